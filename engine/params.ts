@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import type { Kind } from '../schemas/kinds.js';
+import type { FileRef, Input, Source } from './values.js';
+
+/**
+ * Parameter types that the engine resolves before a flow sees them. Each parses to a `Reference`, and is typed
+ * as what that becomes. Add `.optional()` and `.describe()` as with any other schema.
+ */
+export class Reference {
+  constructor(
+    readonly target: Target,
+    readonly texts: readonly string[],
+  ) {}
+}
+
+export type Target =
+  | { readonly is: 'sources' | 'file' | 'path' }
+  | { readonly is: 'stage'; readonly kinds: readonly Kind[] }
+  | { readonly is: 'file-or-stage'; readonly kinds: readonly Kind[]; readonly file: string };
+
+const text = z.string().min(1);
+const name = z.union([text, z.number().transform(String)], { error: 'expected the name of a stage' });
+
+function reference<Resolved>(schema: z.ZodType<string | string[]>, target: Target): z.ZodType<Resolved> {
+  return schema.transform((texts) => new Reference(target, [texts].flat()) as Resolved);
+}
+
+/** A path, glob or URL, or a list of them, to be streamed. */
+export function sources(): z.ZodType<Source[]> {
+  const error = 'expected a path, glob or URL, or a list of them';
+  return reference(z.union([text, z.array(text).min(1)], { error }), { is: 'sources' });
+}
+
+/** A path or URL of one file. A URL is downloaded into the store. */
+export function file(): z.ZodType<FileRef> {
+  return reference(text, { is: 'file' });
+}
+
+/** A path that need not exist, made absolute. */
+export function path(): z.ZodType<string> {
+  return reference(text, { is: 'path' });
+}
+
+/** Another stage, or `name@part`. */
+export function stage(...kinds: Kind[]): z.ZodType<Input> {
+  return reference(name, { is: 'stage', kinds });
+}
+
+/** A path or URL, or a stage whose folder holds `file`. */
+export function fileOrStage(kind: Kind, file: string): z.ZodType<FileRef> {
+  return reference(name, { is: 'file-or-stage', kinds: [kind], file });
+}
+
+/** One of some words, typed in any letter case. */
+export function choice<const Word extends string>(...words: [Word, ...Word[]]): z.ZodType<Word> {
+  return z.preprocess((value) => (typeof value === 'string' ? value.toLowerCase() : value), z.enum(words));
+}
+
+export function seed(): z.ZodType<number> {
+  return z.int().min(0).max(0xffffffff).default(1).describe('Fixes every random draw.');
+}
+
+const BYTES_IN: Record<string, number> = { '': 1, k: 1e3, m: 1e6, g: 1e9, t: 1e12 };
+
+/** An amount such as `4GB` or `2.5 MB`, in bytes. A GB is 10⁹ bytes. */
+export function byteSize(): z.ZodType<number> {
+  const error = 'expected a size such as 4GB or 2.5MB';
+  return z.union([z.number(), z.string()], { error }).transform((value, context) => {
+    const [, amount, prefix] = /^(\d+(?:\.\d+)?)\s*([kmgt]?)[bo]?$/.exec(String(value).trim().toLowerCase()) ?? [];
+    const bytes = Math.round(Number(amount) * BYTES_IN[prefix]);
+    if (!(bytes > 0)) context.addIssue({ code: 'custom', message: error });
+    return bytes;
+  });
+}

@@ -1,0 +1,150 @@
+import type { RecordBatch } from 'apache-arrow';
+import type { z } from 'zod';
+import type { Kind } from '../schemas/kinds.js';
+import type { FileRef, Input, Json, Result, Shard, Source } from './values.js';
+
+/**
+ * What a stage is written against. Phases do the work, one cached task at a time, on any thread or machine.
+ * The flow chains them: it runs on every `run` and `plan`, so it only arranges tasks and reads their summaries.
+ */
+export interface Stage<Params = Record<string, unknown>> {
+  readonly name: string;
+  /** Raise it whenever the same input would give other output. */
+  readonly version: number;
+  readonly summary: string;
+  /** A strict object, in which `engine/params.ts` marks files and other stages. */
+  readonly params: z.ZodType<Params>;
+  /** The kinds of rows that `from` may give. A stage without it takes no `from`. */
+  readonly input?: Kind | readonly Kind[];
+  readonly output: Kind | ((input: Kind) => Kind);
+  /**
+   * The phase named `map` is special: it must be run on every input shard with the stage's own parameters,
+   * and the engine may do that early, while the shard is still in memory.
+   */
+  readonly phases: { readonly map?: MapPhase<Params> } & Readonly<Record<string, AnyPhase>>;
+  /** Without a flow, `phases.map` runs on every input shard, and the input's files and facts are passed on. */
+  readonly flow?: (flow: Flow<Params>) => Promise<Partial<Result>>;
+  /** Whether every input row must be either output or dropped with a reason. The engine holds the stage to it. */
+  readonly keepsRows?: boolean;
+  /** Checks that need the parameters' files, before anything runs. Throws a `UsageError`. Stages are not resolved yet. */
+  readonly check?: (params: Partial<Params>) => void | Promise<void>;
+  /** The sub-folders that `name@part` may pick, by part. It sees plain parameters only. */
+  readonly parts?: (params: Params) => Record<string, string>;
+  /** Makes tasks run in a child process, one at a time, with these variables added to its environment. */
+  readonly process?: (report: (message: string) => void) => Promise<Record<string, string>>;
+}
+
+export function defineStage<Params>(stage: Stage<Params>): Stage<Params> {
+  return stage;
+}
+
+/** A batch that a phase returns is emitted. */
+// biome-ignore lint/suspicious/noConfusingVoidType: a phase that only emits has no return statement
+export type Returned = RecordBatch | void | Promise<RecordBatch | void>;
+
+export type SourcePhase<Params> = (source: Source, task: Task<Params>) => Returned;
+export type MapPhase<Params> = (batch: RecordBatch, task: Task<Params>) => Returned;
+/** Batches are read one at a time, as the phase asks for them, and may be iterated again. */
+export type GatherPhase<Params> = (batches: Iterable<RecordBatch>, task: Task<Params>) => Returned;
+// biome-ignore lint/suspicious/noExplicitAny: the phases of one stage differ in their input and parameters
+export type AnyPhase = (input: any, task: Task<any>) => Returned;
+
+export interface Task<Params = unknown> {
+  readonly params: Params;
+  /** The rows that `route` addressed to this task's shard, if there are any. */
+  readonly inbox?: RecordBatch;
+  /** Aborted when the run is asked to stop. A child process may save its work, then throw. */
+  readonly signal: AbortSignal;
+  /** Whether the user asked to keep rejected rows. `engine/filter.ts` takes care of it. */
+  readonly keepsRejects: boolean;
+
+  /** Stores a batch as one shard of the stage's output. */
+  emit(batch: RecordBatch, folder?: string): Promise<void>;
+  /** Stores a batch, with any columns, for a later phase. Batches on different channels are kept apart. */
+  send(batch: RecordBatch, channel?: string): void;
+  /** A path to write to. The file is stored under `name` when the task ends well. */
+  file(name: string): string;
+  /** Hands a small value to the flow. */
+  summarise(summary: Json): void;
+  /** Reads a shard that came among the parameters. */
+  read(shard: Shard): RecordBatch;
+  /** A folder that outlives an interrupted attempt at this same task, for checkpoints. Removed once the task is done. */
+  workFolder(): string;
+
+  /** Counts dropped rows under a stable reason. */
+  drop(reason: string, rows?: number): void;
+  /** Counts anything else that the user should see, such as `count('lines removed', 'short', 12)`. */
+  count(group: string, name: string, amount?: number): void;
+  reject(rejects: RecordBatch): void;
+  /** Shown once, and again whenever the task is found in the cache. */
+  warn(message: string): void;
+  /** Shown once, as it happens. */
+  note(message: string): void;
+  progress(done: number, total: number, detail?: string): void;
+}
+
+/** What the tasks of one call gave, in task order. */
+export interface Outputs<Summary = Json> {
+  readonly shards: Shard[];
+  readonly files: Record<string, FileRef>;
+  readonly summaries: Summary[];
+  sent(channel?: string): Shard[];
+}
+
+export interface CallOptions<Summary> {
+  /** For work with an effect outside the store: a cached task runs again unless this accepts its summary. */
+  readonly isCurrent?: (summary: Summary) => boolean;
+  /** Runs on a worker thread although the stage has a `process`. */
+  readonly onThread?: boolean;
+}
+
+export interface MapOptions<Summary> extends CallOptions<Summary> {
+  /** From `route`: an inbox for each shard. */
+  readonly inboxes?: readonly (readonly Shard[])[];
+}
+
+/**
+ * The `params` of a call enter its tasks' keys, so pass only what the phase needs. They are JSON, in which any
+ * `FileRef`, `Shard` or `Result` stands for its content: that is how a phase takes a side input.
+ */
+export interface Flow<Params> {
+  readonly params: Params;
+  /** The rows of each stage in `from`, in order. Files and facts are those on which they all agree. */
+  readonly input: Input;
+  readonly inputs: readonly Input[];
+
+  /** A task for each source. */
+  source<P, Summary = Json>(
+    phase: SourcePhase<P>,
+    sources: readonly Source[],
+    params: P,
+    options?: CallOptions<Summary>,
+  ): Promise<Outputs<Summary>>;
+  /** A task for each shard, or for each group of shards joined into one batch. */
+  map<P, Summary = Json>(
+    phase: MapPhase<P>,
+    shards: readonly (Shard | readonly Shard[])[],
+    params: P,
+    options?: MapOptions<Summary>,
+  ): Promise<Outputs<Summary>>;
+  /**
+   * A task for each partition of the rows that were sent. They need a Uint32 column `key`, spread evenly like a hash.
+   * Equal keys meet in one partition, and partitions are ascending ranges of keys. Rows keep their order, and gain
+   * a Uint32 column `source`: the index in `sent` of the batch they came from. No rows, no tasks.
+   */
+  exchange<P, Summary = Json>(phase: MapPhase<P>, sent: readonly Shard[], params: P): Promise<Outputs<Summary>>;
+  /** Delivers sent rows to the index in their Uint32 column `to`, which is below `count` and is then removed. */
+  route(sent: readonly Shard[], count: number): Promise<Shard[][]>;
+  /** One task over all the shards. */
+  gather<P, Summary = Json>(
+    phase: GatherPhase<P>,
+    shards: readonly Shard[],
+    params: P,
+    options?: CallOptions<Summary>,
+  ): Promise<Outputs<Summary>>;
+
+  /** A local file, hashed, or a URL, downloaded once. Headers do not enter the key. */
+  file(location: string, headers?: Record<string, string>): Promise<FileRef>;
+  /** A URL, which may end in `#sha256=…`, as a source. */
+  remote(url: string): Source;
+}

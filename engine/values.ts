@@ -1,0 +1,54 @@
+import type { Kind } from '../schemas/kinds.js';
+
+/** The plain values that flows and tasks pass to one another. A key sees their content, never their place. */
+
+export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json | undefined };
+
+/** A file on this machine: a user's, or one in the store. */
+export interface FileRef {
+  readonly path: string;
+  /** What a message calls it: the user's own path or URL, or its name in a stage's folder. */
+  readonly name: string;
+  readonly size: number;
+  readonly sha256: string;
+}
+
+/** Stored rows: a Parquet file of a stage's output, or Arrow batches on their way to a later phase. */
+export interface Shard extends FileRef {
+  readonly format: 'parquet' | 'arrow';
+  readonly rows: number;
+  /** The rows' size in memory. */
+  readonly bytes: number;
+  /** Its sub-folder in the stage's folder, such as `train`. */
+  readonly folder?: string;
+  /** Set when the rows are `size` bytes inside a larger stored file. */
+  readonly within?: { readonly sha256: string; readonly offset: number };
+}
+
+/** A file that a source phase streams, so it may be far larger than memory, or remote. */
+export interface Source {
+  /** A path or a URL. */
+  readonly location: string;
+  /** The SHA-256 of the content if that is known, else of the URL. */
+  readonly identity: string;
+  /** The SHA-256 that a download must have. */
+  readonly expectedSha256?: string;
+  /** Unknown for a URL. */
+  readonly size?: number;
+  /** Which part of the file a task reads, or how, in the stage's own terms. It enters the key. */
+  readonly part?: Json;
+}
+
+/** What a stage hands to the stages below it. */
+export interface Result {
+  readonly shards: readonly Shard[];
+  /** The other files of its folder, by relative name. */
+  readonly files: Readonly<Record<string, FileRef>>;
+  /** Small facts that later stages need, such as the mask settings. */
+  readonly meta: Readonly<Record<string, Json>>;
+}
+
+/** The result of the stages named by `from`. */
+export interface Input extends Result {
+  readonly kind: Kind;
+}

@@ -1,0 +1,43 @@
+import { createRequire } from 'node:module';
+import { type RecordBatch, Table, tableFromIPC, tableToIPC } from 'apache-arrow';
+import type * as ParquetWasm from 'parquet-wasm';
+import { concatBatches } from '../arrow/take.js';
+
+export type Compression = 'snappy' | 'zstd';
+
+/** Large enough that a shard is read back as one batch. */
+const BATCH_ROWS = 2 ** 24;
+
+let loaded: typeof ParquetWasm | undefined;
+
+/** Compiled on first use, which a run that finds everything cached never reaches. */
+export function parquetWasm(): typeof ParquetWasm {
+  loaded ??= createRequire(import.meta.url)('parquet-wasm') as typeof ParquetWasm;
+  return loaded;
+}
+
+export function toIpc(batch: RecordBatch): Uint8Array {
+  return tableToIPC(new Table(batch), 'stream');
+}
+
+export function fromIpc(bytes: Uint8Array): RecordBatch {
+  return concatBatches(tableFromIPC(bytes).batches);
+}
+
+/** Format version 1 with no dictionaries is the fastest to write, and the only one that parquetjs-lite also reads. */
+export function encodeParquet(batch: RecordBatch, compression: Compression = 'snappy'): Uint8Array {
+  const parquet = parquetWasm();
+  const properties = new parquet.WriterPropertiesBuilder()
+    .setWriterVersion(parquet.WriterVersion.V1)
+    .setCompression(compression === 'zstd' ? parquet.Compression.ZSTD : parquet.Compression.SNAPPY)
+    .setDictionaryEnabled(false)
+    .setStatisticsEnabled(parquet.EnabledStatistics.None)
+    .setCreatedBy('affinage')
+    .build();
+  return parquet.writeParquet(parquet.Table.fromIPCStream(toIpc(batch)), properties);
+}
+
+/** Reads a whole shard. */
+export function decodeParquet(bytes: Uint8Array): RecordBatch {
+  return fromIpc(parquetWasm().readParquet(bytes, { batchSize: BATCH_ROWS }).intoIPCStream());
+}

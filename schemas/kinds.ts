@@ -1,0 +1,25 @@
+import type { Schema } from 'apache-arrow';
+import { corpusStatistics, documents, exportedFiles, maskedSequences, sequences, tokens } from './corpus.js';
+import { datasetStatistics, predictions, scores, sentences, wordVectors } from './evaluation.js';
+import { ngramOrders, pieces } from './text-models.js';
+import { trainingLog } from './training.js';
+
+/** The kinds of rows that stages exchange, under the names that messages use, with the columns each must have. */
+export const schemas = {
+  documents,
+  tokens,
+  sequences,
+  'masked-sequences': maskedSequences,
+  'corpus-statistics': corpusStatistics,
+  'exported-files': exportedFiles,
+  tokenizer: pieces,
+  'ngram-model': ngramOrders,
+  model: trainingLog,
+  sentences,
+  'word-vectors': wordVectors,
+  predictions,
+  'dataset-statistics': datasetStatistics,
+  scores,
+} satisfies Record<string, Schema>;
+
+export type Kind = keyof typeof schemas;

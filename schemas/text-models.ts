@@ -1,0 +1,8 @@
+import { Float64, Int32, type Schema, Utf8 } from 'apache-arrow';
+import { schemaOf } from './fields.js';
+
+/** A vocabulary. The stage's folder also holds `tokenizer.json`. */
+export const pieces: Schema = schemaOf({ id: new Int32(), piece: new Utf8(), score: new Float64() });
+
+/** A row for each order of an n-gram model. The stage's folder also holds `model.arpa`. */
+export const ngramOrders: Schema = schemaOf({ order: new Int32(), ngrams: new Float64() });
