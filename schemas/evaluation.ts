@@ -1,13 +1,31 @@
 import { Float32, Float64, Int32, type Schema, Utf8 } from 'apache-arrow';
 import { listOf, schemaOf } from './fields.js';
 
-const sentenceColumns = { id: new Utf8(), split: new Utf8(), words: listOf(new Utf8()) };
+const strings = listOf(new Utf8());
+const sentenceColumns = { id: new Utf8(), split: new Utf8(), words: strings };
 
 export const sentences: Schema = schemaOf(sentenceColumns);
 
+/** `heads` count words from 1, with 0 for the root and -1 for none. `conllu` is the sentence as its file has it. */
+export const treebankSentences: Schema = schemaOf({
+  ...sentenceColumns,
+  tokens: new Int32(),
+  upos: strings,
+  heads: listOf(new Int32()),
+  relations: strings,
+  conllu: new Utf8(),
+});
+
+/** `entities` has a BIO tag for each word. */
+export const entitySentences: Schema = schemaOf({ ...sentenceColumns, entities: strings });
+
+/** `words` is the premise. Both sides are cut at white space only. */
+export const sentencePairs: Schema = schemaOf({ ...sentenceColumns, hypothesis: strings, label: new Utf8() });
+
 export const wordVectors: Schema = schemaOf({ ...sentenceColumns, vectors: listOf(listOf(new Float32())) });
 
-export const predictions: Schema = schemaOf(sentenceColumns);
+/** A shard is one run. Each column that it predicts comes twice, as in `upos` and `predicted_upos`. */
+export const predictions: Schema = schemaOf({ ...sentenceColumns, seed: new Float64() });
 
 /** A row of the paper's Table 2. A multiword token counts once in `tokens`, and by its parts in `words`. */
 export const datasetStatistics: Schema = schemaOf({
@@ -17,5 +35,22 @@ export const datasetStatistics: Schema = schemaOf({
   words: new Int32(),
 });
 
-/** `value` is in percent. */
-export const scores: Schema = schemaOf({ split: new Utf8(), metric: new Utf8(), value: new Float64() });
+/**
+ * Scores are in percent. `value` is the mean over `runs`, and `spread` their standard deviation. `low` and `high`
+ * bound a 95% bootstrap interval over sentences. The columns from `against` on are null without that parameter.
+ */
+export const scores: Schema = schemaOf({
+  split: new Utf8(),
+  metric: new Utf8(),
+  value: new Float64(),
+  runs: new Int32(),
+  spread: new Float64(),
+  low: new Float64(),
+  high: new Float64(),
+  baseline: new Float64(),
+  against: new Float64(),
+  difference: new Float64(),
+  difference_low: new Float64(),
+  difference_high: new Float64(),
+  p_value: new Float64(),
+});
