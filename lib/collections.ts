@@ -1,0 +1,28 @@
+export function sum<Item>(items: Iterable<Item>, measure: (item: Item) => number): number {
+  let total = 0;
+  for (const item of items) total += measure(item);
+  return total;
+}
+
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** The value under `key`, made on first use. */
+export function memoised<Key, Value>(known: Map<Key, Value>, key: Key, make: () => Value): Value {
+  if (!known.has(key)) known.set(key, make());
+  return known.get(key) as Value;
+}
+
+/** Like `Promise.all`, but a failure is thrown only once the others have ended, so their work is not cut short. */
+export async function allEnded<Value>(promises: readonly Promise<Value>[]): Promise<Value[]> {
+  await Promise.allSettled(promises);
+  return Promise.all(promises);
+}
