@@ -1,0 +1,25 @@
+import type { Damage } from '../io/damage.js';
+
+/** What every reader of documents yields and is given. */
+
+/** Common Crawl cuts pages at 5 MB and MediaWiki at 2 MB, and a long novel has 10 MB. */
+export const MOST_RECORD_BYTES = 64_000_000;
+export const RECORD_LIMIT = `the limit of ${MOST_RECORD_BYTES / 1e6} MB for one record`;
+
+export interface SourceDocument {
+  /** Without one, the document is named after its source and its number. */
+  readonly id?: string;
+  readonly url?: string;
+  /** Bytes must be valid UTF-8. */
+  readonly text: string | Uint8Array;
+  /** Any further text column of the stage's schema. */
+  readonly [column: string]: string | Uint8Array | undefined;
+}
+
+export interface Tally {
+  /** Reports a bad record that the reader can get past. Throws it, unless the user asked to skip such records. */
+  skip(damage: Damage): void;
+  /** Counts a sound record that holds no document. */
+  drop(reason: string): void;
+  count(group: string, name: string): void;
+}

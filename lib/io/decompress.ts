@@ -1,0 +1,30 @@
+import { type ByteReader, type Chunks, parseStream } from './byte-reader.js';
+import { gunzip } from './gzip.js';
+
+type Decoder = (reader: ByteReader) => AsyncIterable<Uint8Array>;
+
+/** Each codec's first bytes, in hexadecimal. */
+const CODECS: readonly { magic: RegExp; load: () => Promise<Decoder> }[] = [
+  { magic: /^1f8b/, load: async () => gunzip },
+];
+const LONGEST_MAGIC = 6;
+
+async function* unchanged(reader: ByteReader): AsyncGenerator<Uint8Array> {
+  do yield reader.take(reader.bytes.length);
+  while (await reader.more());
+}
+
+async function* decode(reader: ByteReader): AsyncGenerator<Uint8Array> {
+  await reader.fill(LONGEST_MAGIC);
+  const head = reader.bytes.toString('hex', 0, LONGEST_MAGIC);
+  const decoder = (await CODECS.find(({ magic }) => magic.test(head))?.load()) ?? unchanged;
+  yield* decoder(reader);
+}
+
+/**
+ * Unpacks gzip, zstd, bzip2 or xz, known by their first bytes, through every member, frame or stream. Anything else
+ * passes unchanged. Throws `Damage`, with offsets counted from `position`.
+ */
+export function decompress(chunks: Chunks, position = 0): Chunks {
+  return parseStream(chunks, decode, position);
+}

@@ -1,0 +1,139 @@
+import type { RecordBatch, Schema } from 'apache-arrow';
+import type { z } from 'zod';
+import { choice } from '../../engine/params.js';
+import type { Task } from '../../engine/stage.js';
+import type { Source } from '../../engine/values.js';
+import { makeBatch } from '../../lib/arrow/batches.js';
+import { TextBuilder } from '../../lib/arrow/builders.js';
+import { SHARD_BYTES } from '../../lib/arrow/shard-size.js';
+import { DataError } from '../../lib/errors.js';
+import type { SourceDocument, Tally } from '../../lib/formats/documents.js';
+import type { Chunks } from '../../lib/io/byte-reader.js';
+import { type ByteRange, readBytes } from '../../lib/io/bytes.js';
+import { Damage } from '../../lib/io/damage.js';
+import { decompress } from '../../lib/io/decompress.js';
+import { documents } from '../../schemas/corpus.js';
+
+/** What the stages that read documents from files have in common. */
+
+export interface OnError {
+  readonly 'on-error': 'stop' | 'skip';
+}
+
+const MOST_LISTED_SKIPS = 100;
+/** 96 bits of a source's hash keep the ids of millions of files apart. */
+const ID_HASH_DIGITS = 24;
+
+export function onError(): z.ZodType<OnError['on-error']> {
+  return choice('stop', 'skip')
+    .default('stop')
+    .describe('Whether a bad record or a damaged file stops the run, or is counted, listed and skipped.');
+}
+
+/** A source's bytes as they are stored, with the task's progress kept up. */
+export async function* bytesOf(source: Source, task: Task, range?: ByteRange): Chunks {
+  const total = range ? range.end - range.start : source.size;
+  let done = 0;
+  for await (const chunk of readBytes(source.location, { range, sha256: source.expectedSha256, signal: task.signal })) {
+    yield chunk;
+    done += chunk.length;
+    if (total) task.progress(done, total);
+  }
+}
+
+/** A source's unpacked bytes. A range must hold whole members, frames or streams. */
+export function contentOf(source: Source, task: Task, range?: ByteRange): Chunks {
+  return decompress(bytesOf(source, task, range), range?.start);
+}
+
+/** Gathers documents into the columns of one shard. */
+class ShardBuilder {
+  bytes = 0;
+  readonly #columns: [string, TextBuilder][];
+
+  constructor(private readonly schema: Schema) {
+    this.#columns = schema.fields.map(({ name }) => [name, new TextBuilder()]);
+  }
+
+  add(document: SourceDocument): void {
+    this.bytes = 0;
+    for (const [name, column] of this.#columns) {
+      const value = document[name] ?? '';
+      if (typeof value === 'string') column.addString(value);
+      else column.addRow(value);
+      this.bytes += column.length;
+    }
+  }
+
+  toBatch(): RecordBatch {
+    return makeBatch(this.schema, Object.fromEntries(this.#columns.map(([name, column]) => [name, column.toColumn()])));
+  }
+}
+
+/** Applies `on-error`, and numbers the records, so that mending a bad one shifts no other's number. */
+class SourceTally implements Tally {
+  records = 0;
+  #skips = 0;
+
+  constructor(
+    private readonly source: Source,
+    private readonly task: Task<OnError>,
+  ) {}
+
+  skip(damage: Damage): void {
+    this.#stopUnlessSkipping(damage);
+    this.drop('bad-record');
+    this.#skips++;
+    if (this.#skips <= MOST_LISTED_SKIPS) this.warn(`skipped ${damage.message}`);
+    if (this.#skips === MOST_LISTED_SKIPS + 1) this.warn('further bad records are counted, but not listed');
+  }
+
+  skipRest(damage: Damage): void {
+    this.#stopUnlessSkipping(damage);
+    this.task.drop('rest-of-file');
+    this.warn(`skipped the rest of the file: ${damage.message}`);
+  }
+
+  drop(reason: string): void {
+    this.records++;
+    this.task.drop(reason);
+  }
+
+  count(group: string, name: string): void {
+    this.task.count(group, name);
+  }
+
+  warn(message: string): void {
+    this.task.warn(`${this.source.location}: ${message}`);
+  }
+
+  #stopUnlessSkipping(damage: Damage): void {
+    if (this.task.params['on-error'] === 'stop') throw new DataError(`${this.source.location}: ${damage.message}`);
+  }
+}
+
+/** Emits what a reader yields, in shards of about `SHARD_BYTES`, and at least one. Every column is text. */
+export async function emitDocuments(
+  source: Source,
+  task: Task<OnError>,
+  read: (tally: Tally) => AsyncIterable<SourceDocument>,
+  schema: Schema = documents,
+): Promise<void> {
+  const tally = new SourceTally(source, task);
+  const idPrefix = source.identity.slice(0, ID_HASH_DIGITS);
+  let shard = new ShardBuilder(schema);
+  try {
+    for await (const document of read(tally)) {
+      if (shard.bytes >= SHARD_BYTES) {
+        await task.emit(shard.toBatch());
+        shard = new ShardBuilder(schema);
+      }
+      tally.records++;
+      shard.add(document.id ? document : { ...document, id: `${idPrefix}-${tally.records}` });
+    }
+  } catch (error) {
+    if (!(error instanceof Damage)) throw error;
+    tally.skipRest(error);
+  }
+  await task.emit(shard.toBatch());
+}
