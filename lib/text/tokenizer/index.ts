@@ -1,0 +1,122 @@
+import { readFile } from 'node:fs/promises';
+import { NumberBuilder } from '../../arrow/builders.js';
+import { DataError } from '../../errors.js';
+import { isSentencePieceModel, readSentencePieceModel } from '../../formats/sentencepiece.js';
+import type { Vocabulary } from '../masking.js';
+import { type Description, parseDescription, piecesOf, specialIdsOf, unigramModelOf } from './description.js';
+import { type Encoder, libraryEncoder } from './library.js';
+import { UnigramEncoder, WORD_MARK } from './unigram.js';
+
+export interface TokenizerFile {
+  readonly path: string;
+  readonly name: string;
+  readonly sha256: string;
+}
+
+/** How a byte-level vocabulary spells a space. */
+const BYTE_LEVEL_SPACE = 'Ġ';
+
+/** Turns text into ids. It adds no special token, and text that spells one, such as <mask>, stays text. */
+export class Tokenizer {
+  readonly #pieces: readonly string[];
+  readonly #specialIds: ReadonlySet<number>;
+  /** WordPiece marks the pieces that go on with a word, where other models mark those that start one. */
+  readonly #continuation: string;
+  #vocabulary: Vocabulary | undefined;
+
+  constructor(
+    private readonly name: string,
+    described: Description,
+    private readonly encoder: Encoder,
+  ) {
+    this.#pieces = piecesOf(described);
+    this.#specialIds = specialIdsOf(described);
+    this.#continuation = String(described.model.continuing_subword_prefix ?? '');
+  }
+
+  get size(): number {
+    return this.#pieces.length;
+  }
+
+  /** Throws if the tokenizer lacks a special token that a masked language model needs. */
+  get vocabulary(): Vocabulary {
+    this.#vocabulary ??= {
+      size: this.size,
+      bos: this.#specialId('<s>', '[CLS]'),
+      eos: this.#specialId('</s>', '[SEP]'),
+      pad: this.#specialId('<pad>', '[PAD]'),
+      unk: this.#specialId('<unk>', '[UNK]'),
+      mask: this.#specialId('<mask>', '[MASK]'),
+      // CamemBERT has a second, unused <unk> that its file does not list as special.
+      isSpecial: this.#flags((piece, id) => this.#specialIds.has(id) || piece === '<unk>NOTUSED'),
+      startsWord: this.#flags((piece) =>
+        this.#continuation ? !piece.startsWith(this.#continuation) : [WORD_MARK, BYTE_LEVEL_SPACE].includes(piece[0]),
+      ),
+    };
+    return this.#vocabulary;
+  }
+
+  piece(id: number): string {
+    return this.#pieces[id] ?? '';
+  }
+
+  encode(text: string): number[] {
+    const bytes = Buffer.from(text);
+    const ids = new NumberBuilder(Int32Array, 16);
+    this.encodeInto(bytes, 0, bytes.length, ids);
+    return Array.from(ids.toArray());
+  }
+
+  /** Appends the ids of a stretch of UTF-8. */
+  encodeInto(bytes: Uint8Array, start: number, end: number, ids: NumberBuilder<Int32Array>): void {
+    this.encoder.encodeInto(bytes, start, end, ids);
+  }
+
+  #specialId(...spellings: string[]): number {
+    const id = this.#pieces.findIndex((piece) => spellings.includes(piece));
+    if (id < 0)
+      throw new DataError(`${this.name}: it has no ${spellings[0]} token, which a masked language model needs`);
+    return id;
+  }
+
+  #flags(test: (piece: string, id: number) => boolean): Uint8Array {
+    return Uint8Array.from({ length: this.size }, (_, id) => Number(test(this.piece(id), id)));
+  }
+}
+
+async function fromFile<Value>(file: TokenizerFile, use: (bytes: Buffer) => Value | Promise<Value>): Promise<Value> {
+  try {
+    return await use(await readFile(file.path));
+  } catch (error) {
+    throw error instanceof DataError ? new DataError(`${file.name}: ${error.message}`) : error;
+  }
+}
+
+/** A tokenizer with an empty cache, from a tokenizer.json or a SentencePiece model. */
+export function readTokenizer(file: TokenizerFile): Promise<Tokenizer> {
+  return fromFile(file, async (bytes) => {
+    const described = isSentencePieceModel(bytes) ? readSentencePieceModel(bytes) : parseDescription(bytes);
+    const model = unigramModelOf(described);
+    return new Tokenizer(file.name, described, model ? new UnigramEncoder(model) : await libraryEncoder(described));
+  });
+}
+
+const MOST_LOADED = 4;
+const loaded = new Map<string, Promise<Tokenizer>>();
+
+/** The same, read once for all the tasks of a worker. */
+export function loadTokenizer(file: TokenizerFile): Promise<Tokenizer> {
+  const tokenizer = loaded.get(file.sha256) ?? readTokenizer(file);
+  loaded.set(file.sha256, tokenizer);
+  if (loaded.size > MOST_LOADED) loaded.delete([...loaded.keys()][0]);
+  return tokenizer;
+}
+
+/** The file as a tokenizer.json: converted if it is a SentencePiece model, else as it is, less any byte-order mark. */
+export function tokenizerJson(file: TokenizerFile): Promise<string> {
+  return fromFile(file, (bytes) => {
+    if (isSentencePieceModel(bytes)) return JSON.stringify(readSentencePieceModel(bytes));
+    parseDescription(bytes);
+    return new TextDecoder().decode(bytes);
+  });
+}
