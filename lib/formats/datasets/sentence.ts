@@ -1,0 +1,33 @@
+/** The rows of a dataset, as plain objects. `schemas/evaluation.ts` describes the columns. */
+
+export const SPLITS = ['train', 'dev', 'test'] as const;
+export type Split = (typeof SPLITS)[number];
+
+/** The head of a word that the treebank does not attach. */
+export const NO_HEAD = -1;
+
+/** What a dataset gives, and a model predicts. */
+export interface Labels {
+  readonly upos?: readonly string[];
+  readonly heads?: readonly number[];
+  readonly relations?: readonly string[];
+  readonly entities?: readonly string[];
+  readonly label?: string;
+}
+
+export interface Sentence extends Labels {
+  /** Its file's own name for it, if there is one. */
+  readonly id?: string;
+  readonly words: readonly string[];
+  readonly hypothesis?: readonly string[];
+  readonly tokens?: number;
+  readonly conllu?: string;
+}
+
+export interface DatasetRow extends Sentence {
+  readonly id: string;
+  readonly split: Split;
+}
+
+/** A parser scores every pair of words, so a file with no sentence breaks must not pass for one sentence. */
+export const MOST_WORDS = 2000;
