@@ -17,8 +17,8 @@ export interface SourceDocument {
 }
 
 export interface Tally {
-  /** Reports a bad record that the reader can get past. Throws it, unless the user asked to skip such records. */
-  skip(damage: Damage): void;
+  /** Reports one or more bad records that the reader can get past. Throws, unless the user asked to skip them. */
+  skip(damage: Damage, records?: number): void;
   /** Counts a sound record that holds no document. */
   drop(reason: string): void;
   count(group: string, name: string): void;

@@ -3,9 +3,12 @@ import { gunzip } from './gzip.js';
 
 type Decoder = (reader: ByteReader) => AsyncIterable<Uint8Array>;
 
-/** Each codec's first bytes, in hexadecimal. */
+/** Each codec's first bytes, in hexadecimal. A zstd file may open with a skippable frame. */
 const CODECS: readonly { magic: RegExp; load: () => Promise<Decoder> }[] = [
   { magic: /^1f8b/, load: async () => gunzip },
+  { magic: /^(28b52ffd|5.2a4d18)/, load: async () => (await import('./zstd.js')).unzstd },
+  { magic: /^425a683[1-9]/, load: async () => (await import('./bzip2.js')).bunzip2 },
+  { magic: /^fd377a585a00/, load: async () => (await import('./xz.js')).unxz },
 ];
 const LONGEST_MAGIC = 6;
 

@@ -80,9 +80,9 @@ class SourceTally implements Tally {
     private readonly task: Task<OnError>,
   ) {}
 
-  skip(damage: Damage): void {
+  skip(damage: Damage, records = 1): void {
     this.#stopUnlessSkipping(damage);
-    this.drop('bad-record');
+    this.drop('bad-record', records);
     this.#skips++;
     if (this.#skips <= MOST_LISTED_SKIPS) this.warn(`skipped ${damage.message}`);
     if (this.#skips === MOST_LISTED_SKIPS + 1) this.warn('further bad records are counted, but not listed');
@@ -94,9 +94,9 @@ class SourceTally implements Tally {
     this.warn(`skipped the rest of the file: ${damage.message}`);
   }
 
-  drop(reason: string): void {
-    this.records++;
-    this.task.drop(reason);
+  drop(reason: string, records = 1): void {
+    this.records += records;
+    this.task.drop(reason, records);
   }
 
   count(group: string, name: string): void {
