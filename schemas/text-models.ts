@@ -6,3 +6,6 @@ export const pieces: Schema = schemaOf({ id: new Int32(), piece: new Utf8(), sco
 
 /** A row for each order of an n-gram model. The stage's folder also holds `model.arpa`. */
 export const ngramOrders: Schema = schemaOf({ order: new Int32(), ngrams: new Float64() });
+
+/** A shard's share of the text that a vocabulary is trained on. */
+export const wordCounts: Schema = schemaOf({ word: new Utf8(), count: new Int32() });

@@ -1,0 +1,67 @@
+import { writeFile } from 'node:fs/promises';
+import type { RecordBatch } from 'apache-arrow';
+import { z } from 'zod';
+import { byteSize, seed } from '../engine/params.js';
+import { defineStage, type Task } from '../engine/stage.js';
+import { batchFromRows, makeBatch } from '../lib/arrow/batches.js';
+import { numberColumn, textColumn } from '../lib/arrow/columns.js';
+import { describeUnigram } from '../lib/text/tokenizer/description.js';
+import { countSampledWords, planSample, type WordCounts } from '../lib/text/tokenizer/training/sample.js';
+import { trainUnigram } from '../lib/text/tokenizer/training/train.js';
+import { pieces, wordCounts } from '../schemas/text-models.js';
+
+const params = z.strictObject({
+  pieces: z
+    .int()
+    .min(8)
+    .max(1_000_000)
+    .default(32_000)
+    .describe('The size of the vocabulary, with its 5 special tokens.'),
+  coverage: z
+    .number()
+    .gt(0)
+    .max(1)
+    .default(0.9995)
+    .describe('The share of the text that the alphabet covers. Rarer characters become <unk>.'),
+  sample: byteSize().default(100_000_000).describe('About how much text to train on, such as 100MB.'),
+  seed: seed(),
+});
+
+function countWords(batch: RecordBatch, task: Task<{ share: number; seed: number }>): void {
+  const { share, seed } = task.params;
+  const { word, count } = countSampledWords(textColumn(batch, 'id'), textColumn(batch, 'text'), share, seed);
+  task.send(makeBatch(wordCounts, { word, count }));
+}
+
+function* samplesIn(batches: Iterable<RecordBatch>): Generator<WordCounts> {
+  for (const batch of batches) yield { word: textColumn(batch, 'word'), count: numberColumn(batch, 'count') };
+}
+
+async function train(
+  batches: Iterable<RecordBatch>,
+  task: Task<{ size: number; coverage: number }>,
+): Promise<RecordBatch> {
+  const trained = trainUnigram(samplesIn(batches), task.params.size, task.params.coverage);
+  await writeFile(task.file('tokenizer.json'), JSON.stringify(describeUnigram(trained)));
+  return batchFromRows(
+    pieces,
+    trained.pieces.map(([piece, score], id) => ({ id, piece, score })),
+  );
+}
+
+export default defineStage({
+  name: 'train-tokenizer',
+  version: 1,
+  summary: 'Trains a SentencePiece-style unigram vocabulary on a sample of the documents.',
+  params,
+  input: 'documents',
+  output: 'tokenizer',
+  phases: { countWords, train },
+  async flow(flow) {
+    const { pieces: size, coverage, sample, seed } = flow.params;
+    const { drawn, share } = planSample(flow.input.shards, sample, seed);
+    const counted = await flow.map(countWords, drawn, { share, seed });
+    const { shards, files } = await flow.gather(train, counted.sent(), { size, coverage });
+    return { shards, files };
+  },
+});
