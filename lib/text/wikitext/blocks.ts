@@ -1,0 +1,34 @@
+/** Which lines of a page are paragraphs, and not tables, lists, headings or preformatted text. */
+
+// A line may begin with the marks that stand for templates: see `template-calls.ts`.
+const TABLE_START = /^[:\s\uFDD0\d\uFDD1]*\{\|/;
+const TABLE_END = /^\s*\|\}/;
+const HEADING = /^=.*=[\s\uFDD0\d\uFDD1]*$/;
+const NOT_A_PARAGRAPH = /^(?:[*#;:|! ]|----|==)/;
+
+/** The page's lines, with an empty one in place of each that is not part of a paragraph. */
+export function paragraphLines(text: string): string[] {
+  let openTables = 0;
+  return text.split('\n').map((line) => {
+    if (HEADING.test(line)) {
+      // A table that a template closes would otherwise swallow the rest of the page.
+      openTables = 0;
+      return '';
+    }
+    if (TABLE_START.test(line)) {
+      if (!line.trimEnd().endsWith('|}')) openTables++;
+      return '';
+    }
+    if (openTables > 0) {
+      const isLast = TABLE_END.test(line) && --openTables === 0;
+      return isLast ? line.replace(TABLE_END, '').trimStart() : '';
+    }
+    return NOT_A_PARAGRAPH.test(line) ? '' : line;
+  });
+}
+
+export const BEHAVIOUR_SWITCH = /__[A-ZÀ-Ý]+(?:_[A-ZÀ-Ý]+){0,4}__/g;
+
+export function hasWords(line: string): boolean {
+  return /[\p{L}\p{N}]/u.test(line);
+}

@@ -1,0 +1,28 @@
+import { decodeHTMLStrict } from 'entities/decode';
+
+/** TeX's names for symbols are mostly HTML's. These are the common ones that differ. */
+const SYMBOLS = new Map(
+  Object.entries({ infty: '∞', cdot: '·', neq: '≠', to: '→', dots: '…', ldots: '…', cdots: '…', circ: '∘', bar: '¯' }),
+);
+const FUNCTIONS = /^(?:cos|sin|tan|log|ln|exp|min|max|det|dim|lim)$/;
+const FONTS = /\\(?:math[a-z]{2,4}|text(?:rm|it|bf|style)?|operatorname|displaystyle|scriptstyle|left|right)(?![a-z])/g;
+const LONGEST_FORMULA = 200;
+
+function symbolOf(command: string, name: string): string {
+  if (FUNCTIONS.test(name)) return name;
+  const symbol = SYMBOLS.get(name) ?? decodeHTMLStrict(`&${name};`);
+  return symbol.startsWith('&') || name === 'sqrt' ? command : symbol;
+}
+
+/** A formula as plain characters, or nothing if it cannot be written on one line without TeX. */
+export function plainFormula(tex: string): string | undefined {
+  if (tex.length > LONGEST_FORMULA) return undefined;
+  const plain = tex
+    .replace(FONTS, '')
+    .replace(/\\[ ,;:!]|~/g, ' ')
+    .replace(/\\([a-zA-Z]+)/g, symbolOf)
+    .replace(/([_^])\{([^{}]{2,})\}/g, '$1($2)')
+    .replace(/(?<!\\)[{}]/g, '')
+    .replace(/\\([{}%])/g, '$1');
+  return plain.includes('\\') ? undefined : plain.replace(/\s+/g, ' ').trim();
+}

@@ -1,0 +1,100 @@
+import { decodeHTMLStrict } from 'entities/decode';
+import { CATEGORY_NAMESPACE, FILE_NAMESPACE, type Namespaces } from '../../formats/mediawiki-namespaces.js';
+import { BEHAVIOUR_SWITCH, hasWords, paragraphLines } from './blocks.js';
+import { withoutEmphasis } from './emphasis.js';
+import { plainFormula } from './formulas.js';
+import { prefixOf, replaceLinks } from './links.js';
+import { COMMON_ELEMENTS, type ElementRules, replaceTags, shield } from './tags.js';
+import { Arguments, MARK, setTemplatesAside } from './template-calls.js';
+import { applyRule, type TemplateRule, templateName } from './template-table.js';
+
+/** A page's paragraphs as a reader sees them, one a line, with the templates that carry prose written out. */
+
+export interface RenderSettings {
+  readonly namespaces: Namespaces;
+  readonly findRule: (name: string) => TemplateRule | undefined;
+  readonly count: (group: string, name: string) => void;
+}
+
+const INTERWIKI = /^(?:[a-z]{2,3}(?:-[a-z]+){0,2}|simple)$/;
+const SISTER_PROJECT = /^(?:w|wikt|wiktionary|s|q|commons):/i;
+const LONGEST_COUNTED_NAME = 60;
+
+/** A formula that needs TeX becomes a template of this name, so that it is counted if it leaves a hole in prose. */
+const ELEMENTS: ElementRules = new Map(COMMON_ELEMENTS).set('math', (tex) => {
+  const plain = plainFormula(tex);
+  return plain === undefined ? '{{<math>}}' : shield(plain);
+});
+
+/** Closes up the spaces and punctuation around what was removed. */
+function tidy(line: string): string {
+  return line
+    .replace(/[\t ]{2,}|[\t\r\n]/g, ' ')
+    .replace(/(?<=\()[ ,;]{1,8}| ?[,;]? ?(?=\))| (?=,|\.(?![.\w]))/g, '')
+    .replace(/ \(\)|,(?=[,.])/g, '')
+    .trim();
+}
+
+class Page {
+  readonly #calls: string[];
+  readonly #marked: string;
+  #isInProse = false;
+
+  constructor(
+    wikitext: string,
+    private readonly settings: RenderSettings,
+  ) {
+    const { marked, calls } = setTemplatesAside(replaceTags(wikitext, ELEMENTS, '&#32;'));
+    this.#marked = marked;
+    this.#calls = calls;
+  }
+
+  text(): string {
+    let text = '';
+    let isOpen = false;
+    for (const source of paragraphLines(replaceLinks(this.#marked, this.#labelOf).replace(BEHAVIOUR_SWITCH, ''))) {
+      this.#isInProse = source.includes('\uFDD0') && hasWords(source.replace(MARK, ''));
+      const line = source && tidy(decodeHTMLStrict(this.#toProse(source)));
+      const isKept = hasWords(line);
+      // A sentence that goes on after a single line break is one line to the reader.
+      if (isKept) text += (text && (isOpen && /^\p{Ll}/u.test(line) ? ' ' : '\n')) + line;
+      isOpen = isKept;
+    }
+    return text;
+  }
+
+  readonly #labelOf = (target: string, label: string | undefined): string => {
+    const prefix = prefixOf(target);
+    if (prefix) {
+      const namespace = this.settings.namespaces.numberOf(prefix);
+      if (namespace === FILE_NAMESPACE || namespace === CATEGORY_NAMESPACE) return '';
+      if (label === undefined && (namespace !== undefined || INTERWIKI.test(prefix))) return '';
+    }
+    const seen = label ?? (prefix === undefined ? target : target.replace(/^ ?:/, '').replace(SISTER_PROJECT, ''));
+    return /[=|]|''/.test(seen) ? withoutEmphasis(seen).replace(/[=|]/g, shield) : seen;
+  };
+
+  #toProse(line: string): string {
+    return withoutEmphasis(line).replace(MARK, (_, index) => this.#expand(this.#calls[Number(index)]));
+  }
+
+  #expand(call: string): string {
+    const { findRule, count } = this.settings;
+    // A name ends at the first pipe; that of a parser function such as `formatnum:` ends with its colon.
+    const head = /^(?:\s*(?:subst|modèle|template)\s*:)?([^|:]*:?)\|?/i.exec(call) as RegExpExecArray;
+    const name = templateName(head[1].replace(MARK, ''));
+    const rule = findRule(name);
+    if (this.#isInProse) count('templates in prose', rule === undefined ? 'unknown' : rule ? 'rendered' : 'silent');
+    if (rule === undefined) {
+      const group = this.#isInProse ? 'unknown templates' : 'unknown templates outside prose';
+      count(group, name.slice(0, LONGEST_COUNTED_NAME).toLowerCase());
+    }
+    if (!rule) return '';
+    const parts = replaceLinks(call.slice(head[0].length), this.#labelOf).split('|');
+    return applyRule(rule, new Arguments(parts, (part) => this.#toProse(part.replace(/\n[*#:;]*/g, ' '))));
+  }
+}
+
+export function renderTemplates(wikitext: string, settings: RenderSettings): string {
+  return new Page(wikitext, settings).text();
+}

@@ -1,0 +1,50 @@
+import type { Arguments } from './template-calls.js';
+
+/**
+ * How a template is written out. In a pattern, `{1}` or `{name}` is an argument, `{text|2|1}` the first of those
+ * that is given, and `{*}` all the numbered ones. An empty pattern marks a template that carries no prose.
+ */
+export type TemplateRule = string | ((args: Arguments) => string);
+
+export interface TemplateRules {
+  /** By name. A key may list several, with `|` between them. */
+  readonly named: Readonly<Record<string, TemplateRule>>;
+  /** For families of names such as `XIXe siècle`. The rule is made from the match. */
+  readonly families: readonly (readonly [RegExp, (match: RegExpExecArray) => TemplateRule])[];
+}
+
+export function templateName(written: string): string {
+  return written.replace(/[\s_]+/g, ' ').trim();
+}
+
+export function joinWords(...words: string[]): string {
+  return words.filter((word) => word !== '').join(' ');
+}
+
+export function applyRule(rule: TemplateRule, args: Arguments): string {
+  if (typeof rule !== 'string') return rule(args);
+  const filled = rule.replace(/\{([^{}]+)\}/g, (_, keys: string) =>
+    keys === '*' ? joinWords(...args.list()) : args.get(...keys.split('|')),
+  );
+  return filled.trim();
+}
+
+/** Finds a template's rule, in any letter case. `extra` takes precedence. */
+export function templateTable(
+  rules: TemplateRules,
+  extra: Readonly<Record<string, string>> = {},
+): (name: string) => TemplateRule | undefined {
+  const named = new Map<string, TemplateRule>();
+  for (const [names, rule] of [...Object.entries(rules.named), ...Object.entries(extra)]) {
+    for (const name of names.split('|')) named.set(templateName(name).toLowerCase(), rule);
+  }
+  return (name) => {
+    const rule = named.get(name.toLowerCase());
+    if (rule !== undefined) return rule;
+    for (const [pattern, ruleOf] of rules.families) {
+      const match = pattern.exec(name);
+      if (match) return ruleOf(match);
+    }
+    return undefined;
+  };
+}

@@ -1,0 +1,66 @@
+import { Utf8 } from 'apache-arrow';
+import { z } from 'zod';
+import { byteSize, choice, sources } from '../engine/params.js';
+import { defineStage, type Flow, type Task } from '../engine/stage.js';
+import type { Source } from '../engine/values.js';
+import type { Site } from '../lib/formats/mediawiki.js';
+import type { DumpParts } from '../lib/formats/mediawiki-parts.js';
+import { schemaOf } from '../schemas/fields.js';
+import { contentOf, emitDocuments, onError } from './source/documents.js';
+
+const articles = schemaOf({ id: new Utf8(), url: new Utf8(), text: new Utf8(), title: new Utf8() });
+
+const params = z.strictObject({
+  files: sources().describe('MediaWiki XML dumps, plain or compressed.'),
+  templates: choice('render', 'drop')
+    .default('render')
+    .describe('Write out the templates that carry prose, or drop them all, as WikiExtractor does.'),
+  'template-table': z
+    .record(z.string(), z.string())
+    .default({})
+    .describe('More templates to render, each with a pattern such as "{1} {2}". They override the French ones.'),
+  'part-size': byteSize().prefault('32MB').describe('How much of a local multistream .bz2 dump one task reads.'),
+  'on-error': onError(),
+});
+
+type Params = z.infer<typeof params>;
+type Part = { start: number; end: number; site: Site };
+
+async function cut(source: Source, task: Task<{ partBytes: number }>): Promise<void> {
+  const { findDumpParts } = await import('../lib/formats/mediawiki-parts.js');
+  task.summarise(await findDumpParts(source.location, source.size ?? 0, task.params.partBytes));
+}
+
+async function read(source: Source, task: Task<Omit<Params, 'files' | 'part-size'>>): Promise<void> {
+  const { DumpReader } = await import('../lib/formats/mediawiki.js');
+  const { articlesOf } = await import('../lib/text/wikitext/articles.js');
+  const part = source.part as Part | undefined;
+  const reader = new DumpReader(part && { start: part.start, isLast: part.end === source.size });
+  const pages = reader.pages(contentOf(source, task, part));
+  const site = part?.site ?? reader.site;
+  await emitDocuments(source, task, (tally) => articlesOf(pages, site, task.params, tally), articles);
+}
+
+async function partsOf(flow: Flow<Params>, dump: Source): Promise<Source[]> {
+  const { size = 0, location } = dump;
+  const partBytes = flow.params['part-size'];
+  if (size <= partBytes || !/\.bz2$/i.test(location)) return [dump];
+  const { summaries } = await flow.source<{ partBytes: number }, DumpParts>(cut, [dump], { partBytes });
+  const [{ site, starts }] = summaries;
+  return starts.map((start, index) => ({ ...dump, part: { start, end: starts[index + 1] ?? size, site } }));
+}
+
+export default defineStage({
+  name: 'wikipedia',
+  version: 1,
+  summary: 'Reads the articles of MediaWiki dumps as plain text.',
+  params,
+  output: 'documents',
+  phases: { cut, read },
+  async flow(flow) {
+    const { files, 'part-size': _, ...settings } = flow.params;
+    const parts = await Promise.all(files.map((dump) => partsOf(flow, dump)));
+    const { shards } = await flow.source(read, parts.flat(), settings);
+    return { shards };
+  },
+});
