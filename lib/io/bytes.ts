@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { DataError, messageOf } from '../errors.js';
 import type { Chunks } from './byte-reader.js';
-import { download, isUrl } from './http.js';
+import { type DownloadOptions, download, isUrl } from './http.js';
 
 /** From `start` up to, but not including, `end`. */
 export interface ByteRange {
@@ -9,12 +9,9 @@ export interface ByteRange {
   readonly end: number;
 }
 
-export interface ReadOptions {
+export interface ReadOptions extends DownloadOptions {
   /** For local files only. */
   readonly range?: ByteRange;
-  /** What a download must hash to. */
-  readonly sha256?: string;
-  readonly signal?: AbortSignal;
 }
 
 const READ_BYTES = 2 ** 18;

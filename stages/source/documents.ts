@@ -34,7 +34,8 @@ export function onError(): z.ZodType<OnError['on-error']> {
 export async function* bytesOf(source: Source, task: Task, range?: ByteRange): Chunks {
   const total = range ? range.end - range.start : source.size;
   let done = 0;
-  for await (const chunk of readBytes(source.location, { range, sha256: source.expectedSha256, signal: task.signal })) {
+  const options = { range, sha256: source.expectedSha256, headers: source.headers, signal: task.signal };
+  for await (const chunk of readBytes(source.location, options)) {
     yield chunk;
     done += chunk.length;
     if (total) task.progress(done, total);
