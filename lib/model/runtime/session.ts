@@ -1,0 +1,57 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { bindAttributes } from './attributes.js';
+import { type Edge, type Graph, TAG, typeOf, type Values } from './graph.js';
+import { backend } from './tensorflow.js';
+
+export interface Fed {
+  readonly edge: Edge;
+  readonly shape: readonly number[];
+  readonly values: Values;
+}
+
+/** The binding lends TensorFlow the JavaScript buffer, and crashes if one of TensorFlow's threads lets go of it last. */
+function copyIn({ shape, values }: Fed): number {
+  const { binding } = backend;
+  const type = typeOf(values);
+  const lent = binding.createTensor([...shape], type, values);
+  const [copy] = binding.executeOp('DeepCopy', bindAttributes({ T: { type } }), [lent], 1);
+  binding.deleteTensor(lent);
+  return copy.id;
+}
+
+/** A graph loaded into TensorFlow. Its variables live there, on the device, from one run to the next. */
+export class Session {
+  readonly #id: number;
+
+  constructor(graph: Graph) {
+    const folder = mkdtempSync(join(tmpdir(), 'affinage-graph-'));
+    try {
+      writeFileSync(join(folder, 'saved_model.pb'), graph.toSavedModel());
+      this.#id = backend.binding.loadSavedModel(folder, TAG);
+    } finally {
+      rmSync(folder, { recursive: true });
+    }
+  }
+
+  /** TensorFlow optimises the graph anew for each set of edges, so keep to a few sets. */
+  run(feeds: readonly Fed[], fetches: readonly Edge[]): Values[] {
+    const { binding } = backend;
+    const inputs = feeds.map(copyIn);
+    try {
+      const outputs = binding.runSavedModel(this.#id, inputs, feeds.map(({ edge }) => edge).join(), fetches.join());
+      return outputs.map(({ id }) => {
+        const values = binding.tensorDataSync(id);
+        binding.deleteTensor(id);
+        return values;
+      });
+    } finally {
+      for (const id of inputs) binding.deleteTensor(id);
+    }
+  }
+
+  close(): void {
+    backend.binding.deleteSavedModel(this.#id);
+  }
+}

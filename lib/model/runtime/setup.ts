@@ -1,0 +1,176 @@
+import { execFile } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { cacheFolder } from '../../cache-folder.js';
+import { DataError, messageOf } from '../../errors.js';
+
+/**
+ * Gets TensorFlow onto this machine, once, under the cache folder. The npm package's own installer fetches a
+ * library from 2022, so it is the last resort: we would rather compile the package's binding against a newer one.
+ */
+
+const PACKAGE = '@tensorflow/tfjs-node-gpu';
+const PACKAGE_VERSION = '4.22.0';
+const LIBRARY_VERSION = '2.19.1';
+const CONDA_PROGRAMS = ['micromamba', 'mamba', 'conda'];
+const RECORD_VERSION = 1;
+const LOCK_WAIT = { retries: 3600, factor: 1, minTimeout: 500 };
+const QUOTED_LINES = 6;
+const WAYS_TO_GET_IT =
+  'Either put micromamba (https://mamba.readthedocs.io) and g++ on the PATH, or unpack libtensorflow into a folder ' +
+  'and run "affinage setup --prefix FOLDER". Corpus stages run without it.';
+
+export interface Installation {
+  /** The folder of the npm package. */
+  readonly package: string;
+  readonly binding: string;
+  /** The folder that holds libtensorflow's `lib` and `include`, unless the package's installer fetched it. */
+  readonly prefix?: string;
+}
+
+type Report = (message: string) => void;
+
+const require = createRequire(import.meta.url);
+
+function home(): string {
+  return join(cacheFolder(), `tensorflow-${PACKAGE_VERSION}-${process.platform}-${process.arch}`);
+}
+
+function isOnPath(program: string): boolean {
+  return (process.env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, program)));
+}
+
+async function execute(program: string, args: string[]): Promise<void> {
+  try {
+    await promisify(execFile)(program, args, { maxBuffer: Number.POSITIVE_INFINITY });
+  } catch (error) {
+    const { code, stderr } = error as { code?: unknown; stderr?: string };
+    if (code === 'ENOENT') throw new Error(`${program} is not on the PATH.`);
+    throw new Error(`${program} failed:\n${stderr?.trim().split('\n').slice(-QUOTED_LINES).join('\n')}`);
+  }
+}
+
+function packageBesideUs(): string | undefined {
+  return require.resolve
+    .paths(PACKAGE)
+    ?.map((folder) => join(folder, PACKAGE))
+    .find((folder) => existsSync(join(folder, 'package.json')));
+}
+
+async function installPackage(folder: string, withScripts: boolean): Promise<string> {
+  rmSync(folder, { recursive: true, force: true });
+  const options = ['--prefix', folder, `--ignore-scripts=${!withScripts}`, '--no-audit', '--no-fund'];
+  await execute('npm', ['install', ...options, `${PACKAGE}@${PACKAGE_VERSION}`]);
+  return join(folder, 'node_modules', PACKAGE);
+}
+
+async function installLibrary(conda: string, report: Report): Promise<string> {
+  const prefix = join(home(), 'library');
+  const build = isOnPath('nvidia-smi') ? 'cuda' : 'cpu';
+  report(`installing libtensorflow ${LIBRARY_VERSION} (${build}) from conda-forge into ${prefix}`);
+  rmSync(prefix, { recursive: true, force: true });
+  const channel = ['--override-channels', '--channel', 'conda-forge'];
+  await execute(conda, [
+    'create',
+    '--yes',
+    '--prefix',
+    prefix,
+    ...channel,
+    `libtensorflow=${LIBRARY_VERSION}=${build}*`,
+  ]);
+  return prefix;
+}
+
+async function compileBinding(packageFolder: string, prefix: string): Promise<string> {
+  const binding = join(home(), 'tfjs_binding.node');
+  const libraries = join(prefix, 'lib');
+  await execute(process.env.CXX || 'g++', [
+    ...['-O2', '-std=c++17', '-shared', '-fPIC', '-DNAPI_VERSION=8', '-DNODE_GYP_MODULE_NAME=tfjs_binding'],
+    ...(process.platform === 'darwin' ? ['-undefined', 'dynamic_lookup'] : []),
+    `-I${join(dirname(require.resolve('node-api-headers')), 'include')}`,
+    `-I${join(prefix, 'include')}`,
+    ...['tfjs_backend.cc', 'tfjs_binding.cc'].map((source) => join(packageFolder, 'binding', source)),
+    ...[`-L${libraries}`, '-Xlinker', '-rpath', '-Xlinker', libraries, '-ltensorflow', '-ltensorflow_framework'],
+    ...['-o', `${binding}.partial`],
+  ]);
+  renameSync(`${binding}.partial`, binding);
+  return binding;
+}
+
+async function install(namedPrefix: string | undefined, report: Report): Promise<Installation> {
+  if (namedPrefix && !existsSync(join(namedPrefix, 'include/tensorflow/c/c_api.h'))) {
+    throw new Error(`${namedPrefix} has no include/tensorflow/c/c_api.h.`);
+  }
+  const conda = CONDA_PROGRAMS.find(isOnPath);
+  const prefix = namedPrefix ?? (conda && (await installLibrary(conda, report)));
+  if (!prefix) {
+    report(`no ${CONDA_PROGRAMS.join(', ')} on the PATH, so ${PACKAGE} fetches its own, older TensorFlow`);
+    const folder = await installPackage(join(home(), 'package'), true);
+    return { package: folder, binding: join(folder, 'lib/napi-v8/tfjs_binding.node') };
+  }
+  const folder = packageBesideUs() ?? (await installPackage(join(home(), 'package'), false));
+  report('compiling the TensorFlow binding');
+  return { package: folder, binding: await compileBinding(folder, prefix), prefix };
+}
+
+/** The record is written last, so an installation that was interrupted is never found. */
+function findInstalled(prefix: string | undefined): Installation | undefined {
+  const path = join(home(), `installed-${RECORD_VERSION}.json`);
+  if (!existsSync(path)) return undefined;
+  const record: Installation = JSON.parse(readFileSync(path, 'utf8'));
+  // Several copies of affinage share one binding, and each has its own copy of the package.
+  const found = { ...record, package: packageBesideUs() ?? record.package };
+  const isWhole = Object.values(found).every((place) => existsSync(place));
+  return isWhole && (prefix === undefined || prefix === found.prefix) ? found : undefined;
+}
+
+async function installOnce(prefix: string | undefined, report: Report): Promise<Installation> {
+  const { lock } = await import('proper-lockfile');
+  mkdirSync(home(), { recursive: true });
+  const release = await lock(home(), { retries: LOCK_WAIT });
+  try {
+    const byAnother = findInstalled(prefix);
+    if (byAnother) return byAnother;
+    const installation = await install(prefix, report);
+    const path = join(home(), `installed-${RECORD_VERSION}.json`);
+    writeFileSync(`${path}.partial`, JSON.stringify(installation));
+    renameSync(`${path}.partial`, path);
+    return installation;
+  } finally {
+    await release();
+  }
+}
+
+/** Returns at once if TensorFlow is set up already. Several processes may call it at the same time. */
+export async function setUpTensorFlow(report: Report, namedPrefix?: string): Promise<Installation> {
+  const prefix = namedPrefix === undefined ? undefined : resolve(namedPrefix);
+  try {
+    return findInstalled(prefix) ?? (await installOnce(prefix, report));
+  } catch (error) {
+    throw new DataError(`TensorFlow cannot be set up: ${messageOf(error)}\n${WAYS_TO_GET_IT}`);
+  }
+}
+
+/** Sets TensorFlow up if need be, and gives the variables under which a child process can load it. */
+export async function tensorFlowEnvironment(report: Report): Promise<Record<string, string>> {
+  const installation = await setUpTensorFlow(report);
+  const defaults = {
+    TF_NUM_INTRAOP_THREADS: String(availableParallelism()),
+    TF_NUM_INTEROP_THREADS: '2',
+    TF_CPP_MIN_LOG_LEVEL: '2',
+  };
+  const environment: Record<string, string> = {
+    ...Object.fromEntries(Object.entries(defaults).map(([name, value]) => [name, process.env[name] || value])),
+    AFFINAGE_TENSORFLOW_PACKAGE: installation.package,
+    AFFINAGE_TENSORFLOW_BINDING: installation.binding,
+  };
+  // Node has loaded the system's C++ library before we run, and conda-forge's build needs its own, newer one.
+  const cppLibrary = installation.prefix && join(installation.prefix, 'lib/libstdc++.so.6');
+  if (cppLibrary && existsSync(cppLibrary)) {
+    environment.LD_PRELOAD = [cppLibrary, process.env.LD_PRELOAD].filter(Boolean).join(':');
+  }
+  return environment;
+}
