@@ -1,3 +1,5 @@
+import { sum } from '../collections.js';
+import { sizeOf } from '../formats/safetensors.js';
 import type { Random } from '../random.js';
 
 /** RoBERTa's shape and first weights, under the names that transformers gives them. Nothing here needs TensorFlow. */
@@ -54,6 +56,11 @@ export function configOf(size: Size, vocabulary: { size: number; pad: number }, 
   };
 }
 
+/** The most tokens that a sequence may have, its special ones included. */
+export function windowOf(config: EncoderConfig): number {
+  return config.positions - config.pad - 1;
+}
+
 export function denseShapes(name: string, inputs: number, outputs: number): Shapes {
   return { [`${name}.weight`]: { shape: [outputs, inputs] }, [`${name}.bias`]: { shape: [outputs] } };
 }
@@ -95,12 +102,8 @@ export function languageModelShapes(config: EncoderConfig): Shapes {
   };
 }
 
-export function sizeOf(shape: readonly number[]): number {
-  return shape.reduce((size, dimension) => size * dimension, 1);
-}
-
 export function countParameters(shapes: Shapes): number {
-  return Object.values(shapes).reduce((count, { shape }) => count + sizeOf(shape), 0);
+  return sum(Object.values(shapes), ({ shape }) => sizeOf(shape));
 }
 
 /** RoBERTa's start for any layers: matrices from N(0, 0.02), biases at 0 and the gains of layer norms at 1. */
@@ -134,7 +137,7 @@ function sinusoids({ positions, hidden }: EncoderConfig): Float32Array {
 export function initialWeights(config: EncoderConfig, random: Random, pieceCounts?: Float64Array): Weights {
   const weights = randomWeights(languageModelShapes(config), random);
   if (pieceCounts) {
-    const total = pieceCounts.reduce((sum, count) => sum + count + 1, 0);
+    const total = sum(pieceCounts, (count) => count + 1);
     weights.set(
       OUTPUT_BIAS,
       Float32Array.from(pieceCounts, (count) => Math.log((count + 1) / total)),

@@ -1,3 +1,4 @@
+import { sizeOf } from '../../formats/safetensors.js';
 import { Random } from '../../random.js';
 import { Adam, type AdamSettings, type Gradient, Trained } from './adam.js';
 import { TYPES } from './attributes.js';
@@ -149,7 +150,7 @@ export class Program implements Disposable {
     const traced = this.#graphs.get(name);
     if (!traced) throw new Error(`the program has no graph "${name}"`);
     const feeds = [...traced.inputs].map(([input, { edge, shape }]) => {
-      if (feed[input]?.length !== shape.reduce((size, dimension) => size * dimension, 1)) {
+      if (feed[input]?.length !== sizeOf(shape)) {
         throw new Error(`input "${input}" of "${name}" has the shape [${shape}], not ${feed[input]?.length} values`);
       }
       return { edge, shape, values: feed[input] };

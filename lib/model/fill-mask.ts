@@ -1,0 +1,83 @@
+import { Tokenizer as LibraryTokenizer } from '@huggingface/tokenizers';
+import { z } from 'zod';
+import { DataError, UsageError } from '../errors.js';
+import { loadTokenizer } from '../text/tokenizer/index.js';
+import { languageModelShapes, OUTPUT_BIAS, windowOf } from './architecture.js';
+import { readJson } from './config-file.js';
+import { encode, encoderInputs, pieceLogits } from './encoder.js';
+import { type Model, type ModelFiles, openModel } from './folder.js';
+import { Program } from './runtime/program.js';
+import { tf } from './runtime/tensorflow.js';
+
+export interface Guess {
+  readonly word: string;
+  readonly probability: number;
+  /** The text with this mask filled. */
+  readonly sentence: string;
+}
+
+/** A piece carries the space before its word, so the mask takes that space with it. */
+const MASK = /(\s*<mask>)/i;
+
+/** The language model's scores for every piece, at the given places of one sequence: [picks, vocabulary], flat. */
+export function logitsAt(model: Model, ids: readonly number[], picks: readonly number[]): Float32Array {
+  const { config } = model;
+  if (!model.has(OUTPUT_BIAS)) throw new DataError('the model was published without the head that predicts pieces');
+  const weights = languageModelShapes(config);
+  using program = new Program({
+    weights,
+    graphs: {
+      predict: {
+        inputs: { ...encoderInputs(1, ids.length), picks: { shape: [picks.length], type: 'int32' } },
+        outputs: (scope) => ({ logits: pieceLogits(scope, config, encode(scope, config, scope.input('picks'))) }),
+      },
+    },
+  });
+  program.write(model.read(weights));
+  return program.run('predict', {
+    ids: Int32Array.from(ids),
+    positions: Int32Array.from(ids, (_, at) => config.pad + 1 + at),
+    segments: new Int32Array(ids.length),
+    picks: Int32Array.from(picks),
+  }).logits;
+}
+
+/** A piece as text, with the space before it if it starts a word. */
+function speller(model: Model): (id: number) => string {
+  const library = new LibraryTokenizer(readJson(model.tokenizer, z.looseObject({})), {});
+  const decode = (...ids: number[]): string => library.decode(ids, { clean_up_tokenization_spaces: false });
+  // Decoders drop the space at the start of a text, so we take the second of two copies.
+  return (id) => decode(id, id).slice(decode(id).length);
+}
+
+/** The likeliest pieces for each <mask> in the text, the others staying masked. */
+export async function guessMasks(files: ModelFiles, text: string, top: number): Promise<Guess[][]> {
+  const model = openModel(files);
+  const tokenizer = await loadTokenizer(model.tokenizer);
+  const { bos, eos, mask } = tokenizer.vocabulary;
+  // Text and masks alternate, so masks have the odd indices.
+  const parts = text.split(MASK);
+  if (parts.length === 1) throw new UsageError('the text has no <mask> to fill, as in "Le camembert est <mask>."');
+  const ids = [bos, ...parts.flatMap((part, index) => (index % 2 ? [mask] : tokenizer.encode(part))), eos];
+  const window = windowOf(model.config);
+  if (ids.length > window) throw new UsageError(`the text has ${ids.length} tokens, and the model reads ${window}`);
+  const picks = [...ids.keys()].filter((at) => ids[at] === mask);
+  const spell = speller(model);
+  const probabilities = tf.softmax(tf.tensor2d(logitsAt(model, ids, picks), [picks.length, model.config.vocabulary]));
+  return probabilities.arraySync().map((row, index) =>
+    [...row.keys()]
+      .sort((left, right) => row[right] - row[left])
+      .slice(0, top)
+      .map((id) => {
+        const spelling = spell(id);
+        return {
+          word: spelling.trim(),
+          probability: row[id],
+          sentence: parts
+            .with(2 * index + 1, spelling)
+            .join('')
+            .trim(),
+        };
+      }),
+  );
+}

@@ -1,0 +1,177 @@
+import { setImmediate } from 'node:timers/promises';
+import { sum } from '../../collections.js';
+import { DataError } from '../../errors.js';
+import { Random } from '../../random.js';
+import { formatCount } from '../../units.js';
+import {
+  countParameters,
+  type EncoderConfig,
+  initialWeights,
+  languageModelShapes,
+  type Weights,
+} from '../architecture.js';
+import { isFinite32, restoreCheckpoint, saveCheckpoint } from '../checkpoint.js';
+import type { Program } from '../runtime/program.js';
+import { describeDevice } from '../runtime/tensorflow.js';
+import { learningRateAt } from '../schedule.js';
+import { type Corpus, type Example, trainingExamples, validationExamples } from './examples.js';
+import { feedsOf, type Layout, layoutOf } from './feeds.js';
+import { maskedLanguageProgram } from './objective.js';
+import { microBatchOf, type Settings } from './settings.js';
+
+export interface LogRow {
+  readonly step: number;
+  /** The mean over the steps since the row before. */
+  readonly loss: number | null;
+  readonly validation_loss: number | null;
+  /** Tokens trained on so far, padding aside. */
+  readonly tokens: number;
+}
+
+/** Where a run keeps its work and whom it tells. */
+export interface Surroundings {
+  /** For checkpoints. */
+  readonly folder: string;
+  readonly signal: AbortSignal;
+  note(message: string): void;
+  progress(done: number, total: number, detail: string): void;
+  /** Stores the model of one of the steps in `keep`. A resumed run may call it again for the same step. */
+  keep(step: number, weights: Weights): Promise<void>;
+}
+
+/** What a checkpoint holds beside the tensors. */
+interface State {
+  readonly log: LogRow[];
+  lossSinceRow: number;
+  tokens: number;
+}
+
+/** Pre-trains a masked language model, from the last checkpoint if there is one. */
+export class Trainer implements Disposable {
+  readonly #layout: Layout;
+  readonly #program: Program;
+  readonly #validation: Example[];
+  #state: State = { log: [], lossSinceRow: 0, tokens: 0 };
+
+  constructor(
+    private readonly config: EncoderConfig,
+    private readonly corpus: Corpus,
+    private readonly settings: Settings,
+    private readonly around: Surroundings,
+  ) {
+    const { dropout, precision, seed } = settings;
+    this.#layout = layoutOf(microBatchOf(settings, corpus.length), corpus.length, corpus.mask.rate, config.pad);
+    const trained = { ...config, dropout, attentionDropout: dropout };
+    this.#program = maskedLanguageProgram(trained, this.#layout, precision, seed);
+    this.#validation = validationExamples(corpus, settings['validation-sequences']);
+  }
+
+  async train(pieceCounts: Float64Array): Promise<{ weights: Weights; log: LogRow[] }> {
+    const { settings, around } = this;
+    const program = this.#program;
+    const parameters = formatCount(countParameters(languageModelShapes(this.config)));
+    around.note(`training ${parameters} parameters in ${settings.precision} on ${describeDevice()}`);
+    const restored = restoreCheckpoint<State>(around.folder, program);
+    if (restored) {
+      this.#state = restored;
+      around.note(`resuming from the checkpoint of step ${program.steps}`);
+    } else {
+      const primer = settings.start === 'primed' ? pieceCounts : undefined;
+      program.write(initialWeights(this.config, new Random(settings.seed), primer));
+      await this.#record();
+    }
+    try {
+      await this.#takeSteps();
+    } catch (error) {
+      if (around.signal.aborted && program.steps > 0) this.#saveCheckpoint();
+      throw error;
+    }
+    return { weights: this.#readWeights(), log: this.#state.log };
+  }
+
+  async #takeSteps(): Promise<void> {
+    const { settings, around } = this;
+    const program = this.#program;
+    const examples = trainingExamples(this.corpus, settings.seed, program.steps * settings.batch);
+    let savedAt = performance.now();
+    let seconds = 0;
+    let tokens = 0;
+    while (program.steps < settings.steps) {
+      const started = performance.now();
+      const batch = Array.from({ length: settings.batch }, () => examples.next().value);
+      const loss = await this.#step(batch);
+      if (!Number.isFinite(loss)) throw this.#divergence('the loss is');
+      const batchTokens = sum(batch, ({ ids }) => ids.length);
+      seconds += (performance.now() - started) / 1000;
+      tokens += batchTokens;
+      this.#state.tokens += batchTokens;
+      this.#state.lossSinceRow += loss;
+      await this.#record();
+      const speed = `${formatCount(Math.round(tokens / seconds))} tokens/s`;
+      around.progress(program.steps, settings.steps, `loss ${loss.toFixed(2)}, ${speed}`);
+      if (program.steps === settings.steps) {
+        around.note(`trained on ${formatCount(this.#state.tokens)} tokens, at ${speed}`);
+      } else if (performance.now() - savedAt >= 1000 * settings['checkpoint-seconds']) {
+        this.#saveCheckpoint();
+        savedAt = performance.now();
+      }
+    }
+  }
+
+  async #step(batch: readonly Example[]): Promise<number> {
+    const { 'learning-rate': peak, warmup, steps } = this.settings;
+    const rate = learningRateAt(this.#program.steps + 1, { peak, warmup, steps });
+    const feeds = [...feedsOf(batch, this.#layout)];
+    let loss = 0;
+    for (const feed of feeds) {
+      // TensorFlow holds the thread while it runs, so this is where a request to stop gets through.
+      await setImmediate();
+      this.around.signal.throwIfAborted();
+      loss += feed === feeds.at(-1) ? this.#program.step('train', feed, rate) : this.#program.accumulate('train', feed);
+    }
+    return loss;
+  }
+
+  /** Logs and keeps what is due at this step. */
+  async #record(): Promise<void> {
+    const { settings, around } = this;
+    const { steps: step } = this.#program;
+    const { log, lossSinceRow, tokens } = this.#state;
+    if (settings.keep.includes(step)) await around.keep(step, this.#readWeights());
+    if (step !== settings.steps && (step === 0 || step % settings['log-every'] !== 0)) return;
+    const loss = step === 0 ? null : lossSinceRow / (step - (log.at(-1)?.step ?? 0));
+    const validation = this.#validate();
+    log.push({ step, loss, validation_loss: validation, tokens });
+    this.#state.lossSinceRow = 0;
+    if (validation !== null) around.note(`step ${step}: validation loss ${validation.toFixed(3)}`);
+  }
+
+  #validate(): number | null {
+    if (this.#validation.every(({ positions }) => positions.length === 0)) return null;
+    const loss = sum(feedsOf(this.#validation, this.#layout), (feed) => this.#program.run('validate', feed).loss[0]);
+    if (!Number.isFinite(loss)) throw this.#divergence('the validation loss is');
+    return loss;
+  }
+
+  #readWeights(): Weights {
+    const weights = this.#program.read();
+    if (![...weights.values()].every(isFinite32)) throw this.#divergence('the weights are');
+    return weights;
+  }
+
+  #saveCheckpoint(): void {
+    const isSaved = saveCheckpoint(this.around.folder, this.#program, languageModelShapes(this.config), this.#state);
+    if (!isSaved) throw this.#divergence('the weights are');
+  }
+
+  #divergence(what: string): DataError {
+    return new DataError(
+      `${what} no longer finite at step ${this.#program.steps}. Try a lower learning-rate or a longer warmup. ` +
+        `The last good checkpoint, if one was due, stays in ${this.around.folder}`,
+    );
+  }
+
+  [Symbol.dispose](): void {
+    this.#program[Symbol.dispose]();
+  }
+}

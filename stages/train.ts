@@ -1,0 +1,83 @@
+import { z } from 'zod';
+import { choice, seed } from '../engine/params.js';
+import { defineStage } from '../engine/stage.js';
+import { DataError, UsageError } from '../lib/errors.js';
+import { type Settings, withDefaults } from '../lib/model/pretraining/settings.js';
+import { tensorFlowEnvironment } from '../lib/model/runtime/setup.js';
+import { type Facts, type Job, keptFolder, pretrain } from './train/pretrain.js';
+
+const count = z.int().min(1);
+const step = z.int().min(0).max(0x7fffffff);
+
+const params = z
+  .strictObject({
+    size: choice('tiny', 'small', 'base', 'large')
+      .default('small')
+      .describe('Layers × width: 2 × 128, 4 × 256, 12 × 768 or 24 × 1024.'),
+    steps: step
+      .optional()
+      .describe('Updates to make: 2,000, or 100,000 for base and large. 0 gives the model with no pre-training.'),
+    batch: count.optional().describe('Sequences for each update: 32, or 8,192 for base and large.'),
+    'micro-batch': count
+      .optional()
+      .describe('The most sequences that go through the model at once, which bounds memory. Raise it on a GPU.'),
+    'learning-rate': z
+      .number()
+      .positive()
+      .optional()
+      .describe('The peak rate: 1e-3, or 7e-4 for base and 4e-4 for large.'),
+    warmup: step.optional().describe('Steps over which the rate rises: 6% of them, or 10% for base and large.'),
+    dropout: z.number().min(0).lt(1).optional().describe('The rate in pre-training: 0, or 0.1 for base and large.'),
+    start: choice('primed', 'random')
+      .optional()
+      .describe('primed begins with piece frequencies and sinusoids. base and large default to random.'),
+    precision: choice('fp32', 'bf16')
+      .default('fp32')
+      .describe('Of matrix products. bf16 pays only on hardware that has it.'),
+    seed: seed(),
+    keep: z
+      .union([step.transform((one) => [one]), z.array(step)])
+      .default([])
+      .describe('Steps whose model is kept too, for use as name@step.'),
+    'log-every': count.optional().describe('Steps between validations, each a row of the log: a tenth of the steps.'),
+    'validation-sequences': count.default(1024).describe('The most sequences that a validation reads.'),
+    'checkpoint-seconds': z
+      .number()
+      .min(0)
+      .default(300)
+      .describe('Time between the checkpoints that an interrupted run resumes from.'),
+  })
+  .overwrite((given) => withDefaults(given) as typeof given)
+  .refine(({ keep, steps = 0 }) => keep.every((kept) => kept <= steps), {
+    path: ['keep'],
+    error: 'expected steps no later than the last',
+  });
+
+export default defineStage<Settings>({
+  name: 'train',
+  version: 1,
+  summary: 'Pre-trains a RoBERTa masked language model, and writes it as a Hugging Face folder.',
+  params: params as z.ZodType<Settings>,
+  input: 'masked-sequences',
+  output: 'model',
+  phases: { pretrain },
+  parts: ({ keep }) => Object.fromEntries(keep.map((kept) => [kept, keptFolder(kept)])),
+  process: tensorFlowEnvironment,
+  async flow(flow) {
+    const { shards, files, meta } = flow.input;
+    const [train, validation] = ['train', 'validation'].map((folder) =>
+      shards.filter((shard) => shard.folder === folder && shard.rows > 0),
+    );
+    if (shards.some((shard) => shard.folder === undefined && shard.rows > 0)) {
+      throw new UsageError('its sequences are not shuffled or split into folders: put a shard stage before it');
+    }
+    if (train.length === 0) throw new DataError('it has no data: the stages before it left no sequence to train on');
+    const { mask, length } = meta;
+    const tokenizer = files['tokenizer.json'];
+    if (!tokenizer || !mask || !length)
+      throw new UsageError('its inputs must have the same tokenizer, length and masks');
+    const job = { settings: flow.params, train, validation, tokenizer, mask, length } as unknown as Job;
+    const outputs = await flow.gather<Job, Facts>(pretrain, [], job);
+    return { shards: outputs.shards, files: outputs.files, meta: outputs.summaries[0] };
+  },
+});

@@ -1,0 +1,74 @@
+import { constants, copyFileSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { RecordBatch } from 'apache-arrow';
+import type { Task } from '../../engine/stage.js';
+import type { FileRef, Shard } from '../../engine/values.js';
+import { batchFromRows } from '../../lib/arrow/batches.js';
+import { configOf, countParameters, languageModelShapes, type Weights } from '../../lib/model/architecture.js';
+import { asTensors, MODEL_FILES, writeModel } from '../../lib/model/folder.js';
+import { countPieces, entropyOf, type LazyShard } from '../../lib/model/pretraining/examples.js';
+import type { Settings } from '../../lib/model/pretraining/settings.js';
+import type { MaskSettings } from '../../lib/text/masking.js';
+import { loadTokenizer } from '../../lib/text/tokenizer/index.js';
+import { trainingLog } from '../../schemas/training.js';
+
+export interface Job {
+  readonly settings: Settings;
+  readonly train: readonly Shard[];
+  readonly validation: readonly Shard[];
+  readonly tokenizer: FileRef;
+  readonly mask: MaskSettings;
+  readonly length: number;
+}
+
+export type Facts = { readonly parameters: number; readonly 'unigram-entropy': number };
+
+export function keptFolder(step: number): string {
+  return `step-${step}`;
+}
+
+export async function pretrain(_: unknown, task: Task<Job>): Promise<RecordBatch> {
+  const { Trainer } = await import('../../lib/model/pretraining/trainer.js');
+  const { settings, train, validation, tokenizer, mask, length } = task.params;
+  const { vocabulary } = await loadTokenizer(tokenizer);
+  const lazily = (shard: Shard): LazyShard => ({ rows: shard.rows, read: () => task.read(shard) });
+  const corpus = { train: train.map(lazily), validation: validation.map(lazily), vocabulary, mask, length };
+  if (validation.length === 0) task.warn('there is no validation loss, since pack set no document aside for it');
+
+  const counts = countPieces(corpus);
+  const entropy = entropyOf(counts);
+  task.note(`the unigram entropy is ${entropy.toFixed(3)}: a loss below it comes from context`);
+
+  const config = configOf(settings.size, vocabulary, length);
+  const shapes = languageModelShapes(config);
+  const write = (pathOf: (name: string) => string, weights: Weights): Promise<void> =>
+    writeModel(pathOf, {
+      config,
+      family: 'camembert',
+      head: 'ForMaskedLM',
+      tensors: asTensors(weights, shapes),
+      tokenizer,
+    });
+  // Kept models wait in the work folder, which a resumed run still has.
+  const folder = task.workFolder();
+  using trainer = new Trainer(config, corpus, settings, {
+    folder,
+    signal: task.signal,
+    note: (message) => task.note(message),
+    progress: (done, total, detail) => task.progress(done, total, detail),
+    keep: (step, weights) => {
+      mkdirSync(join(folder, keptFolder(step)), { recursive: true });
+      return write((name) => join(folder, keptFolder(step), name), weights);
+    },
+  });
+  const { weights, log } = await trainer.train(counts);
+
+  await write((name) => task.file(name), weights);
+  for (const step of new Set(settings.keep)) {
+    for (const name of MODEL_FILES.map((file) => `${keptFolder(step)}/${file}`)) {
+      copyFileSync(join(folder, name), task.file(name), constants.COPYFILE_FICLONE);
+    }
+  }
+  task.summarise({ parameters: countParameters(shapes), 'unigram-entropy': entropy } satisfies Facts);
+  return batchFromRows(trainingLog, log);
+}
