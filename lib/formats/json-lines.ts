@@ -67,7 +67,7 @@ function parseLine(json: string, names: ColumnNames): SourceDocument | undefined
 export async function* readJsonLines(content: Chunks, names: ColumnNames, tally: Tally): AsyncIterable<SourceDocument> {
   for await (const lines of readLines(content, tally)) {
     for (const line of lines) {
-      if (isBlank(line)) continue;
+      if (isBlank(line.bytes)) continue;
       const document = parseLine(line.bytes.toString(), names);
       if (typeof document === 'string') {
         tally.skip(damageAt(line, document));

@@ -21,7 +21,7 @@ class Joiner {
 
   add(line: Line): void {
     if (this.#isTooLong) return;
-    if (isBlank(line)) {
+    if (isBlank(line.bytes)) {
       this.#blanks++;
       return;
     }
@@ -52,8 +52,8 @@ export async function* readPlainText(content: Chunks, unit: TextUnit, tally: Tal
   for await (const lines of readLines(content, tally)) {
     for (const line of lines) {
       if (unit === 'line') {
-        if (!isBlank(line)) yield { text: line.bytes };
-      } else if (unit === 'paragraph' && isBlank(line)) {
+        if (!isBlank(line.bytes)) yield { text: line.bytes };
+      } else if (unit === 'paragraph' && isBlank(line.bytes)) {
         yield* joiner.take();
       } else {
         joiner.add(line);

@@ -21,7 +21,7 @@ export function damageAt({ number, offset }: Omit<Line, 'bytes'>, cause: string)
   return new Damage(`line ${number}, at byte ${offset} of the text: ${cause}`);
 }
 
-export function isBlank({ bytes }: Line): boolean {
+export function isBlank(bytes: Uint8Array): boolean {
   return bytes.every((byte) => byte === SPACE || byte === TAB || byte === CR);
 }
 
