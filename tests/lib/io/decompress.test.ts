@@ -1,0 +1,99 @@
+import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { gzipSync } from 'node:zlib';
+import fc from 'fast-check';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { readBytes } from '../../../lib/io/bytes.js';
+import { findStreamStart } from '../../../lib/io/bzip2.js';
+import { Damage } from '../../../lib/io/damage.js';
+import { decompress } from '../../../lib/io/decompress.js';
+import { Random } from '../../../lib/random.js';
+import { bytesOf, failureOf, inChunks } from '../../support/reading.js';
+
+const fixture = (name: string) => fileURLToPath(new URL(`fixtures/${name}`, import.meta.url));
+
+const FIRST = `${Array.from({ length: 60 }, (_, index) => index + 1).join(' ')}\n`.repeat(1500);
+const TEXT = `${FIRST}fin\n`;
+const FILES = {
+  gzip: Buffer.concat([gzipSync(FIRST), gzipSync('fin\n')]),
+  zstd: readFileSync(fixture('two.zst')),
+  bzip2: readFileSync(fixture('two.bz2')),
+  xz: readFileSync(fixture('two.xz')),
+};
+const LONGEST_MAGIC = 6;
+
+async function unpack(bytes: Uint8Array, chunkSize?: number) {
+  return (await bytesOf(decompress(inChunks(bytes, chunkSize)))).toString();
+}
+
+for (const [codec, file] of Object.entries(FILES)) {
+  const secondStart = file.lastIndexOf(file.subarray(0, 3));
+
+  test(`${codec}: every stream is read, however the bytes arrive`, async () => {
+    for (const size of [1, 7, file.length]) assert.ok((await unpack(file, size)) === TEXT);
+  });
+
+  test(`${codec}: a cut anywhere but between streams is reported with its offset`, async () => {
+    const cuts = fc.integer({ min: LONGEST_MAGIC, max: file.length - 1 }).filter((cut) => cut !== secondStart);
+    const examples = [secondStart - 1, secondStart + 1, secondStart + 5, file.length - 4, file.length - 1];
+    const property = fc.asyncProperty(cuts, async (cut) => {
+      const error = await failureOf(unpack(file.subarray(0, cut)));
+      assert.instance(error, Damage);
+      assert.match(error.message, `byte ${cut}: the file is truncated: its ${codec} data`);
+    });
+    await fc.assert(property, { seed: 1, numRuns: 30, examples: examples.map((cut): [number] => [cut]) });
+  });
+
+  test(`${codec}: a flipped bit never changes the text unnoticed`, async () => {
+    const places = fc.integer({ min: LONGEST_MAGIC, max: file.length - 1 });
+    const property = fc.asyncProperty(places, fc.nat(7), async (at, bit) => {
+      const flipped = Buffer.from(file);
+      flipped[at] ^= 1 << bit;
+      const result = await unpack(flipped).catch((error) => error);
+      assert.ok(result instanceof Damage || result === TEXT);
+    });
+    await fc.assert(property, { seed: 1, numRuns: 40 });
+  });
+
+  test(`${codec}: bytes after the last stream are not ignored`, async () => {
+    assert.instance(await failureOf(unpack(Buffer.concat([file, Buffer.from('more text, appended')]))), Damage);
+  });
+}
+
+test('zeros where a gzip member should be, as an unfinished parallel download leaves, are damage', async () => {
+  const file = Buffer.concat([gzipSync('un'), Buffer.alloc(300_000), gzipSync('deux')]);
+  assert.match((await failureOf(unpack(file))).message, `near byte ${gzipSync('un').length}: corrupt gzip`);
+});
+
+test('xz may be padded, and zstd may open with a skippable frame', async () => {
+  assert.ok((await unpack(Buffer.concat([FILES.xz, Buffer.alloc(8), FILES.xz]))) === TEXT + TEXT);
+  assert.ok((await unpack(Buffer.concat([Buffer.from('502a4d1802000000ffff', 'hex'), FILES.zstd]))) === TEXT);
+});
+
+test('what is salvaged of a corrupt file does not depend on how it arrived', async () => {
+  const random = new Random(1);
+  const file = gzipSync(Uint8Array.from({ length: 600_000 }, () => random.below(64)));
+  const damaged = Buffer.concat([file, Buffer.from('not a member')]);
+  const salvaged = async (size: number) => {
+    let length = 0;
+    const count = async () => {
+      for await (const chunk of decompress(inChunks(damaged, size))) length += chunk.length;
+    };
+    await failureOf(count());
+    return length;
+  };
+  assert.ok((await salvaged(1500)) > 0);
+  assert.is(await salvaged(1500), await salvaged(250_000));
+});
+
+test('a multistream bzip2 file can be read from any stream', async () => {
+  const path = fixture('two.bz2');
+  const start = FILES.bzip2.lastIndexOf('BZh');
+  assert.is(await findStreamStart(path, 1), start);
+  assert.is(await findStreamStart(path, 1, start), undefined);
+  const range = { start, end: FILES.bzip2.length };
+  assert.is((await bytesOf(decompress(readBytes(path, { range })))).toString(), 'fin\n');
+});
+
+test.run();
