@@ -9,9 +9,11 @@ function elision(line: string, runs: RegExpExecArray[]): number | undefined {
   const italics = widths.filter((width) => width !== BOLD).length;
   const bolds = widths.filter((width) => width !== ITALIC).length;
   if (italics % 2 === 0 || bolds % 2 === 0) return undefined;
-  const starts = runs.filter((_, index) => widths[index] === BOLD).map((run) => run.index);
-  const afterWords = starts.filter((start) => line[start - 1] !== ' ');
-  return afterWords.find((start) => start === 1 || line[start - 2] === ' ') ?? afterWords[0] ?? starts[0];
+  const starts = runs.filter(([run]) => run.length === BOLD).map((run) => run.index);
+  const afterWords = starts.filter(
+    (start) => /\p{L}/u.test(line[start - 1] ?? '') && !/[\s,.]/.test(line[start + BOLD]),
+  );
+  return afterWords.find((start) => start === 1 || line[start - 2] === ' ') ?? afterWords[0];
 }
 
 /** Removes the marks of bold and italics from a line, and leaves the apostrophes that stand beside them. */

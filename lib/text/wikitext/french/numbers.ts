@@ -82,6 +82,8 @@ export const NUMBERS: TemplateRules = {
     '1/2': '½',
     '1/4': '¼',
     '3/4': '¾',
+    '1er-en': 'premier',
+    '2nd-en': 'second',
     e: 'e',
     er: 'er',
     're|ère': 're',

@@ -41,7 +41,7 @@ function withAside(text: string, ...asides: string[]): string {
 
 export const WORDS: TemplateRules = {
   named: {
-    'citation|cita|"|guillemets|citation bloc|citation nécessaire': (args) => quotation(args.get(1, 'texte')),
+    'citation|cita|"|guillemets|citation bloc': (args) => quotation(args.get(1, 'texte')),
     'citation étrangère|citation étrangère bloc': (args) => quotation(args.get(2, 1)),
     'début citation': '«',
     'fin citation': '»',
@@ -57,7 +57,7 @@ export const WORDS: TemplateRules = {
     msapi: (args) => args.list().join(''),
 
     lien: (args) => args.get('texte') || plainTitle(args.get('fr', 1, 'trad')),
-    "page h|page h'|lien par élément|wikt|lnobr": '{texte|2|1}',
+    "page h|page h'|wikt|lnobr": '{texte|2|1}',
     'souverain2|souverain-|noble-|monarque': regnalName,
     'souverain|souverain3|noble': (args) => args.get(2) || plainTitle(args.get(1)),
     'nobr romains|nobr rom': '{1}',
@@ -65,7 +65,7 @@ export const WORDS: TemplateRules = {
 
     'nobr|nowrap|pc|petites capitales|sc|smcp|petit|small|grand|souligner|souligné|italique|gras|rouge': '{1}',
     'abréviation|abréviation discrète|abrd|abbr|infobulle|math|mvar|formule|var|code|terme défini|dfn': '{1}',
-    "graphie|sic|ancre visible|c'est-à-dire|police|surligner|taxon|nom breton": '{1}',
+    "retrait|citation nécessaire|graphie|sic|ancre visible|c'est-à-dire|police|surligner|taxon|nom breton": '{1}',
     couleur: '{2}',
     'formule chimique|fchim': (args) => args.list().join(''),
     'lc:': (args) => args.get(1).toLowerCase(),
@@ -78,7 +78,7 @@ export const WORDS: TemplateRules = {
     'pas clair|précision nécessaire|passage évasif|évasif|passage à actualiser|passage non neutre|non neutre': '{1}',
     'pertinence détail|pertinence contestée|interprétation personnelle|style|douteux|source insuffisante': '{1}',
 
-    'etc|etc.': 'etc.',
+    'etc|etc.': ', etc.',
     'c.-à-d.|càd': 'c.-à-d.',
     'cf|cf.': 'cf. {1}',
     'p.|page': 'p. {1}',

@@ -1,0 +1,144 @@
+import { sum } from '../../collections.js';
+import { Ngrams, repeatedPieces } from './repetition.js';
+import { ENGLISH_SPLITTING, FRENCH_SPLITTING } from './splitting.js';
+import { characterCount, type Token, WordSplitter } from './tokens.js';
+
+/**
+ * The rules of Gopher (Rae et al. 2021) and FineWeb (Penedo et al. 2024), measured as datatrove measures them, in
+ * FineWeb-2's order. The French thresholds are FineWeb-2's. Departure: lines end at LF only.
+ */
+
+export type QualityLanguage = 'fr' | 'en';
+export type Threshold = number | 'off';
+
+const LANGUAGES = {
+  fr: { splitting: FRENCH_SPLITTING, stopWords: "de la le et à en l' des du les est d' un une il dans par au" },
+  en: { splitting: ENGLISH_SPLITTING, stopWords: 'the be to of and that have with' },
+};
+const SHORT_LINE = 30;
+
+function lazy<Value>(make: () => Value): () => Value {
+  let value: Value | undefined;
+  return () => (value ??= make());
+}
+
+/** The views of a text that rules share. Most are made only if the text gets that far. */
+interface Views {
+  readonly text: string;
+  readonly lines: string[];
+  readonly characters: number;
+  readonly stopWords: ReadonlySet<string>;
+  paragraphs(): string[];
+  /** Gopher's lines lie between runs of LFs, and FineWeb's are those that are not blank. */
+  unbrokenLines(): string[];
+  filledLines(): string[];
+  tokens(): Token[];
+  words(): Token[];
+  ngrams(): Ngrams;
+}
+
+function viewsOf(text: string, splitter: WordSplitter, stopWords: ReadonlySet<string>): Views {
+  const lines = text.split('\n');
+  const tokens = lazy(() => splitter.split(text));
+  return {
+    text,
+    lines,
+    tokens,
+    stopWords,
+    characters: characterCount(text),
+    paragraphs: lazy(() => text.trim().split(/\n{2,}/)),
+    unbrokenLines: lazy(() => text.split(/\n+/)),
+    filledLines: lazy(() => lines.filter((line) => line.trim() !== '')),
+    words: lazy(() => tokens().filter((token) => !token.isPunctuation)),
+    ngrams: lazy(() => new Ngrams(tokens())),
+  };
+}
+
+type Measure = (views: Views) => number;
+
+function share<Item>(items: readonly Item[], test: (item: Item) => boolean): number {
+  return items.filter(test).length / items.length;
+}
+
+function repeatedShare(pieces: readonly string[]): number {
+  return repeatedPieces(pieces).count / pieces.length;
+}
+
+function repeatedCharacters(view: 'paragraphs' | 'unbrokenLines'): Measure {
+  return (views) => repeatedPieces(views[view]()).characters / views.characters;
+}
+
+function ngramShare(kind: 'commonest' | 'repeated', size: number): Measure {
+  return ({ ngrams, characters }) => ngrams()[kind](size) / characters;
+}
+
+function perToken(pattern: RegExp): Measure {
+  return ({ text, tokens }) => (text.match(pattern)?.length ?? 0) / tokens().length;
+}
+
+function lineShare(test: (line: string) => boolean): Measure {
+  return ({ lines, text }) => share(text.endsWith('\n') ? lines.slice(0, -1) : lines, (line) => test(line.trim()));
+}
+
+const punctuatedLines: Measure = ({ filledLines }) =>
+  share(filledLines(), (line) => /\p{Sentence_Terminal}$/u.test(line.slice(-2)));
+const shortLines: Measure = ({ filledLines }) => share(filledLines(), (line) => characterCount(line) <= SHORT_LINE);
+const repeatedText: Measure = ({ filledLines, characters, lines }) =>
+  repeatedPieces(filledLines()).characters / (characters - lines.length + 1);
+const wordCount: Measure = ({ words }) => words().length;
+const wordLength: Measure = ({ words }) => sum(words(), (word) => word.characters) / words().length;
+const lettered: Measure = ({ tokens }) => share(tokens(), (token) => token.hasLetter);
+const distinctStopWords: Measure = ({ words, stopWords }) => sum(new Set(words()), ({ text }) => +stopWords.has(text));
+
+type Rule = readonly [reason: string, measure: Measure, drops: '>' | '<', french: Threshold, english: Threshold];
+
+const RULES: readonly Rule[] = [
+  ['repeated-paragraphs', ({ paragraphs }) => repeatedShare(paragraphs()), '>', 'off', 0.3],
+  ['repeated-paragraph-characters', repeatedCharacters('paragraphs'), '>', 'off', 0.2],
+  ['repeated-lines', ({ unbrokenLines }) => repeatedShare(unbrokenLines()), '>', 0.264, 0.3],
+  ['repeated-line-characters', repeatedCharacters('unbrokenLines'), '>', 'off', 0.2],
+  ['top-2-gram', ngramShare('commonest', 2), '>', 0.161, 0.2],
+  ['top-3-gram', ngramShare('commonest', 3), '>', 0.149, 0.18],
+  ['top-4-gram', ngramShare('commonest', 4), '>', 0.134, 0.16],
+  ['repeated-5-grams', ngramShare('repeated', 5), '>', 0.15, 0.15],
+  ['repeated-6-grams', ngramShare('repeated', 6), '>', 0.141, 0.14],
+  ['repeated-7-grams', ngramShare('repeated', 7), '>', 0.131, 0.13],
+  ['repeated-8-grams', ngramShare('repeated', 8), '>', 0.121, 0.12],
+  ['repeated-9-grams', ngramShare('repeated', 9), '>', 0.111, 0.11],
+  ['repeated-10-grams', ngramShare('repeated', 10), '>', 0.1, 0.1],
+
+  ['few-punctuated-lines', punctuatedLines, '<', 0.1, 0.12],
+  ['short-lines', shortLines, '>', 'off', 0.67],
+  ['repeated-text', repeatedText, '>', 0.1, 0.01],
+  ['line-breaks', perToken(/\n/g), '>', 0.185, 0.3],
+
+  ['few-words', wordCount, '<', 50, 50],
+  ['many-words', wordCount, '>', 100_000, 100_000],
+  ['short-words', wordLength, '<', 2, 3],
+  ['long-words', wordLength, '>', 11, 10],
+  ['hashes', perToken(/#/g), '>', 0.1, 0.1],
+  ['ellipses', perToken(/\.{3}|…/g), '>', 0.1, 0.1],
+  ['bullet-lines', lineShare((line) => /^[•-]/.test(line)), '>', 0.9, 0.9],
+  ['ellipsis-lines', lineShare((line) => line.endsWith('...') || line.endsWith('…')), '>', 0.3, 0.3],
+  ['few-letters', lettered, '<', 0.812, 0.8],
+  ['few-stop-words', distinctStopWords, '<', 2, 2],
+];
+
+export const RULE_NAMES = RULES.map(([reason]) => reason);
+
+/** Gives the first rule that a text breaks, if any. Make one for each shard. */
+export function qualityJudge(
+  language: QualityLanguage,
+  thresholds: Readonly<Partial<Record<string, Threshold>>> = {},
+): (text: string) => string | undefined {
+  const splitter = new WordSplitter(LANGUAGES[language].splitting);
+  const stopWords = new Set(LANGUAGES[language].stopWords.split(' '));
+  return (text) => {
+    if (text.trim() === '') return 'empty';
+    const views = viewsOf(text, splitter, stopWords);
+    return RULES.find(([reason, measure, drops, french, english]) => {
+      const threshold = thresholds[reason] ?? (language === 'fr' ? french : english);
+      return threshold !== 'off' && (drops === '>' ? measure(views) > threshold : measure(views) < threshold);
+    })?.[0];
+  };
+}

@@ -1,0 +1,83 @@
+import type { RecordBatch } from 'apache-arrow';
+import { z } from 'zod';
+import { filterDocuments, filterLines } from '../engine/filter.js';
+import { choice, stage } from '../engine/params.js';
+import { defineStage, type Task } from '../engine/stage.js';
+import { rowsOf } from '../lib/arrow/batches.js';
+import { textColumn } from '../lib/arrow/columns.js';
+import { memoised } from '../lib/collections.js';
+import { UsageError } from '../lib/errors.js';
+import { OverlapIndex } from '../lib/text/overlap.js';
+
+function listOf<Item>(item: z.ZodType<Item>, error: string): z.ZodType<Item[]> {
+  return z.union([item.transform((one) => [one]), z.array(item).min(1)], { error });
+}
+
+const params = z.strictObject({
+  against: listOf(stage('sentences'), 'expected a dataset stage, or a list of them').describe(
+    'The `dataset` stage whose sentences to remove, or a list of them.',
+  ),
+  splits: listOf(choice('train', 'dev', 'test'), 'expected train, dev or test, or a list of them')
+    .default(['dev', 'test'])
+    .describe('The splits to protect.'),
+  level: choice('line', 'document').default('line').describe('Remove the lines that overlap, or their documents.'),
+  ngram: z.int().min(1).max(100).default(13).describe('This many words in a row, shared with a sentence, overlap.'),
+  'min-words': z.int().min(1).default(8).describe('A shorter sentence overlaps if quoted whole, down to this length.'),
+});
+
+type Params = z.infer<typeof params>;
+
+interface Sentence {
+  split: Params['splits'][number];
+  words: string[];
+  hypothesis?: string[];
+  conllu?: string;
+}
+
+const REASON = 'evaluation-overlap';
+const indexes = new Map<string, OverlapIndex>();
+
+function buildIndex(task: Task<Params>): OverlapIndex {
+  const { against, splits } = task.params;
+  const index = new OverlapIndex(task.params);
+  for (const [position, dataset] of against.entries()) {
+    const rows = dataset.shards.flatMap((shard) => rowsOf<Sentence>(task.read(shard)));
+    const sentences = rows.filter(({ split }) => splits.includes(split));
+    if (sentences.length === 0) {
+      throw new UsageError(`dataset ${position + 1} of "against" has no ${splits.join(' or ')} split; see "splits"`);
+    }
+    for (const { words, hypothesis = [], conllu = '' } of sentences) {
+      index.add(words.join(' '));
+      index.add(hypothesis.join(' '));
+      // A treebank also gives the sentence as it was written, before its words were split.
+      index.add(/^#\s*text\s*=(.*)/m.exec(conllu)?.[1] ?? '');
+    }
+  }
+  return index;
+}
+
+function map(batch: RecordBatch, task: Task<Params>): RecordBatch {
+  const { against, level, ...settings } = task.params;
+  const key = JSON.stringify([settings, against.flatMap(({ shards }) => shards.map(({ sha256 }) => sha256))]);
+  const index = memoised(indexes, key, () => buildIndex(task));
+  const { values, offsets } = textColumn(batch, 'text');
+  const linesOf = (row: number): Set<number> => index.linesQuoting(values, offsets[row], offsets[row + 1]);
+  if (level === 'document') return filterDocuments(batch, task, (row) => (linesOf(row).size > 0 ? REASON : undefined));
+
+  let quoting = new Set<number>();
+  return filterLines(batch, task, REASON, (_bytes, start, _end, row) => {
+    if (start === offsets[row]) quoting = linesOf(row);
+    return quoting.has(start) ? REASON : undefined;
+  });
+}
+
+export default defineStage<Params>({
+  name: 'decontaminate',
+  version: 1,
+  summary: 'Removes text that quotes the sentences of evaluation sets.',
+  params,
+  input: 'documents',
+  output: 'documents',
+  keepsRows: true,
+  phases: { map },
+});
