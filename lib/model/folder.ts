@@ -52,6 +52,11 @@ export function asTensors(weights: Weights, shapes: Shapes): Map<string, StoredT
   return new Map([...weights].map(([name, values]) => [name, { shape: shapes[name].shape, read: () => values }]));
 }
 
+/** The model's own files, without those of the steps kept beside it. */
+export function modelFilesOf(files: ModelFiles): ModelFiles {
+  return Object.fromEntries(MODEL_FILES.map((name) => [name, files[name]]));
+}
+
 export function openModel(files: ModelFiles): Model {
   const tensors = openSafetensors(files[WEIGHTS_FILE]);
   return {

@@ -4,7 +4,13 @@
 export const TYPES = { float32: 1, int32: 3, int64: 9, bool: 10, bfloat16: 14 } as const;
 
 /** The members of the C API's TF_AttrType. */
-export const ATTRIBUTE_KINDS = { string: 0, int: 1, float: 2, bool: 3, type: 4, shape: 5 } as const;
+export const ATTRIBUTE_KINDS = { string: 0, int: 1, float: 2, bool: 3, type: 4, shape: 5, tensor: 6 } as const;
+
+export interface TensorValue {
+  readonly type: number;
+  readonly shape: readonly number[];
+  readonly content: Uint8Array;
+}
 
 /** A bare number is an integer. */
 export type Attribute =
@@ -13,6 +19,7 @@ export type Attribute =
   | number
   | { readonly float: number }
   | { readonly type: number }
+  | { readonly tensor: TensorValue }
   | { readonly shape: readonly number[] };
 
 export type Attributes = Readonly<Record<string, Attribute>>;
@@ -34,6 +41,7 @@ export function bindAttributes(attributes: Attributes): BoundAttribute[] {
     if (typeof value === 'number') return { name, type: ATTRIBUTE_KINDS.int, value };
     if ('float' in value) return { name, type: ATTRIBUTE_KINDS.float, value: value.float };
     if ('type' in value) return { name, type: ATTRIBUTE_KINDS.type, value: value.type };
+    if ('tensor' in value) return { name, type: ATTRIBUTE_KINDS.tensor, value: value.tensor };
     return { name, type: ATTRIBUTE_KINDS.shape, value: value.shape };
   });
 }

@@ -1,57 +1,10 @@
-import protobuf from 'protobufjs';
-import { ATTRIBUTE_KINDS, type Attributes, type BoundAttribute, bindAttributes, TYPES } from './attributes.js';
-
-/** A TensorFlow graph under construction, and its encoding as a SavedModel with no signature and no variables. */
-
-/** The fields that we write of the messages in tensorflow/core/{protobuf,framework}, under TensorFlow's numbers. */
-const SavedModel = protobuf
-  .parse(`
-    syntax = "proto2";
-    message SavedModel { optional int64 schemaVersion = 1; repeated MetaGraph metaGraphs = 2; }
-    message MetaGraph { optional MetaInfo info = 1; optional Graph graph = 2; }
-    message MetaInfo { repeated string tags = 4; }
-    message Graph { repeated Node nodes = 1; optional Versions versions = 4; }
-    message Versions { optional int32 producer = 1; }
-    message Node {
-      optional string name = 1; optional string op = 2; repeated string inputs = 3; map<string, Value> attributes = 5;
-    }
-    message Value {
-      optional List list = 1; optional string string = 2; optional int64 int = 3; optional float float = 4;
-      optional bool bool = 5; optional int32 type = 6; optional Shape shape = 7; optional Tensor tensor = 8;
-    }
-    message List { repeated int64 int = 3; repeated float float = 4; repeated bool bool = 5; }
-    message Shape { repeated Dimension dimensions = 2; }
-    message Dimension { optional int64 size = 1; }
-    message Tensor { optional int32 type = 1; optional Shape shape = 2; optional bytes content = 4; }
-  `)
-  .root.lookupType('SavedModel');
-
-export const TAG = 'serve';
-/** Recent enough that an empty shape means a scalar, and old enough for every library that the binding takes. */
-const GRAPH_VERSION = 808;
-const KIND_NAMES = new Map<number, string>(Object.entries(ATTRIBUTE_KINDS).map(([name, kind]) => [kind, name]));
+import { type Attributes, type BoundAttribute, bindAttributes, TYPES } from './attributes.js';
+import { encodeSavedModel, type Node } from './saved-model.js';
 
 /** One output of a node, as `name:index`. */
 export type Edge = string;
 
 export type Values = Float32Array | Int32Array | Uint8Array;
-
-interface Node {
-  readonly name: string;
-  readonly op: string;
-  readonly inputs: readonly string[];
-  readonly attributes: Record<string, object>;
-}
-
-function encodeShape(shape: readonly number[]): object {
-  return { dimensions: shape.map((size) => ({ size })) };
-}
-
-function encodeAttribute({ type, value }: BoundAttribute): object {
-  if (type === ATTRIBUTE_KINDS.shape) return { shape: encodeShape(value as number[]) };
-  const field = { [KIND_NAMES.get(type) as string]: value };
-  return Array.isArray(value) ? { list: field } : field;
-}
 
 export function typeOf(values: Values): number {
   if (values instanceof Float32Array) return TYPES.float32;
@@ -62,15 +15,10 @@ export function outputOf(edge: Edge, index: number): Edge {
   return edge.replace(/\d+$/, String(index));
 }
 
+/** A TensorFlow graph under construction. */
 export class Graph {
   readonly #nodes: Node[] = [];
   readonly #smallConstants = new Map<string, Edge>();
-
-  #push(op: string, inputs: readonly string[], attributes: Node['attributes']): Edge {
-    const name = `${op}_${this.#nodes.length}`;
-    this.#nodes.push({ name, op, inputs, attributes });
-    return `${name}:0`;
-  }
 
   /** Adds a node that waits for the nodes in `after`, and returns its first output. */
   add(op: string, inputs: readonly Edge[], attributes: Attributes, after: readonly Edge[] = []): Edge {
@@ -79,7 +27,9 @@ export class Graph {
   }
 
   addBound(op: string, inputs: readonly Edge[], attributes: readonly BoundAttribute[]): Edge {
-    return this.#push(op, inputs, Object.fromEntries(attributes.map((bound) => [bound.name, encodeAttribute(bound)])));
+    const name = `${op}_${this.#nodes.length}`;
+    this.#nodes.push({ name, op, inputs, attributes });
+    return `${name}:0`;
   }
 
   placeholder(type: number, shape: readonly number[]): Edge {
@@ -91,8 +41,7 @@ export class Graph {
     const key = shape.length <= 1 ? `${type} ${shape} ${content}` : undefined;
     const known = key && this.#smallConstants.get(key);
     if (known) return known;
-    const tensor = { type, shape: encodeShape(shape), content };
-    const edge = this.#push('Const', [], { dtype: { type }, value: { tensor } });
+    const edge = this.add('Const', [], { dtype: { type }, value: { tensor: { type, shape, content } } });
     if (key) this.#smallConstants.set(key, edge);
     return edge;
   }
@@ -113,7 +62,6 @@ export class Graph {
   }
 
   toSavedModel(): Uint8Array {
-    const graph = { nodes: this.#nodes, versions: { producer: GRAPH_VERSION } };
-    return SavedModel.encode({ schemaVersion: 1, metaGraphs: [{ info: { tags: [TAG] }, graph }] }).finish();
+    return encodeSavedModel(this.#nodes);
   }
 }

@@ -99,6 +99,10 @@ export class TracedScope implements Scope {
         );
       gradients.set(name, { values: join('values', TYPES.float32), rows: join('rows', TYPES.int32) });
     }
-    return { loss: tracer.edgeOf(value), gradients };
+    // A gradient need not depend on every weight that the loss reads, so an update might otherwise overtake a read.
+    const done = tracer.edgeOf(value);
+    for (const [name, { values, rows }] of gradients)
+      gradients.set(name, { values: graph.after([done], values), rows });
+    return { loss: done, gradients };
   }
 }

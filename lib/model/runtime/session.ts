@@ -2,7 +2,8 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { bindAttributes } from './attributes.js';
-import { type Edge, type Graph, TAG, typeOf, type Values } from './graph.js';
+import { type Edge, type Graph, typeOf, type Values } from './graph.js';
+import { TAG } from './saved-model.js';
 import { backend } from './tensorflow.js';
 
 export interface Fed {

@@ -161,6 +161,10 @@ export async function tensorFlowEnvironment(report: Report): Promise<Record<stri
     TF_NUM_INTRAOP_THREADS: String(availableParallelism()),
     TF_NUM_INTEROP_THREADS: '2',
     TF_CPP_MIN_LOG_LEVEL: '2',
+    // TensorFlow turns oneDNN on only for recent Intel processors, but it is faster and leaner on AMD's too.
+    ...(process.arch === 'x64' && { TF_ENABLE_ONEDNN_OPTS: '1' }),
+    // A step allocates and frees the same large blocks every time. Huge pages spare most of the page faults.
+    GLIBC_TUNABLES: 'glibc.malloc.hugetlb=1',
   };
   const environment: Record<string, string> = {
     ...Object.fromEntries(Object.entries(defaults).map(([name, value]) => [name, process.env[name] || value])),

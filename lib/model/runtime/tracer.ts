@@ -137,7 +137,8 @@ export class Tracer {
       this.#narrowed.set(edge, cast);
       return cast;
     });
-    const product = this.graph.addBound(op, inputs, [...attributes, ...bindAttributes({ T: narrow })]);
+    const others = attributes.filter(({ name }) => name !== 'T');
+    const product = this.graph.addBound(op, inputs, [...others, ...bindAttributes({ T: narrow })]);
     return this.graph.add('Cast', [product], { SrcT: narrow, DstT: FLOAT32 });
   }
 }

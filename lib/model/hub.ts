@@ -1,0 +1,35 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+
+/** Where the Hugging Face hub keeps a model, under the environment variables that its own client reads. */
+
+export const HUB_NAME = /^[\w][\w.-]*(\/[\w][\w.-]*)?$/;
+
+function home(): string {
+  return process.env.HF_HOME || join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'huggingface');
+}
+
+function contentIfAny(path: string): string | undefined {
+  return existsSync(path) ? readFileSync(path, 'utf8').trim() : undefined;
+}
+
+/** The folder in which the hub's own client would have put this revision. It need not exist. */
+export function snapshotFolder(name: string, revision: string): string {
+  const repository = join(process.env.HF_HUB_CACHE || join(home(), 'hub'), `models--${name.replace('/', '--')}`);
+  return join(repository, 'snapshots', contentIfAny(join(repository, 'refs', revision)) ?? revision);
+}
+
+export function hubUrl(name: string, revision: string, file: string): string {
+  const endpoint = (process.env.HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '');
+  return `${endpoint}/${name}/resolve/${encodeURIComponent(revision)}/${encodeURIComponent(file)}`;
+}
+
+export function hubHeaders(): Record<string, string> {
+  const token = process.env.HF_TOKEN || contentIfAny(process.env.HF_TOKEN_PATH || join(home(), 'token'));
+  return token ? { authorization: `Bearer ${token}` } : {};
+}
+
+export function isHubOffline(): boolean {
+  return /^(1|true|yes|on)$/i.test(process.env.HF_HUB_OFFLINE ?? '');
+}

@@ -1,0 +1,57 @@
+import type { RecordBatch } from 'apache-arrow';
+import { z } from 'zod';
+import { choice, stage } from '../engine/params.js';
+import { defineStage, type Task } from '../engine/stage.js';
+import { type ColumnValues, rowsOf, withColumn } from '../lib/arrow/batches.js';
+import { ListBuilder } from '../lib/arrow/builders.js';
+import { SHARD_BYTES } from '../lib/arrow/shard-size.js';
+import { sliceRows } from '../lib/arrow/take.js';
+import { type ModelFiles, modelFilesOf, openModel } from '../lib/model/folder.js';
+import { tensorFlowEnvironment } from '../lib/model/runtime/setup.js';
+import type { Precision } from '../lib/model/runtime/tracer.js';
+import { wordVectors as schema } from '../schemas/evaluation.js';
+
+const params = z.strictObject({
+  model: stage('model').describe('A trained or published model, or `name@step`.'),
+  precision: choice('fp32', 'bf16').default('fp32').describe('Of matrix products. Vectors are stored as float32.'),
+});
+
+function withVectors(sentences: RecordBatch, vectors: ListBuilder<Float32Array>, width: number): RecordBatch {
+  const { values, offsets } = vectors.toColumn();
+  const words = { values, offsets: Int32Array.from({ length: values.length / width + 1 }, (_, word) => word * width) };
+  const column = { values: words, offsets: offsets.map((offset) => offset / width) } as unknown as ColumnValues;
+  return withColumn(sentences, 'vectors', schema.select(['vectors']).fields[0].type, column);
+}
+
+async function embed(batch: RecordBatch, task: Task<{ model: ModelFiles; precision: Precision }>): Promise<void> {
+  const { wordVectors } = await import('../lib/model/word-vectors.js');
+  const model = openModel(task.params.model);
+  const sentences = rowsOf<{ words: string[] }>(batch.select(['words'])).map(({ words }) => words);
+  let shard = new ListBuilder(Float32Array);
+  let done = 0;
+  for await (const vectors of wordVectors(model, sentences, task.params.precision)) {
+    task.signal.throwIfAborted();
+    shard.addRow(vectors);
+    task.progress(++done, batch.numRows);
+    if (done < batch.numRows && shard.length * Float32Array.BYTES_PER_ELEMENT < SHARD_BYTES) continue;
+    await task.emit(withVectors(sliceRows(batch, done - shard.rows, done), shard, model.config.hidden));
+    shard = new ListBuilder(Float32Array);
+  }
+}
+
+export default defineStage({
+  name: 'embed',
+  version: 1,
+  summary: "Gives each word a vector: the mean of a model's last four layers, over the word's subwords.",
+  params,
+  input: 'sentences',
+  output: 'word-vectors',
+  keepsRows: true,
+  phases: { embed },
+  process: tensorFlowEnvironment,
+  async flow(flow) {
+    const { model, precision } = flow.params;
+    const { shards } = await flow.map(embed, flow.input.shards, { model: modelFilesOf(model.files), precision });
+    return { shards, meta: flow.input.meta };
+  },
+});

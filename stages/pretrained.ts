@@ -1,0 +1,75 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { RecordBatch } from 'apache-arrow';
+import { z } from 'zod';
+import { path } from '../engine/params.js';
+import { defineStage, type Flow, type Task } from '../engine/stage.js';
+import type { FileRef } from '../engine/values.js';
+import { batchFromRows } from '../lib/arrow/batches.js';
+import { DataError, messageOf, UsageError } from '../lib/errors.js';
+import { writeModel } from '../lib/model/folder.js';
+import { HUB_NAME, hubHeaders, hubUrl, isHubOffline, snapshotFolder } from '../lib/model/hub.js';
+import { findPublishedFiles, openPublished, type PublishedFiles } from '../lib/model/published.js';
+import { trainingLog } from '../schemas/training.js';
+
+const params = z
+  .strictObject({
+    path: path().optional().describe('A Hugging Face model folder, with safetensors and tokenizer.json.'),
+    hub: z
+      .string()
+      .regex(HUB_NAME, 'expected a name such as almanach/camembert-base')
+      .optional()
+      .describe('A model on the Hugging Face hub.'),
+    revision: z
+      .string()
+      .min(1)
+      .default('main')
+      .describe('For `hub`: a branch, tag or commit. A branch is downloaded once, and not followed.'),
+  })
+  .refine(({ path, hub }) => (path === undefined) !== (hub === undefined), 'give either "path" or "hub"');
+
+type Params = z.infer<typeof params>;
+
+async function convert(_: unknown, task: Task<PublishedFiles<FileRef>>): Promise<RecordBatch> {
+  await writeModel((name) => task.file(name), await openPublished(task.params));
+  return batchFromRows(trainingLog, []);
+}
+
+/** A file from the folder, or from the hub's cache, or else from the hub. */
+async function find(flow: Flow<Params>, name: string): Promise<FileRef | undefined> {
+  const { path, hub = '', revision } = flow.params;
+  const local = join(path ?? snapshotFolder(hub, revision), name);
+  if (existsSync(local)) return flow.file(local);
+  if (!hub || isHubOffline()) return undefined;
+  try {
+    return await flow.file(hubUrl(hub, revision, name), hubHeaders());
+  } catch (error) {
+    const status = /answered (\d+)/.exec(messageOf(error))?.[1];
+    if (status === '404') return undefined;
+    if (status !== '401' && status !== '403') throw error;
+    throw new DataError(`${messageOf(error)}. Check the name, and set HF_TOKEN if the model is private or gated`);
+  }
+}
+
+export default defineStage({
+  name: 'pretrained',
+  version: 1,
+  summary: 'Takes a published CamemBERT, RoBERTa or XLM-RoBERTa, for use wherever a trained model goes.',
+  params,
+  output: 'model',
+  phases: { convert },
+  check({ path }) {
+    if (path && !existsSync(path)) throw new UsageError(`there is no folder ${path}`);
+  },
+  async flow(flow) {
+    const { path, hub, revision } = flow.params;
+    const source =
+      path ?? `${hub} at ${revision}${isHubOffline() ? ', in the cache since HF_HUB_OFFLINE is set,' : ''}`;
+    const { shards, files } = await flow.gather(
+      convert,
+      [],
+      await findPublishedFiles(source, (name) => find(flow, name)),
+    );
+    return { shards, files };
+  },
+});
