@@ -16,7 +16,7 @@ export class Reference {
 export type Target =
   | { readonly is: 'sources' | 'file' | 'path' }
   | { readonly is: 'stage'; readonly kinds: readonly Kind[] }
-  | { readonly is: 'file-or-stage'; readonly kinds: readonly Kind[]; readonly file: string };
+  | { readonly is: 'file-or-stage'; readonly kinds: readonly Kind[]; readonly file?: string };
 
 const text = z.string().min(1);
 const name = z.union([text, z.number().transform(String)], { error: 'expected the name of a stage' });
@@ -49,6 +49,11 @@ export function stage(...kinds: Kind[]): z.ZodType<Input> {
 /** A path or URL, or a stage whose folder holds `file`. */
 export function fileOrStage(kind: Kind, file: string): z.ZodType<FileRef> {
   return reference(name, { is: 'file-or-stage', kinds: [kind], file });
+}
+
+/** Another stage, or a path or URL. */
+export function stageOrFile(kind: Kind): z.ZodType<Input | FileRef> {
+  return reference(name, { is: 'file-or-stage', kinds: [kind] });
 }
 
 /** One of some words, typed in any letter case. */

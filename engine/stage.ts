@@ -26,6 +26,8 @@ export interface Stage<Params = Record<string, unknown>> {
   readonly flow?: (flow: Flow<Params>) => Promise<Partial<Result>>;
   /** Whether every input row must be either output or dropped with a reason. The engine holds the stage to it. */
   readonly keepsRows?: boolean;
+  /** The default of a pipeline's `store`, for a stage whose rows may be too many to keep. */
+  readonly store?: (params: Params) => boolean;
   /** Checks that need the parameters' files, before anything runs. Throws a `UsageError`. Stages are not resolved yet. */
   readonly check?: (params: Partial<Params>) => void | Promise<void>;
   /** The sub-folders that `name@part` may pick, by part. It sees plain parameters only. */
@@ -133,7 +135,10 @@ export interface Flow<Params> {
    * a Uint32 column `source`: the index in `sent` of the batch they came from. No rows, no tasks.
    */
   exchange<P, Summary = Json>(phase: MapPhase<P>, sent: readonly Shard[], params: P): Promise<Outputs<Summary>>;
-  /** Delivers sent rows to the index in their Uint32 column `to`, which is below `count` and is then removed. */
+  /**
+   * Delivers sent rows to the index in their Uint32 column `to`, which is below `count` and is then removed.
+   * A Uint32 column `order` sorts each inbox, so that the same rows make the same key however they travelled.
+   */
   route(sent: readonly Shard[], count: number): Promise<Shard[][]>;
   /** One task over all the shards. */
   gather<P, Summary = Json>(

@@ -33,8 +33,12 @@ export interface Source {
   readonly identity: string;
   /** The SHA-256 that a download must have. */
   readonly expectedSha256?: string;
+  /** Sent with the request for a URL. They do not enter the key. */
+  readonly headers?: Record<string, string>;
   /** Unknown for a URL. */
   readonly size?: number;
+  /** A local file's size, times and inode when it was hashed. A task fails if they have changed by its end. */
+  readonly stamp?: string;
   /** Which part of the file a task reads, or how, in the stage's own terms. It enters the key. */
   readonly part?: Json;
 }

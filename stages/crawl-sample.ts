@@ -48,6 +48,8 @@ export default defineStage({
   summary: 'Reads the pages of WET files: your own, or a seeded draw from Common Crawl.',
   params,
   output: 'documents',
+  // A remote crawl is terabytes of text, of which the next filter keeps little.
+  store: ({ files, crawl }) => crawl === undefined && !files?.some(({ size }) => size === undefined),
   phases: { read },
   async flow(flow) {
     const { files = [], crawl, 'on-error': onError } = flow.params;

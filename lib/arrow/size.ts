@@ -8,7 +8,9 @@ function sizeOfRows(data: Data, start: number, end: number): number {
   if (DataType.isUtf8(type) || DataType.isBinary(type) || DataType.isList(type)) {
     const offsets = data.valueOffsets as Int32Array;
     const [first, last] = [offsets[start], offsets[end]];
-    return OFFSET_BYTES * (end - start) + (DataType.isList(type) ? sizeOfRows(data.children[0], first, last) : last - first);
+    return (
+      OFFSET_BYTES * (end - start) + (DataType.isList(type) ? sizeOfRows(data.children[0], first, last) : last - first)
+    );
   }
   if (DataType.isStruct(type)) return data.children.reduce((total, child) => total + sizeOfRows(child, start, end), 0);
   return (end - start) * (data.values?.BYTES_PER_ELEMENT ?? 0) * data.stride;

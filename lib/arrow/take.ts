@@ -136,3 +136,11 @@ export function concatBatches(batches: readonly RecordBatch[]): RecordBatch {
   });
   return batchFromData(fields, columns);
 }
+
+/** The numbers below `count` that pass a test, for `takeRows`. */
+export function indicesWhere(count: number, test: (index: number) => boolean): Int32Array {
+  const indices = new Int32Array(count);
+  let found = 0;
+  for (let index = 0; index < count; index++) if (test(index)) indices[found++] = index;
+  return indices.subarray(0, found);
+}

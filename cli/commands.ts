@@ -1,0 +1,88 @@
+import { createRequire } from 'node:module';
+import { Command, InvalidArgumentError } from 'commander';
+import type { Input } from '../engine/values.js';
+import { UsageError } from '../lib/errors.js';
+import type { Kind } from '../schemas/kinds.js';
+import type { PipelineOptions } from './open.js';
+
+/** The command line. Each command's code is imported when it is called, which keeps start-up short. */
+
+const { version, description } = createRequire(import.meta.url)('../../package.json');
+
+export const program: Command = new Command('affinage').description(description).version(version).exitOverride();
+
+function positiveInteger(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Expected a whole number above 0.');
+  return Number(text);
+}
+
+function command(usage: string, summary: string, example: string): Command {
+  return program.command(usage).description(summary).addHelpText('after', `\nExample:\n  affinage ${example}`);
+}
+
+function pipelineCommand(usage: string, summary: string, example: string): Command {
+  return command(usage, summary, example)
+    .option('--set <name=value>', 'set a variable or a stage.parameter', (text, all: string[]) => [...all, text], [])
+    .option('--artifacts <dir>', 'where results are stored', 'artifacts');
+}
+
+function selectingCommand(usage: string, summary: string, example: string): Command {
+  return pipelineCommand(usage, summary, example)
+    .option('--force', 'run the named stages, or all, although they are cached')
+    .option('--below', 'also take every stage below the named ones')
+    .option('--json', 'print one JSON object in place of the table');
+}
+
+async function resultOfKind(kind: Kind, file: string, name: string, options: PipelineOptions): Promise<Input> {
+  const { result } = await (await import('./open.js')).finishedStage(file, name, options);
+  if (result.kind !== kind)
+    throw new UsageError(`this command takes a stage that gives ${kind}, but "${name}" gives ${result.kind}`);
+  return result;
+}
+
+selectingCommand(
+  'run <pipeline> [stages...]',
+  'Run a pipeline file or recipe, up to the named stages',
+  'run oscar --set language=de',
+)
+  .option('--workers <n>', 'worker threads (default: one for each core)', positiveInteger)
+  .option('--keep-going', 'after a failure, finish the branches that can finish')
+  .action(async (file, names, options) => (await import('./run.js')).run(file, names, options));
+
+selectingCommand(
+  'plan <pipeline> [stages...]',
+  'Say what would run, and why',
+  'plan demo --set french.threshold=0.9',
+).action(async (file, names, options) => (await import('./plan.js')).plan(file, names, options));
+
+pipelineCommand('cat <pipeline> <stage>', "Print a stage's rows as JSON Lines", 'cat demo unique | head -3')
+  .option('--rejected', 'print what it removed, with the reasons')
+  .action(async (file, name, options) => (await import('./cat.js')).cat(file, name, options));
+
+pipelineCommand(
+  'path <pipeline> <stage>',
+  "Print a folder that holds a stage's shards and files",
+  'path demo model',
+).action(async (file, name, options) => (await import('./path.js')).path(file, name, options));
+
+pipelineCommand(
+  'fill-mask <pipeline> <stage> <text>',
+  "Print a model's best guesses for <mask>",
+  'fill-mask demo model "Le contrat de <mask>."',
+)
+  .option('--top <n>', 'how many guesses', positiveInteger, 5)
+  .action(async (file, name, text, options) =>
+    (await import('./fill-mask.js')).fillMask(await resultOfKind('model', file, name, options), text, options),
+  );
+
+pipelineCommand(
+  'predict <pipeline> <stage> [file]',
+  'Apply a fine-tuned model to new sentences',
+  'predict demo tagger sentences.txt',
+).action(async (file, name, sentences, options) =>
+  (await import('./predict.js')).predict(await resultOfKind('predictions', file, name, options), sentences),
+);
+
+command('setup', 'Install TensorFlow for the model stages', 'setup')
+  .option('--prefix <dir>', 'a folder whose lib/ and include/ hold libtensorflow')
+  .action(async (options) => (await import('./setup.js')).setup(options));

@@ -1,0 +1,26 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { UserError } from '../lib/errors.js';
+import { program } from './commands.js';
+import { tell } from './terminal.js';
+
+const FAILED = 1;
+const WRONG_COMMAND = 2;
+
+/** Shows an error, and returns the exit status that it calls for. */
+function show(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : WRONG_COMMAND;
+  if (error instanceof AggregateError) return Math.max(...error.errors.map(show));
+  const isExplained = error instanceof UserError || (error instanceof Error && 'syscall' in error);
+  tell(`error: ${isExplained ? error.message : ((error as Error)?.stack ?? error)}`);
+  return error instanceof UserError ? error.exitStatus : FAILED;
+}
+
+// A reader such as `head` has seen enough.
+process.stdout.on('error', (error) => process.exit(error.code === 'EPIPE' ? 0 : show(error)));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = show(error);
+}

@@ -1,0 +1,13 @@
+import { rmSync } from 'node:fs';
+import { layOut } from '../engine/store/folder.js';
+import { schemas } from '../schemas/kinds.js';
+import { checkStored, finishedStage, type PipelineOptions } from './open.js';
+import { print } from './terminal.js';
+
+export async function path(file: string, name: string, options: PipelineOptions): Promise<void> {
+  const finished = await finishedStage(file, name, options);
+  const { store, result } = finished;
+  checkStored(finished);
+  print(layOut(store, result, schemas[result.kind]));
+  rmSync(store.temporaryFolder, { recursive: true, force: true });
+}

@@ -1,0 +1,73 @@
+import { availableParallelism } from 'node:os';
+import type { Executor } from '../engine/executors/executor.js';
+import { LocalExecutor } from '../engine/executors/local.js';
+import type { Pipeline } from '../engine/pipeline/pipeline.js';
+import { Run, type RunOptions } from '../engine/run/run.js';
+import { openPipeline, openStore, type PipelineOptions } from './open.js';
+import { Progress } from './progress.js';
+import { jsonOf, summaryOf, warningsOf } from './summary.js';
+import { print, tell } from './terminal.js';
+
+const INTERRUPTED = 130;
+
+export interface SelectionOptions extends PipelineOptions {
+  readonly force?: boolean;
+  readonly below?: boolean;
+  readonly json?: boolean;
+}
+
+interface Options extends SelectionOptions {
+  readonly workers?: number;
+  readonly keepGoing?: boolean;
+}
+
+/** The stages that a command line asks for, and those among them that it forces. */
+export function selection(
+  pipeline: Pipeline,
+  names: string[],
+  { force, below }: SelectionOptions,
+): Pick<RunOptions, 'targets' | 'forced'> {
+  const named = names.length > 0 ? pipeline.select(names) : [...pipeline.nodes.values()];
+  const targets = below ? pipeline.downFrom(named) : named;
+  return { targets, forced: force ? targets : [] };
+}
+
+function executorFor({ workers = availableParallelism() }: Options): Executor {
+  return new LocalExecutor(workers);
+}
+
+export async function run(file: string, names: string[], options: Options): Promise<void> {
+  const pipeline = await openPipeline(file, options);
+  const store = openStore(options);
+  const chosen = selection(pipeline, names, options);
+  const progress = new Progress();
+  const executor = executorFor(options);
+  const run = new Run(pipeline, {
+    ...chosen,
+    store,
+    executor,
+    keepGoing: options.keepGoing,
+    onEvent: (event) => progress.hear(event),
+  });
+
+  let interruption: Promise<never> | undefined;
+  const interrupt = async (saveWork: boolean): Promise<never> => {
+    await run.stop(saveWork);
+    progress.close();
+    tell('Interrupted. Finished tasks are kept, and the next run goes on from them.');
+    process.exit(INTERRUPTED);
+  };
+  for (const signal of ['SIGINT', 'SIGTERM']) {
+    process.on(signal, () => {
+      interruption = interrupt(signal === 'SIGTERM');
+    });
+  }
+  const failures = await run.finish().finally(() => progress.close());
+  await interruption;
+
+  const finished = [...run.stages.values()].filter((stage) => stage.result);
+  for (const warning of finished.flatMap(warningsOf)) tell(warning);
+  if (options.json) process.stdout.write(`${jsonOf(finished)}\n`);
+  else if (finished.length > 0) print(summaryOf(finished, store));
+  if (failures.length > 0) throw new AggregateError(failures);
+}

@@ -1,0 +1,91 @@
+import type { StageRun } from '../engine/run/stage-run.js';
+import type { Counts } from '../engine/store/record.js';
+import type { Store } from '../engine/store/store.js';
+import { readBatch } from '../engine/task/context.js';
+import { rowsOf } from '../lib/arrow/batches.js';
+import { sum } from '../lib/collections.js';
+import { formatBytes, formatCount, formatDuration } from '../lib/units.js';
+import type { Kind } from '../schemas/kinds.js';
+import { table } from './terminal.js';
+
+/** What `run` prints at its end. */
+
+const MOST_NAMES = 6;
+const MOST_WARNINGS = 20;
+
+/** The kinds of rows that are few, and are what the user ran the pipeline for. */
+const SHOWN_KINDS: readonly Kind[] = ['corpus-statistics', 'dataset-statistics', 'scores'];
+
+function listCounts(counts: Counts): string {
+  const largest = Object.entries(counts).sort(([, first], [, second]) => second - first);
+  const shown = largest.slice(0, MOST_NAMES).map(([name, amount]) => `${name} ${formatCount(amount)}`);
+  return [...shown, ...(largest.length > MOST_NAMES ? [`and ${largest.length - MOST_NAMES} more`] : [])].join(', ');
+}
+
+function rowsTable(stages: readonly StageRun[]): string {
+  const numeric = ['ran', 'cached', 'task time', 'size', 'rows in', 'rows out', 'dropped'];
+  const rows = stages.map(({ name, report }) => [
+    name,
+    formatCount(report.ran),
+    formatCount(report.cached),
+    formatDuration(report.seconds),
+    formatBytes(report.size),
+    formatCount(report.rowsIn),
+    formatCount(report.rows),
+    formatCount(sum(Object.values(report.dropped), (rows) => rows)),
+    listCounts(report.dropped),
+  ]);
+  return table(['stage', ...numeric, ''], rows, numeric);
+}
+
+function otherCounts({ name, report }: StageRun): string[] {
+  return Object.entries(report.counts).map(([group, counts]) => `${name}, ${group}: ${listCounts(counts)}`);
+}
+
+function formatCell(value: unknown): string {
+  if (typeof value !== 'number') return String(value ?? '');
+  return Number.isInteger(value) ? formatCount(value) : value.toFixed(2);
+}
+
+function resultsTable(stages: readonly StageRun[], store: Store): string {
+  const rows = stages.flatMap(({ name, result }) =>
+    (result?.shards ?? []).flatMap((shard) =>
+      rowsOf(readBatch(store, shard)).map((row): Record<string, unknown> => ({ stage: name, ...row })),
+    ),
+  );
+  const header = [...new Set(rows.flatMap(Object.keys))].filter((column) => rows.some((row) => row[column] !== null));
+  const numeric = header.filter((column) => rows.some((row) => typeof row[column] === 'number'));
+  return rows.length === 0
+    ? ''
+    : table(
+        header,
+        rows.map((row) => header.map((column) => formatCell(row[column]))),
+        numeric,
+      );
+}
+
+export function summaryOf(stages: readonly StageRun[], store: Store): string {
+  const results = SHOWN_KINDS.map((kind) =>
+    resultsTable(
+      stages.filter(({ node, isStored }) => node.kind === kind && isStored),
+      store,
+    ),
+  );
+  return [rowsTable(stages), stages.flatMap(otherCounts).join('\n'), ...results].filter(Boolean).join('\n\n');
+}
+
+export function warningsOf({ name, report }: StageRun): string[] {
+  const warnings = [...new Set(report.warnings)];
+  const rest = warnings.length > MOST_WARNINGS ? [`${warnings.length - MOST_WARNINGS} more, which --json lists`] : [];
+  return [...warnings.slice(0, MOST_WARNINGS), ...rest].map((warning) => `warning: stage "${name}": ${warning}`);
+}
+
+export function jsonOf(stages: readonly StageRun[]): string {
+  const entries = stages.map(
+    ({ name, report: { ran, cached, rows, dropped, rowsIn, size, seconds, counts, warnings } }) => [
+      name,
+      { ran, cached, rows, dropped, rows_in: rowsIn, size, seconds: Number(seconds.toFixed(3)), counts, warnings },
+    ],
+  );
+  return JSON.stringify({ stages: Object.fromEntries(entries) });
+}

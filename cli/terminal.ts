@@ -1,0 +1,31 @@
+/** Messages quote crawled text and file names, whose control characters could otherwise drive the terminal. */
+export function printable(text: string): string {
+  return text.replace(
+    /[^\P{Cc}\n\t]|\p{Bidi_Control}/gu,
+    (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+/** A result, on standard output. */
+export function print(text: string): void {
+  process.stdout.write(`${printable(text)}\n`);
+}
+
+/** Progress or a problem, on standard error. */
+export function tell(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+/** Aligned columns under a header. Those named in `numeric` are set to the right. */
+export function table(
+  header: readonly string[],
+  rows: readonly (readonly string[])[],
+  numeric: readonly string[] = [],
+): string {
+  const widths = header.map((title, column) =>
+    rows.reduce((width, row) => Math.max(width, row[column].length), title.length),
+  );
+  const align = (cell: string, column: number): string =>
+    numeric.includes(header[column]) ? cell.padStart(widths[column]) : cell.padEnd(widths[column]);
+  return [header, ...rows].map((row) => row.map(align).join('  ').trimEnd()).join('\n');
+}

@@ -1,0 +1,63 @@
+import PQueue from 'p-queue';
+import type { Piscina } from 'piscina';
+import { messageOf } from '../../lib/errors.js';
+import type { TaskEvent, TaskOutcome, TaskSpec } from '../task/spec.js';
+import { crashed, type Executor } from './executor.js';
+import { Processes } from './processes.js';
+
+/** Runs tasks on this machine: corpus work on a pool of threads, and one child process at a time. */
+export class LocalExecutor implements Executor {
+  readonly #threadQueue: PQueue;
+  // A model's process uses every core by itself.
+  readonly #processQueue = new PQueue({ concurrency: 1 });
+  readonly #processes = new Processes();
+  readonly #listeners = new Map<string, (event: TaskEvent) => void>();
+  #pool?: Promise<Piscina>;
+
+  constructor(readonly width: number) {
+    this.#threadQueue = new PQueue({ concurrency: width });
+  }
+
+  execute(task: TaskSpec, report: (event: TaskEvent) => void, isWanted: () => boolean): Promise<TaskOutcome> {
+    const queue = task.environment ? this.#processQueue : this.#threadQueue;
+    return queue.add(async () => {
+      if (!isWanted()) return { made: [] };
+      return task.environment ? this.#processes.execute(task, report) : this.#onThread(task, report);
+    });
+  }
+
+  async #onThread(task: TaskSpec, report: (event: TaskEvent) => void): Promise<TaskOutcome> {
+    this.#pool ??= this.#startPool();
+    this.#listeners.set(task.key, report);
+    try {
+      return await (await this.#pool).run(task);
+    } catch (error) {
+      return crashed(task, `its worker died: ${messageOf(error)}`);
+    } finally {
+      this.#listeners.delete(task.key);
+    }
+  }
+
+  async #startPool(): Promise<Piscina> {
+    const { Piscina } = await import('piscina');
+    const pool = new Piscina({
+      filename: new URL('thread.js', import.meta.url).href,
+      minThreads: 0,
+      maxThreads: this.width,
+      idleTimeout: 10_000,
+      recordTiming: false,
+    });
+    pool.on('message', ({ key, event }) => this.#listeners.get(key)?.(event));
+    // A thread that dies between tasks is replaced, and no task is the worse for it.
+    pool.on('error', () => {});
+    return pool;
+  }
+
+  saveWork(): Promise<void> {
+    return this.#processes.signal('SIGTERM');
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([this.#processes.signal('SIGKILL'), (await this.#pool)?.destroy()]);
+  }
+}

@@ -1,0 +1,105 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { shownPath } from '../../lib/paths.js';
+import type { Kind } from '../../schemas/kinds.js';
+import { Reference } from '../params.js';
+import { type Located, locatedAt, type Origin, refuse } from './located.js';
+import type { Names } from './names.js';
+import { isFile } from './recipes.js';
+
+/** What a parameter points at outside itself. A run replaces each link by the thing. */
+
+export function isRemote(location: string): boolean {
+  return /^https?:\/\//i.test(location);
+}
+
+export class StageLink {
+  constructor(
+    readonly origin: Origin,
+    readonly name: string,
+    readonly kinds: readonly Kind[],
+    readonly part?: string,
+    /** Set when the parameter is one file of that stage's folder. */
+    readonly file?: string,
+  ) {}
+}
+
+export class FileLink {
+  /** Paths and URLs, once `find` has run. */
+  locations: string[] = [];
+
+  constructor(
+    readonly is: 'file' | 'sources',
+    private readonly patterns: readonly { text: string; origin: Origin }[],
+    private readonly hint = '',
+  ) {}
+
+  /** Looks for the files. Only the stages that a command needs must have theirs. */
+  async find(): Promise<void> {
+    const found = await Promise.all(this.patterns.map(({ text, origin }) => this.#matches(text, origin)));
+    this.locations = found.flat();
+  }
+
+  async #matches(text: string, origin: Origin): Promise<string[]> {
+    if (isRemote(text)) return URL.canParse(text) ? [text] : refuse(origin, `${text} is not a valid URL`);
+    const path = resolve(origin.folder, text);
+    if (isFile(path)) return [path];
+    if (existsSync(path))
+      refuse(origin, `${shownPath(path)} is a folder. Name the files in it, as in "${text.replace(/\/$/, '')}/*".`);
+    if (this.is === 'file') refuse(origin, `there is no file ${shownPath(path)}${this.hint}`);
+    const { default: glob } = await import('fast-glob');
+    const matches = await glob(text, { cwd: origin.folder, absolute: true, suppressErrors: false });
+    return matches.length > 0 ? matches.sort() : refuse(origin, `no file matches ${shownPath(path)}`);
+  }
+}
+
+export type Link = StageLink | FileLink;
+
+/** Copies parameters, with each item that `isItem` picks replaced. */
+export function replaceAll<Item>(
+  value: unknown,
+  isItem: (value: unknown) => value is Item,
+  replace: (item: Item, path: PropertyKey[]) => unknown,
+  path: PropertyKey[] = [],
+): unknown {
+  if (isItem(value)) return replace(value, path);
+  if (value === null || typeof value !== 'object') return value;
+  const inner = (item: unknown, step: PropertyKey): unknown => replaceAll(item, isItem, replace, [...path, step]);
+  if (Array.isArray(value)) return value.map(inner);
+  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, inner(item, name)]));
+}
+
+export function isLink(value: unknown): value is Link {
+  return value instanceof StageLink || value instanceof FileLink;
+}
+
+function linkOf({ target, texts }: Reference, written: Located, names: Names): Link | string {
+  const [text] = texts;
+  const { origin } = written;
+  if (target.is === 'path') return resolve(origin.folder, text);
+  if (!('kinds' in target)) {
+    const patterns = texts.map((pattern, index) => ({ text: pattern, origin: locatedAt(written, [index]).origin }));
+    return new FileLink(target.is, patterns);
+  }
+  const [name, part] = text.split('@');
+  const found = names.find(name, origin.prefix);
+  const file = target.is === 'file-or-stage' ? target.file : undefined;
+  if (found.length > 1)
+    refuse(origin, `"${name}" stands for ${found.length} stages, where one is expected, such as "${found[0]}"`);
+  if (found.length === 1) return new StageLink(origin, found[0], target.kinds, part, file);
+  const unknown = names.unknown(name, origin.prefix);
+  if (target.is === 'stage') refuse(origin, unknown);
+  return new FileLink('file', [{ text, origin }], /[./]/.test(text) ? '' : `, and ${unknown}`);
+}
+
+/** Turns the references among parsed parameters into links. */
+export function link(params: unknown, written: Located, names: Names): { params: unknown; links: Link[] } {
+  const links: Link[] = [];
+  const isReference = (value: unknown): value is Reference => value instanceof Reference;
+  const linked = replaceAll(params, isReference, (reference, path) => {
+    const made = linkOf(reference, locatedAt(written, path), names);
+    if (isLink(made)) links.push(made);
+    return made;
+  });
+  return { params: linked, links };
+}

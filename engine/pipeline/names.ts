@@ -1,0 +1,33 @@
+import { groupBy } from '../../lib/collections.js';
+import { suggest } from '../../lib/suggest.js';
+
+/** Finds the stages that a name stands for: one stage, the cells of a matrix, or those that match a pattern with `*`. */
+export class Names {
+  readonly #all: Set<string>;
+  readonly #groups: Map<string, { name: string }[]>;
+
+  constructor(stages: readonly { name: string; group: string }[]) {
+    this.#all = new Set(stages.map(({ name }) => name));
+    this.#groups = groupBy(stages, ({ group }) => group);
+  }
+
+  #matching(name: string): string[] {
+    if (this.#all.has(name)) return [name];
+    if (!name.includes('*')) return this.#groups.get(name)?.map((stage) => stage.name) ?? [];
+    const parts = name.split('*').map((part) => part.replace(/[^\w/]/g, '\\$&'));
+    const pattern = new RegExp(`^${parts.join('[^/]*')}$`);
+    return [...this.#all].filter((stage) => pattern.test(stage));
+  }
+
+  /** Looks under the prefix first, then under each shorter one. */
+  find(name: string, prefix = ''): string[] {
+    const found = this.#matching(prefix + name);
+    if (found.length > 0 || prefix === '') return found;
+    return this.find(name, prefix.replace(/[^/]*\/$/, ''));
+  }
+
+  unknown(name: string, prefix = ''): string {
+    const visible = [...this.#all].map((stage) => (stage.startsWith(prefix) ? stage.slice(prefix.length) : stage));
+    return `there is no stage "${name}". ${suggest(name, visible)}`;
+  }
+}

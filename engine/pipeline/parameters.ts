@@ -1,0 +1,114 @@
+import { z } from 'zod';
+import { suggest } from '../../lib/suggest.js';
+import { byteSize, choice } from '../params.js';
+import { type Located, locatedAt, plain, refuse } from './located.js';
+
+/** What any stage of a pipeline may say besides its own parameters. */
+export const stageOptions = z.strictObject({
+  store: z.boolean().optional(),
+  'keep-rejected': z.boolean().default(false),
+  compression: choice('snappy', 'zstd').default('snappy'),
+  resources: z
+    .strictObject({
+      cpus: z.int().positive().optional(),
+      memory: byteSize().optional(),
+      gpus: z.int().min(0).optional(),
+      time: z.coerce
+        .string()
+        .regex(/^(\d+-)?\d+(:\d+){0,2}$/, 'expected minutes, hours:minutes:seconds or days-hours')
+        .optional(),
+      partition: z.string().optional(),
+      account: z.string().optional(),
+    })
+    .optional(),
+});
+
+export type StageOptions = z.infer<typeof stageOptions>;
+
+export const OPTION_NAMES: readonly string[] = Object.keys(stageOptions.shape);
+
+const TYPE_NAMES: Record<string, string> = {
+  int: 'a whole number',
+  number: 'a number',
+  string: 'a text',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'a mapping',
+};
+
+/** The names that the mapping at this path takes. */
+function namesAt(schema: z.ZodType, path: readonly PropertyKey[]): string[] {
+  let described = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
+  for (const step of path) described = (described.properties?.[String(step)] ?? {}) as typeof described;
+  return Object.keys(described.properties ?? {});
+}
+
+function expectation(issue: z.core.$ZodIssue, given: unknown): string {
+  switch (issue.code) {
+    case 'invalid_type':
+      return `expected ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
+    case 'invalid_value':
+      return `expected one of ${issue.values.join(', ')}`;
+    case 'too_small':
+      if (typeof given !== 'number') return 'expected more';
+      return `expected ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}`;
+    case 'too_big':
+      if (typeof given !== 'number') return 'expected less';
+      return `expected ${issue.inclusive ? 'at most' : 'less than'} ${issue.maximum}`;
+    case 'invalid_union':
+      if (issue.message !== 'Invalid input' || issue.errors.length === 0) return issue.message;
+      return `expected ${issue.errors.map(([first]) => expectation(first, given).replace('expected ', '')).join(', or ')}`;
+    default:
+      return issue.message;
+  }
+}
+
+function explain(issue: z.core.$ZodIssue, schema: z.ZodType, written: Located, stage: string): never {
+  const found = locatedAt(written, issue.path);
+  const subject = `stage "${stage}"`;
+  if (issue.code === 'unrecognized_keys') {
+    const [name] = issue.keys;
+    const valid = [
+      ...namesAt(schema, issue.path),
+      ...(issue.path.length === 0 ? ['use', 'from', ...OPTION_NAMES] : []),
+    ];
+    refuse(locatedAt(found, [name]).origin, `${subject} has no parameter "${name}". ${suggest(name, valid)}`);
+  }
+  if (issue.path.length === 0) refuse(written.origin, `${subject}: ${issue.message}`);
+  const name = issue.path.filter((step) => typeof step === 'string').join('.');
+  if (found === written || found.value === null) {
+    refuse(
+      found.origin,
+      issue.code === 'custom' ? `${subject}, "${name}": ${issue.message}` : `${subject} needs "${name}"`,
+    );
+  }
+  const given = plain(found);
+  const hint = issue.code === 'invalid_value' ? suggest(String(given), issue.values.map(String)) : '';
+  const nearest = hint.startsWith('Did') ? `. ${hint}` : '';
+  refuse(
+    found.origin,
+    `${subject}, "${name}": ${expectation(issue, given)}, but got ${JSON.stringify(given)}${nearest}`,
+  );
+}
+
+/** A number or a boolean in quotes, as scripts write them, or a number where a text is wanted. */
+function retyped(value: unknown): unknown {
+  if (typeof value === 'number') return String(value);
+  if (typeof value !== 'string') return value;
+  if (/^(true|false)$/i.test(value)) return value.toLowerCase() === 'true';
+  return value.trim() !== '' && Number.isFinite(Number(value)) ? Number(value) : value;
+}
+
+export function parseParameters<Params>(schema: z.ZodType<Params>, written: Located, stage: string): Params {
+  const given = plain(written) as Record<string, unknown>;
+  const first = schema.safeParse(given);
+  if (first.success) return first.data;
+  for (const name of new Set(first.error.issues.map(({ path }) => String(path[0])))) {
+    if (name in given) given[name] = retyped(given[name]);
+  }
+  const second = schema.safeParse(given);
+  if (second.success) return second.data;
+  // A misspelt name is the likely cause of a missing one.
+  const { issues } = second.error;
+  return explain(issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0], schema, written, stage);
+}

@@ -1,0 +1,172 @@
+import { UsageError } from '../../lib/errors.js';
+import { shownPath } from '../../lib/paths.js';
+import { suggest } from '../../lib/suggest.js';
+import { type Kind, schemas } from '../../schemas/kinds.js';
+import { type Catalogue, loadStage } from '../catalogue.js';
+import type { Stage } from '../stage.js';
+import type { PipelineRequest } from '../store/presence.js';
+import type { StageSpec } from '../task/spec.js';
+import { type Draft, expand } from './expand.js';
+import { type Link, link, StageLink } from './links.js';
+import { itemsOf, type Located, type Origin, refuse } from './located.js';
+import { Names } from './names.js';
+import { OPTION_NAMES, parseParameters, type StageOptions, stageOptions } from './parameters.js';
+import { findPipeline, noSuchPipeline } from './recipes.js';
+
+/** A checked stage of a pipeline. */
+export interface StageNode {
+  readonly name: string;
+  readonly origin: Origin;
+  readonly stage: Stage;
+  readonly spec: StageSpec;
+  readonly options: StageOptions;
+  /** Parsed and defaulted, with links in place of files and stages. */
+  readonly params: unknown;
+  readonly links: readonly Link[];
+  readonly from: readonly StageNode[];
+  /** `from`, and the stages among the parameters. */
+  readonly needs: readonly StageNode[];
+  readonly kind: Kind;
+}
+
+export class Pipeline {
+  constructor(
+    readonly request: PipelineRequest,
+    /** Each stage comes after those it needs. */
+    readonly nodes: ReadonlyMap<string, StageNode>,
+    private readonly names: Names,
+  ) {}
+
+  /** The stages that names given in a command stand for. */
+  select(names: readonly string[]): StageNode[] {
+    return names.flatMap((name) => {
+      const found = this.names.find(name);
+      if (found.length === 0) throw new UsageError(`${shownPath(this.request.file)}: ${this.names.unknown(name)}`);
+      return found.map((stage) => this.nodes.get(stage) as StageNode);
+    });
+  }
+
+  /** The targets and all that they need, in order. */
+  upTo(targets: readonly StageNode[]): StageNode[] {
+    const needed = new Set(targets);
+    for (const node of needed) for (const need of node.needs) needed.add(need);
+    return [...this.nodes.values()].filter((node) => needed.has(node));
+  }
+
+  /** The stages and all that depends on them. */
+  downFrom(stages: readonly StageNode[]): StageNode[] {
+    const below = new Set(stages);
+    for (const node of this.nodes.values()) if (node.needs.some((need) => below.has(need))) below.add(node);
+    return [...below];
+  }
+}
+
+function checkKind(given: StageNode, kinds: readonly Kind[], origin: Origin, taker: string): void {
+  if (kinds.includes(given.kind)) return;
+  refuse(origin, `${taker} takes ${kinds.join(' or ')}, but "${given.name}" (${given.stage.name}) gives ${given.kind}`);
+}
+
+function checkPart({ part, origin }: StageLink, { name, stage, params }: StageNode): void {
+  const parts = Object.keys(stage.parts?.(params as never) ?? {});
+  if (part !== undefined && !parts.includes(part))
+    refuse(origin, `"${name}" keeps no "${part}". ${suggest(part, parts)}`);
+}
+
+class Checker {
+  readonly nodes = new Map<string, StageNode>();
+  readonly names: Names;
+  /** The chain of stages being checked, in which a cycle shows. */
+  readonly #chain: string[] = [];
+
+  constructor(
+    private readonly drafts: ReadonlyMap<string, Draft>,
+    private readonly catalogue: Catalogue,
+  ) {
+    this.names = new Names([...drafts.values()]);
+  }
+
+  async node(name: string, askedAt: Origin): Promise<StageNode> {
+    if (this.#chain.includes(name)) {
+      const cycle = [...this.#chain.slice(this.#chain.indexOf(name)), name];
+      refuse(askedAt, `these stages form a cycle, each needing the next: ${cycle.join(' → ')}`);
+    }
+    if (!this.nodes.has(name)) {
+      this.#chain.push(name);
+      this.nodes.set(name, await this.#check(this.drafts.get(name) as Draft));
+      this.#chain.pop();
+    }
+    return this.nodes.get(name) as StageNode;
+  }
+
+  async #check(draft: Draft): Promise<StageNode> {
+    const { name, origin, fields } = draft;
+    const use = fields.get('use') ?? refuse(origin, `stage "${name}" needs "use", such as "use: dedup"`);
+    const { stage, module, code } = await loadStage(use, this.catalogue);
+    const pick = (isPicked: (field: string) => boolean): Located => ({
+      origin,
+      value: new Map([...fields].filter(([field]) => isPicked(field))),
+    });
+    const options = parseParameters(
+      stageOptions,
+      pick((field) => OPTION_NAMES.includes(field)),
+      name,
+    );
+    const written = pick((field) => !['use', 'from', ...OPTION_NAMES].includes(field));
+    const { params, links } = link(parseParameters(stage.params, written, name), written, this.names);
+
+    const from = await this.#inputs(draft, stage);
+    const needs = new Set(from);
+    for (const link of links.filter((link) => link instanceof StageLink)) {
+      const linked = await this.node(link.name, link.origin);
+      checkKind(linked, link.kinds, link.origin, `this parameter of "${name}"`);
+      checkPart(link, linked);
+      needs.add(linked);
+    }
+    const kind = typeof stage.output === 'function' ? stage.output(from[0].kind) : stage.output;
+    const columns = Object.fromEntries(schemas[kind].fields.map((field) => [field.name, String(field.type)]));
+    const { 'keep-rejected': keepsRejects, compression } = options;
+    const spec = {
+      label: name,
+      module,
+      name: stage.name,
+      version: stage.version,
+      code,
+      columns,
+      keepsRejects,
+      compression,
+    };
+    return { name, origin, stage, spec, options, params, links, from, needs: [...needs], kind };
+  }
+
+  async #inputs({ name, origin, fields }: Draft, stage: Stage): Promise<StageNode[]> {
+    const subject = `stage "${name}" (${stage.name})`;
+    const written = itemsOf(fields.get('from')).flatMap(itemsOf);
+    const kinds = [stage.input ?? []].flat();
+    if (kinds.length === 0 && written.length > 0)
+      refuse(written[0].origin, `${subject} is a source, and takes no "from"`);
+    if (kinds.length > 0 && written.length === 0)
+      refuse(origin, `${subject} needs "from": a stage that gives ${kinds.join(' or ')}`);
+    const inputs: StageNode[] = [];
+    for (const { value, origin } of written) {
+      const found = this.names.find(String(value), origin.prefix);
+      if (found.length === 0) refuse(origin, this.names.unknown(String(value), origin.prefix));
+      for (const input of found) {
+        const node = await this.node(input, origin);
+        checkKind(node, inputs.length > 0 ? [inputs[0].kind] : kinds, origin, subject);
+        inputs.push(node);
+      }
+    }
+    return inputs;
+  }
+}
+
+/** Reads a pipeline file or recipe and checks its whole graph. */
+export async function loadPipeline(request: PipelineRequest, catalogue: Catalogue): Promise<Pipeline> {
+  const file = findPipeline(request.file, request.workingFolder);
+  if (!file) throw new UsageError(noSuchPipeline(request.file));
+  const drafts = expand(file, request.set, request.workingFolder);
+  if (drafts.size === 0) throw new UsageError(`${shownPath(file)}:1: the pipeline has no "stages"`);
+  const checker = new Checker(drafts, catalogue);
+  for (const { name, origin } of drafts.values()) await checker.node(name, origin);
+  return new Pipeline({ ...request, file }, checker.nodes, checker.names);
+}

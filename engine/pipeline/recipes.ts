@@ -1,0 +1,25 @@
+import { readdirSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { suggest } from '../../lib/suggest.js';
+
+// This file runs from dist/engine/pipeline.
+const RECIPES = fileURLToPath(new URL('../../../pipelines', import.meta.url));
+
+export function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** The file of that name, else the shipped recipe. */
+export function findPipeline(name: string, folder: string): string | undefined {
+  return [resolve(folder, name), resolve(RECIPES, `${name}.yaml`)].find(isFile);
+}
+
+export function noSuchPipeline(name: string): string {
+  const recipes = readdirSync(RECIPES).map((file) => file.replace('.yaml', ''));
+  return `"${name}" is neither a pipeline file nor a recipe. ${suggest(name, recipes)}`;
+}

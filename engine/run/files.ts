@@ -1,0 +1,27 @@
+import { DataError } from '../../lib/errors.js';
+import { sha256 } from '../../lib/hashing.js';
+import { shownPath } from '../../lib/paths.js';
+import { isRemote } from '../pipeline/links.js';
+import { isFile } from '../pipeline/recipes.js';
+import type { Fingerprints } from '../store/fingerprints.js';
+import type { FileRef, Source } from '../values.js';
+
+/** Users' files and URLs as the values that tasks take. */
+
+export function remoteSource(url: string): Source {
+  const [, location, hash] = /^(.*?)(?:#sha256=([\da-f]{64}))?$/is.exec(url) as RegExpExecArray;
+  const expectedSha256 = hash?.toLowerCase();
+  return { location, identity: expectedSha256 ?? sha256(location), expectedSha256 };
+}
+
+export async function sourceAt(location: string, fingerprints: Fingerprints): Promise<Source> {
+  if (isRemote(location)) return remoteSource(location);
+  const { sha256: identity, size, stamp } = await fingerprints.of(location);
+  return { location, identity, size, stamp };
+}
+
+export async function localFile(path: string, fingerprints: Fingerprints): Promise<FileRef> {
+  if (!isFile(path)) throw new DataError(`there is no file ${shownPath(path)}`);
+  const { sha256: hash, size } = await fingerprints.of(path);
+  return { path, name: shownPath(path), size, sha256: hash };
+}

@@ -1,0 +1,37 @@
+import type { StageLink } from '../pipeline/links.js';
+import type { StageNode } from '../pipeline/pipeline.js';
+import { digestOf } from '../task/key.js';
+import type { FileRef, Input } from '../values.js';
+
+/** How the results of earlier stages reach a later one. */
+
+function agreed<Value>(records: readonly Readonly<Record<string, Value>>[]): Record<string, Value> {
+  const [first = {}, ...others] = records;
+  const isShared = ([name, value]: [string, Value]): boolean =>
+    others.every((other) => digestOf(other[name]) === digestOf(value));
+  return Object.fromEntries(Object.entries(first).filter(isShared));
+}
+
+export function joinInputs(inputs: readonly Input[]): Input {
+  return {
+    kind: inputs[0]?.kind,
+    shards: inputs.flatMap((input) => input.shards),
+    files: agreed(inputs.map((input) => input.files)),
+    meta: agreed(inputs.map((input) => input.meta)),
+  };
+}
+
+/** A stage's result as a parameter: whole, one of its sub-folders, or one of its files. */
+export function linkedResult(
+  { part, file }: Pick<StageLink, 'part' | 'file'>,
+  node: StageNode,
+  result: Input,
+): Input | FileRef {
+  let { files } = result;
+  if (part !== undefined) {
+    const folder = `${node.stage.parts?.(node.params as never)[part].replace(/\/$/, '')}/`;
+    const inside = Object.entries(files).filter(([name]) => name.startsWith(folder));
+    files = Object.fromEntries(inside.map(([name, stored]) => [name.slice(folder.length), stored]));
+  }
+  return file ? files[file] : { ...result, files };
+}

@@ -1,0 +1,36 @@
+import { plural } from '../../lib/units.js';
+import type { Run } from './run.js';
+import type { StageRun } from './stage-run.js';
+
+export interface StagePlan {
+  readonly state: 'cached' | 'stale' | 'waiting';
+  /** Tasks to run, as far as they are known: a phase's tasks appear once the phase before it is done. */
+  readonly run: number;
+  readonly cached: number;
+  readonly why: string[];
+}
+
+function reasonsFor(stage: StageRun, run: Run): string[] {
+  const { staleness, definition, name, isForced } = stage;
+  if (!staleness) return [];
+  const changes = definition && run.history.changes(name, definition);
+  const reasons = isForced ? ['forced'] : (changes ?? [stage.report.cached > 0 ? 'unfinished' : 'never run']);
+  if (staleness.lost > 0) reasons.push(`the output of ${plural(staleness.lost, 'task')} is missing or damaged`);
+  if (reasons.length === 0) reasons.push('its results are no longer stored');
+  if (staleness.recomputes.length > 0)
+    reasons.push(`recomputes the unstored rows of ${staleness.recomputes.join(', ')}`);
+  if (staleness.downloads > 0) reasons.push(`downloads ${plural(staleness.downloads, 'file')}`);
+  return reasons;
+}
+
+/** What a run would do with each stage, and why, from a finished run that had no executor. */
+export function planOf(run: Run): Map<string, StagePlan> {
+  const planFor = (stage: StageRun): StagePlan => {
+    const { cached } = stage.report;
+    if (stage.result) return { state: 'cached', run: 0, cached, why: [] };
+    if (stage.staleness) return { state: 'stale', run: stage.staleness.missing, cached, why: reasonsFor(stage, run) };
+    const unfinished = stage.node.needs.filter(({ name }) => !run.stage(name).result);
+    return { state: 'waiting', run: 0, cached, why: [`waits for ${unfinished.map(({ name }) => name).join(', ')}`] };
+  };
+  return new Map([...run.stages].map(([name, stage]) => [name, planFor(stage)]));
+}

@@ -1,0 +1,34 @@
+import type { FileRef, Json, Shard } from '../values.js';
+
+/** Stored forms hold no path, so that a store can be moved. */
+export type StoredFile = Pick<FileRef, 'sha256' | 'size'>;
+export type StoredShard = Omit<Shard, 'path' | 'name'>;
+
+export type Counts = Record<string, number>;
+
+/** What a finished task leaves in the store. */
+export interface TaskRecord {
+  /** What the key is the hash of. */
+  readonly description: Json;
+  readonly shards: StoredShard[];
+  readonly sent: (StoredShard & { readonly channel: string })[];
+  readonly rejects: StoredShard[];
+  readonly files: Record<string, StoredFile>;
+  readonly summary?: Json;
+  readonly dropped: Counts;
+  readonly counts: Record<string, Counts>;
+  readonly warnings: string[];
+  readonly seconds: number;
+}
+
+/** Adds to a count. Names come from the data, where `constructor` is a word like any other. */
+export function addCount(counts: Counts, name: string, amount: number): void {
+  if (amount === 0) return;
+  if (Object.hasOwn(counts, name)) counts[name] += amount;
+  else Object.defineProperty(counts, name, { value: amount, enumerable: true, writable: true });
+}
+
+/** Every object that a task made. */
+export function outputsOf(record: TaskRecord): (StoredFile | StoredShard)[] {
+  return [...record.shards, ...record.sent, ...record.rejects, ...Object.values(record.files)];
+}

@@ -1,0 +1,192 @@
+import { mkdirSync, rmSync } from 'node:fs';
+import type { RecordBatch } from 'apache-arrow';
+import { sizeInMemory } from '../../lib/arrow/size.js';
+import { concatBatches } from '../../lib/arrow/take.js';
+import { DataError } from '../../lib/errors.js';
+import { decodeParquet, encodeParquet, fromIpc, toIpc } from '../../lib/formats/parquet.js';
+import { sha256 } from '../../lib/hashing.js';
+import type { Task } from '../stage.js';
+import { addCount, type Counts, type StoredShard, type TaskRecord } from '../store/record.js';
+import type { Store } from '../store/store.js';
+import type { Json, Shard } from '../values.js';
+import { Journal } from './journal.js';
+import { describe } from './key.js';
+import type { TaskEvent, Work } from './spec.js';
+
+const PROGRESS_INTERVAL_MS = 200;
+
+export function readBatch(store: Store, shard: Shard): RecordBatch {
+  const bytes = store.readShard(shard);
+  return shard.format === 'parquet' ? decodeParquet(bytes) : fromIpc(bytes);
+}
+
+export interface Surroundings {
+  readonly store: Store;
+  readonly signal: AbortSignal;
+  readonly report: (event: TaskEvent) => void;
+}
+
+/** The `Task` that a phase is given. It collects what the phase makes, then commits the record. */
+export class TaskContext implements Task {
+  readonly params: unknown;
+  readonly signal: AbortSignal;
+  readonly keepsRejects: boolean;
+  inbox?: RecordBatch;
+
+  readonly #shards: StoredShard[] = [];
+  readonly #sent: { channel: string; rows: number; bytes: Uint8Array }[] = [];
+  readonly #rejects: StoredShard[] = [];
+  readonly #files = new Map<string, string>();
+  readonly #dropped: Counts = {};
+  readonly #counts: Record<string, Counts> = {};
+  readonly #warnings = new Set<string>();
+  readonly #journal?: Journal;
+  #summary?: Json;
+  #hasWorkFolder = false;
+  #started = performance.now();
+  #lastProgress = 0;
+
+  constructor(
+    private readonly work: Work & { readonly key: string; readonly storesShards: boolean },
+    private readonly surroundings: Surroundings,
+    private readonly handOn: (shard: Shard, batch: RecordBatch) => Promise<void>,
+  ) {
+    this.params = work.params;
+    this.signal = surroundings.signal;
+    this.keepsRejects = work.stage.keepsRejects;
+    // Only a file whose content is known is sure to give the same shards again.
+    if ('source' in work.input && (work.input.source.stamp || work.input.source.expectedSha256)) {
+      this.#journal = new Journal(`${surroundings.store.workPath(work.key)}.journal`);
+    }
+  }
+
+  async emit(batch: RecordBatch, folder?: string): Promise<void> {
+    const { store } = this.surroundings;
+    this.#checkColumns(batch);
+    const index = this.#shards.length;
+    // Most files make one shard, and need no journal.
+    const journal = index > 0 ? this.#journal : undefined;
+    let shard = journal?.committed(index);
+    if (!shard || (this.work.storesShards && !store.has(shard))) {
+      shard = { ...this.#encode(batch, this.work.storesShards), folder };
+      journal?.commit(index, shard);
+    }
+    this.#shards.push(shard);
+    const paused = performance.now();
+    await this.handOn(store.locate(shard, this.work.stage.label), batch);
+    this.#started += performance.now() - paused;
+  }
+
+  #checkColumns(batch: RecordBatch): void {
+    for (const [name, type] of Object.entries(this.work.stage.columns)) {
+      const found = batch.schema.fields.find((field) => field.name === name)?.type;
+      if (String(found) !== type) {
+        throw new DataError(`its output needs a column "${name}" of type ${type}, but has ${found ?? 'none'}`);
+      }
+    }
+  }
+
+  #encode(batch: RecordBatch, isStored: boolean): StoredShard {
+    const bytes = encodeParquet(batch, this.work.stage.compression);
+    const shard = {
+      format: 'parquet',
+      sha256: sha256(bytes),
+      size: bytes.length,
+      rows: batch.numRows,
+      bytes: sizeInMemory(batch),
+    } as const;
+    if (isStored) this.surroundings.store.putBytes(shard, bytes);
+    return shard;
+  }
+
+  send(batch: RecordBatch, channel = ''): void {
+    this.#sent.push({ channel, rows: batch.numRows, bytes: toIpc(batch) });
+  }
+
+  file(name: string): string {
+    const path = this.surroundings.store.temporaryPath();
+    this.#files.set(name, path);
+    return path;
+  }
+
+  summarise(summary: Json): void {
+    this.#summary = summary;
+  }
+
+  read(shard: Shard): RecordBatch {
+    return readBatch(this.surroundings.store, shard);
+  }
+
+  readJoined(shards: readonly Shard[]): RecordBatch {
+    return concatBatches(shards.map((shard) => this.read(shard)));
+  }
+
+  workFolder(): string {
+    const folder = this.surroundings.store.workPath(this.work.key);
+    mkdirSync(folder, { recursive: true });
+    this.#hasWorkFolder = true;
+    return folder;
+  }
+
+  drop(reason: string, rows = 1): void {
+    addCount(this.#dropped, reason, rows);
+  }
+
+  count(group: string, name: string, amount = 1): void {
+    if (amount === 0) return;
+    this.#counts[group] ??= {};
+    addCount(this.#counts[group], name, amount);
+  }
+
+  reject(rejects: RecordBatch): void {
+    this.#rejects.push(this.#encode(rejects, true));
+  }
+
+  warn(message: string): void {
+    this.#warnings.add(message);
+  }
+
+  note(message: string): void {
+    this.surroundings.report({ type: 'note', stage: this.work.stage.label, message });
+  }
+
+  progress(done: number, total: number, detail?: string): void {
+    if (performance.now() - this.#lastProgress < PROGRESS_INTERVAL_MS) return;
+    this.#lastProgress = performance.now();
+    this.surroundings.report({ type: 'progress', stage: this.work.stage.label, done, total, detail });
+  }
+
+  /** All that a task sends goes in one file, so an exchange makes no file for each pair of shard and partition. */
+  #storeSent(): TaskRecord['sent'] {
+    if (this.#sent.length === 0) return [];
+    const pack = Buffer.concat(this.#sent.map(({ bytes }) => bytes));
+    const packHash = sha256(pack);
+    this.surroundings.store.putBytes({ format: 'arrow', sha256: packHash, size: pack.length }, pack);
+    let end = 0;
+    return this.#sent.map(({ channel, rows, bytes }) => {
+      const within = { sha256: packHash, offset: end };
+      end += bytes.length;
+      const hash = bytes.length === pack.length ? packHash : sha256(bytes);
+      return { format: 'arrow', channel, rows, sha256: hash, size: bytes.length, bytes: bytes.length, within };
+    });
+  }
+
+  commit(): void {
+    const { store } = this.surroundings;
+    const record: TaskRecord = {
+      description: describe(this.work),
+      shards: this.#shards,
+      sent: this.#storeSent(),
+      rejects: this.#rejects,
+      files: Object.fromEntries([...this.#files].map(([name, path]) => [name, store.putFile(path)])),
+      summary: this.#summary,
+      dropped: this.#dropped,
+      counts: this.#counts,
+      warnings: [...this.#warnings],
+      seconds: Math.round(performance.now() - this.#started) / 1000,
+    };
+    store.writeJson(store.recordPath(this.work.key), record);
+    this.#journal?.remove();
+    if (this.#hasWorkFolder) rmSync(store.workPath(this.work.key), { recursive: true, force: true });
+  }
+}

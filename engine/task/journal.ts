@@ -1,0 +1,30 @@
+import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { parseIfWhole, readIfPresent } from '../store/atomic.js';
+import type { StoredShard } from '../store/record.js';
+
+/** The shards that earlier attempts at a source task committed, so that a huge file is not encoded again from zero. */
+export class Journal {
+  #committed?: Map<number, StoredShard>;
+
+  constructor(private readonly path: string) {}
+
+  committed(index: number): StoredShard | undefined {
+    this.#committed ??= new Map(
+      (readIfPresent(this.path) ?? '').split('\n').flatMap((line) => {
+        const entry = parseIfWhole<[number, StoredShard]>(line);
+        return entry ? [entry] : [];
+      }),
+    );
+    return this.#committed.get(index);
+  }
+
+  commit(index: number, shard: StoredShard): void {
+    mkdirSync(dirname(this.path), { recursive: true });
+    appendFileSync(this.path, `\n${JSON.stringify([index, shard])}`);
+  }
+
+  remove(): void {
+    if (this.#committed) rmSync(this.path, { force: true });
+  }
+}

@@ -1,0 +1,106 @@
+import { type RecordBatch, Uint32 } from 'apache-arrow';
+import { withColumn } from '../../lib/arrow/batches.js';
+import { concatBatches } from '../../lib/arrow/take.js';
+import { DataError, messageOf, UsageError } from '../../lib/errors.js';
+import type { AnyPhase, Stage } from '../stage.js';
+import { errorCode } from '../store/atomic.js';
+import { checkUnchanged } from '../store/fingerprints.js';
+import { LostObject, Store } from '../store/store.js';
+import type { Shard } from '../values.js';
+import { type Surroundings, TaskContext } from './context.js';
+import { filesIn, keyOf } from './key.js';
+import type { Placement, TaskEvent, TaskFailure, TaskOutcome, TaskSpec, Work } from './spec.js';
+
+/** Runs one task to its record, wherever an executor has put it. */
+
+/** Stored files whose hash this worker has checked. Phases open them by path, so nothing else would. */
+const checkedFiles = new Set<string>();
+
+function failureOf(error: unknown, stage: string, store: Store): TaskFailure {
+  const message = messageOf(error);
+  if (error instanceof LostObject) return { cause: 'lost', stage, message };
+  if (error instanceof DataError) return { cause: 'data', stage, message };
+  if (error instanceof UsageError) return { cause: 'usage', stage, message };
+  if (errorCode(error) === 'ENOSPC' || errorCode(error) === 'EDQUOT') {
+    const advice = `Free some space for ${store.root} and run again: finished tasks are kept.`;
+    return { cause: 'data', stage, message: `the disk is full. ${advice}` };
+  }
+  // The system's own refusals, such as a file that may not be read, name their file and cause.
+  if (error instanceof Error && 'syscall' in error) return { cause: 'data', stage, message };
+  return { cause: 'bug', stage, message: (error instanceof Error && error.stack) || message };
+}
+
+function inputOf({ input }: Work, task: TaskContext): unknown {
+  if ('source' in input) return input.source;
+  if ('gathered' in input) {
+    return {
+      *[Symbol.iterator](): Iterator<RecordBatch> {
+        for (const shard of input.gathered) yield task.read(shard);
+      },
+    };
+  }
+  const { joined, firstSource, inbox } = input;
+  if (inbox?.length) task.inbox = task.readJoined(inbox);
+  if (firstSource === undefined) return task.readJoined(joined);
+  const tag = (shard: Shard, index: number): RecordBatch =>
+    withColumn(task.read(shard), 'source', new Uint32(), new Uint32Array(shard.rows).fill(firstSource + index));
+  return concatBatches(joined.map(tag));
+}
+
+class Performance {
+  readonly made: string[] = [];
+  /** The stage at work, which a failure is charged to. */
+  label = '';
+
+  constructor(private readonly surroundings: Surroundings) {}
+
+  async run(work: Work & Placement & { key: string }, batchInMemory?: RecordBatch): Promise<void> {
+    this.label = work.stage.label;
+    const stage: Stage = (await import(work.stage.module)).default;
+    const phase: AnyPhase = stage.phases[work.phase];
+    this.#checkFiles(work.params);
+    const task = new TaskContext(work, this.surroundings, async (shard, batch) => {
+      await this.#handOn(work, shard, batch);
+      this.label = work.stage.label;
+    });
+    const returned = await phase(batchInMemory ?? inputOf(work, task), task);
+    if (returned) await task.emit(returned);
+    if ('source' in work.input && work.input.source.stamp) {
+      checkUnchanged(work.input.source.location, work.input.source.stamp);
+    }
+    task.commit();
+    this.made.push(work.key);
+  }
+
+  async #handOn({ followers }: Placement, shard: Shard, batch: RecordBatch): Promise<void> {
+    for (const follower of followers) {
+      const work = { ...follower, phase: 'map', input: { joined: [shard] } };
+      const key = keyOf(work);
+      if (follower.isForced || !this.surroundings.store.readRecord(key)) await this.run({ ...work, key }, batch);
+    }
+  }
+
+  #checkFiles(params: unknown): void {
+    const { store } = this.surroundings;
+    for (const file of filesIn(params)) {
+      if ('format' in file || !store.holds(file) || checkedFiles.has(file.path)) continue;
+      store.checkFile(file);
+      checkedFiles.add(file.path);
+    }
+  }
+}
+
+export async function perform(
+  spec: TaskSpec,
+  signal: AbortSignal,
+  report: (event: TaskEvent) => void,
+): Promise<TaskOutcome> {
+  const store = new Store(spec.store.root, spec.store.owner);
+  const performance = new Performance({ store, signal, report });
+  try {
+    await performance.run(spec);
+    return { made: performance.made };
+  } catch (error) {
+    return { made: performance.made, failure: failureOf(error, performance.label, store) };
+  }
+}

@@ -1,0 +1,54 @@
+import { createWriteStream } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import type { RecordBatch } from 'apache-arrow';
+import { withoutColumns } from '../../lib/arrow/batches.js';
+import { hasColumn, numberColumn } from '../../lib/arrow/columns.js';
+import { takeRows } from '../../lib/arrow/take.js';
+import { sortedOrder } from '../../lib/sorting.js';
+import type { Task } from '../stage.js';
+import type { Source } from '../values.js';
+import type { StageSpec } from './spec.js';
+
+/** The tasks that the engine adds to a stage's own. */
+
+export interface Scatter {
+  /** Part `n` takes the rows whose `column` is from `low + n * width`, and is sent on the channel `n`. */
+  readonly column: 'key' | 'to';
+  readonly low: number;
+  readonly width: number;
+  /** The last pass of a delivery sorts each inbox and removes `to`. */
+  readonly isLast?: boolean;
+}
+
+function scatter(batch: RecordBatch, task: Task<Scatter>): void {
+  const { column, low, width, isLast } = task.params;
+  const parts = numberColumn<Uint32Array>(batch, column).map((value) => (value - low) / width);
+  const isOrdered = isLast && hasColumn(batch, 'order');
+  const order = isOrdered ? sortedOrder(parts, numberColumn(batch, 'order')) : sortedOrder(parts);
+  const rows = isLast ? withoutColumns(batch, 'to') : batch;
+  for (let start = 0, end = 0; start < order.length; start = end) {
+    const part = parts[order[start]];
+    while (end < order.length && parts[order[end]] === part) end++;
+    task.send(takeRows(rows, order.subarray(start, end)), String(part));
+  }
+}
+
+async function download({ location, expectedSha256, headers }: Source, task: Task): Promise<void> {
+  const http = await import('../../lib/io/http.js');
+  const body = http.download(location, { headers, sha256: expectedSha256, signal: task.signal });
+  await pipeline(body, createWriteStream(task.file('download')));
+}
+
+export function plumbingOf(label: string): StageSpec {
+  return {
+    label,
+    module: import.meta.url,
+    name: 'engine',
+    version: 1,
+    columns: {},
+    keepsRejects: false,
+    compression: 'snappy',
+  };
+}
+
+export default { phases: { scatter, download } };

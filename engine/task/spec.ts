@@ -1,0 +1,81 @@
+import type { Compression } from '../../lib/formats/parquet.js';
+import type { Shard, Source } from '../values.js';
+
+/** What a stage of a pipeline may ask of a cluster. */
+export interface Resources {
+  readonly cpus?: number;
+  readonly memory?: number;
+  readonly gpus?: number;
+  readonly time?: string;
+  readonly partition?: string;
+  readonly account?: string;
+}
+
+/** The code that a task runs and how its output is written. */
+export interface StageSpec {
+  /** The stage's name in the pipeline, for messages. */
+  readonly label: string;
+  readonly module: string;
+  readonly name: string;
+  readonly version: number;
+  /** The hash of a user's stage file. */
+  readonly code?: string;
+  readonly columns: Readonly<Record<string, string>>;
+  readonly keepsRejects: boolean;
+  readonly compression: Compression;
+}
+
+/** One stage's phase on one input: all that decides a key. */
+export interface Work {
+  readonly stage: StageSpec;
+  readonly phase: string;
+  readonly params: unknown;
+  readonly input:
+    | { readonly source: Source }
+    | { readonly joined: readonly Shard[]; readonly firstSource?: number; readonly inbox?: readonly Shard[] }
+    | { readonly gathered: readonly Shard[] };
+}
+
+/** A stage whose `map` phase takes each shard from the task that makes it, while it is in memory. */
+export interface Follower extends Placement {
+  readonly stage: StageSpec;
+  readonly params: unknown;
+  readonly isForced: boolean;
+}
+
+export interface Placement {
+  readonly storesShards: boolean;
+  readonly followers: readonly Follower[];
+}
+
+/** A task as a value that any executor can run. */
+export interface TaskSpec extends Work, Placement {
+  readonly key: string;
+  readonly store: { readonly root: string; readonly owner: string };
+  /** Set for a task that needs a process of its own. */
+  readonly environment?: Readonly<Record<string, string>>;
+  readonly resources?: Resources;
+}
+
+export type TaskEvent =
+  | { readonly type: 'note'; readonly stage: string; readonly message: string }
+  | {
+      readonly type: 'progress';
+      readonly stage: string;
+      readonly done: number;
+      readonly total: number;
+      readonly detail?: string;
+    };
+
+export interface TaskFailure {
+  /** `lost` is an input that the store no longer has, and `crash` a worker that died. Both are tried again. */
+  readonly cause: 'data' | 'usage' | 'lost' | 'crash' | 'bug';
+  readonly stage: string;
+  readonly message: string;
+}
+
+export interface TaskOutcome {
+  /** The keys of the records written: followers' too, and also when the task then failed. */
+  readonly made: readonly string[];
+  readonly failure?: TaskFailure;
+}

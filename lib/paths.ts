@@ -1,0 +1,7 @@
+import { relative } from 'node:path';
+
+/** A path as a message shows it: relative to the working folder if it lies below it. */
+export function shownPath(path: string): string {
+  const short = relative(process.cwd(), path);
+  return short.startsWith('..') ? path : short || '.';
+}

@@ -1,0 +1,75 @@
+import type { RecordBatch } from 'apache-arrow';
+import { z } from 'zod';
+import { choice } from '../engine/params.js';
+import { defineStage, type Task } from '../engine/stage.js';
+import type { FileRef } from '../engine/values.js';
+import { makeBatch } from '../lib/arrow/batches.js';
+import { TextBuilder } from '../lib/arrow/builders.js';
+import { listColumn, rowOf, textColumn, totalLength } from '../lib/arrow/columns.js';
+import { concatBatches } from '../lib/arrow/take.js';
+import { sum } from '../lib/collections.js';
+import { Packer } from '../lib/text/packing.js';
+import { drawsFor } from '../lib/text/sampling.js';
+import { loadTokenizer } from '../lib/text/tokenizer/index.js';
+import { sequences } from '../schemas/corpus.js';
+import { tokenizerOf } from './carried.js';
+
+const params = z.strictObject({
+  length: z.int().min(3).default(512).describe('The most tokens in a sequence, special ones included.'),
+  validation: z.number().min(0).lt(1).default(0.01).describe('The share of documents held out, drawn by their ids.'),
+  fill: choice('lines', 'words')
+    .default('lines')
+    .describe(
+      'Keep whole each line that fits a sequence, as RoBERTa does, or cut between words to fill every sequence.',
+    ),
+});
+type Job = z.infer<typeof params> & { tokenizer: FileRef };
+
+/** Keeps the split apart from `sample`'s draws, whatever its seed. */
+const SPLIT_SEED = Buffer.from('validation');
+
+function batchOf(packer: Packer, name: string): RecordBatch {
+  packer.close();
+  const split = new TextBuilder();
+  for (let row = 0; row < packer.sequences.rows; row++) split.addString(name);
+  return makeBatch(sequences, {
+    id: packer.names.toColumn(),
+    split: split.toColumn(),
+    ids: packer.sequences.toColumn(),
+  });
+}
+
+async function packShard(batch: RecordBatch, task: Task<Job>): Promise<RecordBatch> {
+  const { vocabulary } = await loadTokenizer(task.params.tokenizer);
+  const [names, ids, lineEnds] = [textColumn(batch, 'id'), listColumn(batch, 'ids'), listColumn(batch, 'line_ends')];
+  const draws = drawsFor(names, SPLIT_SEED);
+  const [train, validation] = [new Packer(task.params, vocabulary), new Packer(task.params, vocabulary)];
+  for (let row = 0; row < batch.numRows; row++) {
+    if (ids.offsets[row] === ids.offsets[row + 1]) task.drop('no-tokens');
+    const packer = draws[row] < task.params.validation ? validation : train;
+    packer.addDocument(rowOf(names, row), rowOf(ids, row), rowOf(lineEnds, row));
+  }
+  const packed = concatBatches([batchOf(train, 'train'), batchOf(validation, 'validation')]);
+  task.count('tokens', 'in', totalLength(ids));
+  task.count('tokens', 'out with special ones', totalLength(listColumn(packed, 'ids')));
+  task.summarise(validation.sequences.rows);
+  return packed;
+}
+
+export default defineStage({
+  name: 'pack',
+  version: 1,
+  summary: 'Packs tokenized lines into training sequences, and holds some documents out.',
+  params,
+  input: 'tokens',
+  output: 'sequences',
+  phases: { packShard },
+  async flow({ input, params, map }) {
+    const { shards, summaries } = await map<Job, number>(packShard, input.shards, {
+      ...params,
+      tokenizer: tokenizerOf(input),
+    });
+    const validationSequences = sum(summaries, (rows) => rows);
+    return { shards, files: input.files, meta: { ...input.meta, length: params.length, validationSequences } };
+  },
+});

@@ -1,0 +1,64 @@
+import { Float64, Int32, type RecordBatch } from 'apache-arrow';
+import { z } from 'zod';
+import { filterDocuments } from '../engine/filter.js';
+import { byteSize, choice, seed } from '../engine/params.js';
+import { defineStage, type Task } from '../engine/stage.js';
+import { makeBatch } from '../lib/arrow/batches.js';
+import { numberColumn, textColumn, totalLength } from '../lib/arrow/columns.js';
+import { sum } from '../lib/collections.js';
+import { DataError } from '../lib/errors.js';
+import { cutoffFor, drawsFor, type Weighed } from '../lib/text/sampling.js';
+import { formatBytes, formatCount } from '../lib/units.js';
+import { schemaOf } from '../schemas/fields.js';
+
+const params = z.strictObject({
+  size: z
+    .union([choice('all'), byteSize()], { error: 'expected a size such as 4GB, or "all"' })
+    .describe(
+      'How much text to draw, such as 4GB, or `all`. A larger sample holds every smaller one of the same seed.',
+    ),
+  seed: seed(),
+});
+
+const weighed = schemaOf({ draws: new Float64(), weights: new Int32() });
+
+function weigh(batch: RecordBatch, task: Task<{ seed: number }>): void {
+  const text = textColumn(batch, 'text');
+  const weights = Int32Array.from({ length: batch.numRows }, (_, row) => text.offsets[row + 1] - text.offsets[row]);
+  task.send(makeBatch(weighed, { draws: drawsFor(textColumn(batch, 'id'), task.params.seed), weights }));
+  task.summarise(totalLength(text));
+}
+
+function findCutoff(batches: Iterable<RecordBatch>, task: Task<{ size: number }>): void {
+  function* parts(): Iterable<Weighed> {
+    for (const batch of batches) yield { draws: numberColumn(batch, 'draws'), weights: numberColumn(batch, 'weights') };
+  }
+  task.summarise(cutoffFor(parts, task.params.size));
+}
+
+function keepDrawn(batch: RecordBatch, task: Task<{ seed: number; cutoff: number }>): RecordBatch {
+  const draws = drawsFor(textColumn(batch, 'id'), task.params.seed);
+  return filterDocuments(batch, task, (row) => (draws[row] <= task.params.cutoff ? undefined : 'not-drawn'));
+}
+
+export default defineStage({
+  name: 'sample',
+  version: 1,
+  summary: 'Draws whole documents at random until they hold a given amount of text.',
+  params,
+  input: 'documents',
+  output: 'documents',
+  phases: { weigh, findCutoff, keepDrawn },
+  async flow({ input, params: { size, seed }, map, gather }) {
+    if (size === 'all') return input;
+    const weights = await map<{ seed: number }, number>(weigh, input.shards, { seed });
+    const available = sum(weights.summaries, (bytes) => bytes);
+    if (available < size) {
+      const held = `${formatBytes(available)} (${formatCount(available)} bytes)`;
+      throw new DataError(`a sample of ${formatBytes(size)} was asked for, but its input has only ${held} of text`);
+    }
+    const found = await gather<{ size: number }, number>(findCutoff, weights.sent(), { size });
+    const { shards } = await map(keepDrawn, input.shards, { seed, cutoff: found.summaries[0] });
+    return { ...input, shards };
+  },
+});
