@@ -9,3 +9,9 @@ export const ngramOrders: Schema = schemaOf({ order: new Int32(), ngrams: new Fl
 
 /** A shard's share of the text that a vocabulary is trained on. */
 export const wordCounts: Schema = schemaOf({ word: new Utf8(), count: new Int32() });
+
+/** One row, with a run of lines of an ARPA file. */
+export const arpaText: Schema = schemaOf({ text: new Utf8() });
+
+/** The perplexities of a shard's documents, in order. */
+export const perplexities: Schema = schemaOf({ perplexity: new Float64() });

@@ -1,10 +1,11 @@
 import { writeFile } from 'node:fs/promises';
 import type { RecordBatch } from 'apache-arrow';
 import { z } from 'zod';
-import { byteSize, seed } from '../engine/params.js';
+import { byteSize, choice, seed } from '../engine/params.js';
 import { defineStage, type Task } from '../engine/stage.js';
 import { batchFromRows, makeBatch } from '../lib/arrow/batches.js';
 import { numberColumn, textColumn } from '../lib/arrow/columns.js';
+import { type Normalisation, normalised } from '../lib/text/ngram/normalise.js';
 import { describeUnigram } from '../lib/text/tokenizer/description.js';
 import { countSampledWords, planSample, type WordCounts } from '../lib/text/tokenizer/training/sample.js';
 import { trainUnigram } from '../lib/text/tokenizer/training/train.js';
@@ -24,12 +25,16 @@ const params = z.strictObject({
     .default(0.9995)
     .describe('The share of the text that the alphabet covers. Rarer characters become <unk>.'),
   sample: byteSize().default(100_000_000).describe('About how much text to train on, such as 100MB.'),
+  normalize: choice('none', 'ccnet')
+    .default('none')
+    .describe("With ccnet, it trains on CCNet's lower-case form of the text, for use by train-ngram."),
   seed: seed(),
 });
 
-function countWords(batch: RecordBatch, task: Task<{ share: number; seed: number }>): void {
-  const { share, seed } = task.params;
-  const { word, count } = countSampledWords(textColumn(batch, 'id'), textColumn(batch, 'text'), share, seed);
+function countWords(batch: RecordBatch, task: Task<{ share: number; seed: number; normalize: Normalisation }>): void {
+  const { share, seed, normalize } = task.params;
+  const texts = normalised(textColumn(batch, 'text'), normalize);
+  const { word, count } = countSampledWords(textColumn(batch, 'id'), texts, share, seed);
   task.send(makeBatch(wordCounts, { word, count }));
 }
 
@@ -58,9 +63,9 @@ export default defineStage({
   output: 'tokenizer',
   phases: { countWords, train },
   async flow(flow) {
-    const { pieces: size, coverage, sample, seed } = flow.params;
+    const { pieces: size, coverage, sample, normalize, seed } = flow.params;
     const { drawn, share } = planSample(flow.input.shards, sample, seed);
-    const counted = await flow.map(countWords, drawn, { share, seed });
+    const counted = await flow.map(countWords, drawn, { share, seed, normalize });
     const { shards, files } = await flow.gather(train, counted.sent(), { size, coverage });
     return { shards, files };
   },

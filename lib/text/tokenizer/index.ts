@@ -48,7 +48,7 @@ export class Tokenizer {
       unk: this.#specialId('<unk>', '[UNK]'),
       mask: this.#specialId('<mask>', '[MASK]'),
       // CamemBERT has a second, unused <unk> that its file does not list as special.
-      isSpecial: this.#flags((piece, id) => this.#specialIds.has(id) || piece === '<unk>NOTUSED'),
+      isSpecial: this.#flags((piece, id) => this.isSpecial(id) || piece === '<unk>NOTUSED'),
       startsWord: this.#flags((piece) =>
         this.#continuation ? !piece.startsWith(this.#continuation) : [WORD_MARK, BYTE_LEVEL_SPACE].includes(piece[0]),
       ),
@@ -58,6 +58,10 @@ export class Tokenizer {
 
   piece(id: number): string {
     return this.#pieces[id] ?? '';
+  }
+
+  isSpecial(id: number): boolean {
+    return this.#specialIds.has(id);
   }
 
   encode(text: string): number[] {
