@@ -33,7 +33,11 @@ function place(group: readonly Window[], filled: number[], length: number): Plac
 }
 
 /** Fills batches with groups, nearly in the order given. The windows of a group stay in one batch. */
-export function* packRows(groups: Iterable<readonly Window[]>, grid: Grid): Generator<Placed[][]> {
+export function* packRows(
+  groups: Iterable<readonly Window[]>,
+  grid: Grid,
+  mostGroups = Number.POSITIVE_INFINITY,
+): Generator<Placed[][]> {
   const source = groups[Symbol.iterator]();
   let waiting: (readonly Window[])[] = [];
   while (true) {
@@ -43,7 +47,7 @@ export function* packRows(groups: Iterable<readonly Window[]>, grid: Grid): Gene
     while (waiting.length > 0 || passed.length < LOOKAHEAD) {
       const group = waiting.shift() ?? source.next().value;
       if (!group) break;
-      const placed = place(group, filled, grid.length);
+      const placed = batch.length < mostGroups && place(group, filled, grid.length);
       if (placed) batch.push(placed);
       else passed.push(group);
     }

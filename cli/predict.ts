@@ -1,0 +1,38 @@
+import { statSync } from 'node:fs';
+import type { Result } from '../engine/values.js';
+import { UsageError } from '../lib/errors.js';
+import { DatasetFile } from '../lib/formats/datasets/dataset-file.js';
+import type { Labels, Sentence } from '../lib/formats/datasets/sentence.js';
+import { readUnlabelled, writeLabels } from '../lib/formats/datasets/unlabelled.js';
+import { readBytes } from '../lib/io/bytes.js';
+import { decompress } from '../lib/io/decompress.js';
+import { WEIGHTS_FILE } from '../lib/model/folder.js';
+import { callWithTensorFlow } from '../lib/model/runtime/child.js';
+import { taskOf } from '../lib/model/tasks/task-config.js';
+import { printable, tell } from './terminal.js';
+
+/** Bounds memory. The model is loaded again for each so many, which is little beside labelling them. */
+const SENTENCES_AT_ONCE = 20_000;
+
+const UNCOUNTED = { drop(): void {}, count(): void {} };
+
+function open(file: string | undefined): DatasetFile {
+  if (file === undefined || file === '-') return new DatasetFile('standard input', process.stdin, UNCOUNTED);
+  if (statSync(file, { throwIfNoEntry: false })?.isDirectory() !== false)
+    throw new UsageError(`there is no file ${file}`);
+  return new DatasetFile(file, decompress(readBytes(file)), UNCOUNTED);
+}
+
+export async function predict({ files }: Result, file: string | undefined): Promise<void> {
+  if (!files[WEIGHTS_FILE]) throw new UsageError('the stage has no model: name a fine-tune stage, with keep-model on');
+  const module = new URL('../lib/model/tasks/fine-tuning.js', import.meta.url);
+  const answer = async (sentences: Sentence[]): Promise<void> => {
+    const labels = await callWithTensorFlow<Labels[]>(module, 'applyTuned', [files, sentences], tell);
+    process.stdout.write(printable(sentences.map((sentence, at) => writeLabels(sentence, labels[at])).join('')));
+  };
+  const waiting: Sentence[] = [];
+  for await (const sentence of readUnlabelled(open(file), taskOf(files).task === 'nli')) {
+    if (waiting.push(sentence) === SENTENCES_AT_ONCE) await answer(waiting.splice(0));
+  }
+  if (waiting.length > 0) await answer(waiting);
+}

@@ -1,0 +1,33 @@
+import { readConllu, writeConllu } from './conllu.js';
+import type { DatasetFile } from './dataset-file.js';
+import type { Labels, Sentence } from './sentence.js';
+import { findWords } from './words.js';
+
+/** New sentences for a trained model, and its answers as text. */
+
+const CONLLU_WORD = /^1(?:-\d+)?(?:\t[^\t]+){9}/;
+
+/** A sentence on each line, or CoNLL-U. A pair is a premise, a tab and a hypothesis. */
+export async function* readUnlabelled(file: DatasetFile, arePairs: boolean): AsyncGenerator<Sentence> {
+  if (!arePairs && (await file.firstLines()).some(({ text }) => CONLLU_WORD.test(text))) return yield* readConllu(file);
+  for await (const { number, text } of file.lines()) {
+    if (text.trim() === '') continue;
+    if (arePairs) {
+      const sides = text.trim().split(/\s*\t\s*/);
+      if (sides.length !== 2) file.fail(number, 'expected a premise, a tab and a hypothesis');
+      yield { words: sides[0].split(/\s+/), hypothesis: sides[1].split(/\s+/) };
+    } else {
+      const words = findWords(text).map(({ word }) => word);
+      file.checkLength(number, words.length);
+      yield { words };
+    }
+  }
+}
+
+/** A line with the class for a pair, BIO columns for entities, and CoNLL-U for tags and trees. */
+export function writeLabels(sentence: Sentence, labels: Labels): string {
+  const { label, entities } = labels;
+  if (label !== undefined) return `${label}\n`;
+  if (entities) return `${sentence.words.map((word, at) => `${word}\t${entities[at]}\n`).join('')}\n`;
+  return writeConllu(sentence, labels);
+}

@@ -1,0 +1,81 @@
+import type { Labels } from '../../formats/datasets/sentence.js';
+import { sizeOf } from '../../formats/safetensors.js';
+import type { Random } from '../../random.js';
+import type { Weights } from '../architecture.js';
+import type { Feed, InputSpec, Scope, WeightSpec } from '../runtime/program.js';
+import type { Tensor } from '../runtime/tensorflow.js';
+import type { Grid, Placed } from './packing.js';
+import type { Window } from './subwords.js';
+
+/** A network gives a state for each slot of a batch. A head learns labels from those states. */
+
+export type Inputs = Record<string, InputSpec>;
+
+/** Weights that start at random, or at zero if they have no deviation. */
+export type FreshWeights = Record<string, WeightSpec & { readonly deviation?: number }>;
+
+/** Consecutive words of one sentence, and where they lie in a batch. */
+export interface Stretch {
+  readonly gold: Labels;
+  readonly firstWord: number;
+  /** The slot of the token that opens it. */
+  readonly opening: number;
+  readonly slots: readonly number[];
+}
+
+export interface Head {
+  readonly weights: FreshWeights;
+  /** Whether it must see all the windows of a sentence in one batch. */
+  readonly needsWholeSentences: boolean;
+  /** The inputs of `loss`, all of them integers with a value for each slot. */
+  readonly targets: readonly string[];
+  /** Writes a stretch's gold labels into those inputs, which start at zero. */
+  fill(targets: Record<string, Int32Array>, stretch: Stretch): void;
+  /** The sum over the batch. */
+  loss(scope: Scope, states: Tensor, grid: Grid): Tensor;
+  outputs(scope: Scope, states: Tensor): Record<string, Tensor>;
+  decode(outputs: Record<string, Float32Array>, stretch: Stretch, slots: number): Labels;
+}
+
+export interface Network {
+  readonly heads: readonly Head[];
+  /** All but those of the heads. */
+  readonly weights: Record<string, WeightSpec>;
+  /** The most slots that a window may have. */
+  readonly window: number;
+  windows(sentence: number, length: number): Window[];
+  inputs(grid: Grid): Inputs;
+  /** Training passes `noise`, for draws that are made outside the graph. */
+  feed(windows: readonly Placed[], grid: Grid, noise?: Random): Feed;
+  /** For each head, a matrix with a row for each slot. */
+  states(scope: Scope, grid: Grid): Tensor[];
+}
+
+/** The weights that `dense` reads. By default its outputs are as large as its inputs. */
+export function freshDense(name: string, inputs: number, outputs: number, deviation = inputs ** -0.5): FreshWeights {
+  return { [`${name}.weight`]: { shape: [outputs, inputs], deviation }, [`${name}.bias`]: { shape: [outputs] } };
+}
+
+export function drawWeights(specs: FreshWeights, random: Random): Weights {
+  return new Map(
+    Object.entries(specs).map(([name, { shape, deviation }]) => {
+      const values = new Float32Array(sizeOf(shape));
+      return [name, deviation ? values.map(() => deviation * random.normal()) : values];
+    }),
+  );
+}
+
+export function headWeights({ heads }: Pick<Network, 'heads'>): FreshWeights {
+  return Object.assign({}, ...heads.map(({ weights }) => weights));
+}
+
+/** The index of the highest of `count` scores, or of the first such. */
+export function bestOf(count: number, score: (index: number) => number): number {
+  const scores = Array.from({ length: count }, (_, index) => score(index));
+  return Math.max(0, scores.indexOf(Math.max(...scores)));
+}
+
+/** The distinct labels of one kind, sorted, so that the order of the sentences does not matter. */
+export function labelSet(sentences: readonly Labels[], kind: Exclude<keyof Labels, 'heads'>): string[] {
+  return [...new Set(sentences.flatMap((sentence) => sentence[kind] ?? []))].sort();
+}

@@ -1,0 +1,70 @@
+import { writeFileSync } from 'node:fs';
+import type { RecordBatch } from 'apache-arrow';
+import type { Task } from '../../engine/stage.js';
+import { rowsOf, withoutColumns } from '../../lib/arrow/batches.js';
+import { DataError, UsageError } from '../../lib/errors.js';
+import { writeConllu } from '../../lib/formats/datasets/conllu.js';
+import { type DatasetRow, NO_HEAD } from '../../lib/formats/datasets/sentence.js';
+import { Baseline } from '../../lib/metrics/baselines.js';
+import { DECIDING_METRIC, percent, type TaskName } from '../../lib/metrics/metrics.js';
+import { inSplit, predictionsToBatch } from '../../lib/metrics/predictions.js';
+import { type ScoresBySplit, tallyRun } from '../../lib/metrics/score-table.js';
+import type { Epoch } from '../../lib/model/tasks/history.js';
+import type { Learned, Lesson } from '../../lib/model/tasks/learning.js';
+
+/** What `fine-tune` and `train-head` do before their runs, and at the end of each. */
+
+export type RunSummary = Epoch & { readonly epochs: readonly Epoch[] };
+
+const NEEDS = {
+  upos: { column: 'upos', formats: 'conllu' },
+  parse: { column: 'heads', formats: 'conllu' },
+  ner: { column: 'entities', formats: 'bio or spans' },
+  nli: { column: 'label', formats: 'nli' },
+} as const;
+
+function checkLabels(sentence: DatasetRow, task: TaskName): void {
+  const { column, formats } = NEEDS[task];
+  if (!sentence[column]) throw new UsageError(`the task ${task} needs a dataset whose format is ${formats}`);
+  const isBare = task === 'parse' ? sentence.heads?.[0] === NO_HEAD : sentence.upos?.every((tag) => tag === '_');
+  if (isBare) throw new DataError(`sentence "${sentence.id}" of the ${sentence.split} split has no ${column}`);
+}
+
+/** Checks that the dataset suits the task, before any run starts, and scores the trivial baseline on it. */
+export function survey(batches: Iterable<RecordBatch>, task: Task<{ task: TaskName }>): void {
+  const baseline = new Baseline();
+  const gold: DatasetRow[] = [];
+  const splits = new Set<string>();
+  for (const batch of batches) {
+    for (const sentence of rowsOf<DatasetRow>(withoutColumns(batch, 'vectors'))) {
+      checkLabels(sentence, task.params.task);
+      splits.add(sentence.split);
+      if (sentence.split === 'train') baseline.learn(sentence);
+      else gold.push(sentence);
+    }
+  }
+  if (!splits.has('train')) throw new UsageError('the dataset has no train split to learn from');
+  if (!splits.has('dev')) throw new UsageError('the dataset has no dev split to choose the best epoch on');
+  const scores: ScoresBySplit = {};
+  for (const cell of tallyRun({ gold, predicted: gold.map((sentence) => baseline.predict(sentence)) })) {
+    scores[cell.split] = { ...scores[cell.split], [cell.metric]: percent(cell) };
+  }
+  task.summarise(scores);
+}
+
+export function endRun(learned: Learned, task: Task<Lesson>): RecordBatch {
+  const { best, epochs } = learned;
+  const { seed, batch, 'learning-rate': rate } = task.params;
+  for (const split of ['dev', 'test']) {
+    const { gold, predicted } = inSplit(learned, split);
+    if (!gold[0]?.conllu) continue;
+    writeFileSync(
+      task.file(`${split}.conllu`),
+      gold.map((sentence, at) => writeConllu(sentence, predicted[at])).join(''),
+    );
+  }
+  const score = `dev ${DECIDING_METRIC[task.params.task]} ${best.dev.toFixed(2)} at epoch ${best.epoch}`;
+  task.note(`rate ${rate}, batch ${batch}, seed ${seed}: ${score}`);
+  task.summarise({ ...best, epochs } satisfies RunSummary);
+  return predictionsToBatch(learned, seed);
+}

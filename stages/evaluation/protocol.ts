@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import { choice } from '../../engine/params.js';
+import type { Flow, GatherPhase } from '../../engine/stage.js';
+import type { FileRef, Result } from '../../engine/values.js';
+import { allEnded } from '../../lib/collections.js';
+import type { TaskName } from '../../lib/metrics/metrics.js';
+import type { ScoresBySplit } from '../../lib/metrics/score-table.js';
+import type { Lesson } from '../../lib/model/tasks/learning.js';
+import { type RunSummary, survey } from './phases.js';
+
+/**
+ * The paper's protocol, for `fine-tune` and `train-head`. The first seed tries every learning rate and batch, the dev
+ * split picks one cell, and the other seeds repeat that cell. So one more seed costs one run.
+ */
+
+export function oneOrMore(item: z.ZodType<number>, what: string): z.ZodType<number[]> {
+  const list = z.array(item).min(1);
+  return z
+    .union([item.transform((one) => [one]), list], { error: `expected ${what}, or a list of them` })
+    .transform((values) => [...new Set(values)]);
+}
+
+export const rates = oneOrMore(z.number().positive(), 'a number above 0');
+export const batches = oneOrMore(z.int().min(1), 'a whole number above 0');
+export const schedule = choice('constant', 'linear', 'step');
+
+export const commonParams = {
+  seed: oneOrMore(z.int().min(0).max(0xffffffff), 'a whole number from 0')
+    .default([1])
+    .describe('One seed, or a list: each is one run, and `score` gives their mean.'),
+  'max-tokens': z
+    .int()
+    .min(16)
+    .default(1024)
+    .describe('About the most tokens that go through the model at once, which bounds memory. Raise it on a GPU.'),
+};
+
+export interface Search {
+  readonly task: TaskName;
+  readonly rates: readonly number[];
+  readonly batches: readonly number[];
+  readonly seeds: readonly number[];
+}
+
+export type Cell = Pick<Lesson, 'learning-rate' | 'batch' | 'seed'>;
+
+/** The first seed's files lie at the top of the folder. Of the others, all but the model lie under `seed-N/`. */
+function laterFiles(files: Record<string, FileRef>, seed: number): [string, FileRef][] {
+  const names = Object.keys(files).filter((name) => name.endsWith('.conllu'));
+  return names.map((name) => [`seed-${seed}/${name}`, files[name]]);
+}
+
+export async function runProtocol<Job>(
+  flow: Flow<unknown>,
+  phase: GatherPhase<Job>,
+  { task, rates, batches, seeds: [firstSeed, ...laterSeeds] }: Search,
+  jobOf: (cell: Cell) => Job,
+): Promise<Result> {
+  const { shards } = flow.input;
+  const surveyed = await flow.gather<{ task: TaskName }, ScoresBySplit>(survey, shards, { task }, { onThread: true });
+  const runAll = (cells: Cell[]) =>
+    allEnded(
+      cells.map(async (cell) => ({ cell, ...(await flow.gather<Job, RunSummary>(phase, shards, jobOf(cell))) })),
+    );
+
+  const ascending = (values: readonly number[]): number[] => values.toSorted((left, right) => left - right);
+  const grid = await runAll(
+    ascending(rates).flatMap((rate) =>
+      ascending(batches).map((batch) => ({ 'learning-rate': rate, batch, seed: firstSeed })),
+    ),
+  );
+  const chosen = grid.reduce((best, run) => (run.summaries[0].dev > best.summaries[0].dev ? run : best));
+  const repeats = await runAll(laterSeeds.map((seed) => ({ ...chosen.cell, seed })));
+  return {
+    shards: [chosen, ...repeats].flatMap((run) => run.shards),
+    files: {
+      ...chosen.files,
+      ...Object.fromEntries(repeats.flatMap(({ files, cell }) => laterFiles(files, cell.seed))),
+    },
+    meta: {
+      task,
+      baseline: surveyed.summaries[0],
+      'learning-rate': chosen.cell['learning-rate'],
+      batch: chosen.cell.batch,
+      runs: [...grid, ...repeats].map(({ cell, summaries }) => ({ ...cell, ...summaries[0] })),
+    },
+  };
+}

@@ -1,0 +1,96 @@
+import type { RecordBatch } from 'apache-arrow';
+import { z } from 'zod';
+import { choice, stage } from '../engine/params.js';
+import { defineStage, type Task } from '../engine/stage.js';
+import { rowsOf } from '../lib/arrow/batches.js';
+import type { DatasetRow } from '../lib/formats/datasets/sentence.js';
+import { TASKS } from '../lib/metrics/metrics.js';
+import { readConfig } from '../lib/model/config-file.js';
+import { CONFIG_FILE, type ModelFiles, modelFilesOf } from '../lib/model/folder.js';
+import { tensorFlowEnvironment } from '../lib/model/runtime/setup.js';
+import type { Lesson } from '../lib/model/tasks/learning.js';
+import { endRun, survey } from './evaluation/phases.js';
+import { batches, commonParams, rates, runProtocol, schedule } from './evaluation/protocol.js';
+
+const params = z.strictObject({
+  model: stage('model').describe('A trained or published model, or `name@step`.'),
+  task: choice(...TASKS)
+    .default('upos')
+    .describe('Parts of speech, dependency trees, named entities or inference.'),
+  epochs: z.int().min(1).optional().describe('Passes over the train split, of which dev picks one: 30, or 10 for nli.'),
+  'learning-rate': rates
+    .optional()
+    .describe(
+      'One rate, or a list to search. From tiny to large: 1e-3, 5e-4, 5e-5, 2e-5; for nli 2e-4, 1e-4, then 1e-5.',
+    ),
+  'head-learning-rate': z
+    .union([z.number().positive(), choice('same')], { error: 'expected a number above 0, or "same"' })
+    .optional()
+    .describe("The new layers' rate: at least 1e-3. `same` is the paper's choice, and the default for nli."),
+  batch: batches.optional().describe('Sentences for each update, on average, or a list to search: 16, or 32 for nli.'),
+  schedule: schedule
+    .optional()
+    .describe(
+      '`constant` as in the paper; `linear`, the default for nli, warms up and decays; `step` ends at a tenth.',
+    ),
+  precision: choice('fp32', 'bf16')
+    .default('fp32')
+    .describe('Of matrix products. bf16 pays only on hardware that has it.'),
+  'keep-model': z
+    .boolean()
+    .default(true)
+    .describe('Whether each run stores its weights, for `predict` and transformers.'),
+  ...commonParams,
+});
+
+type Job = Lesson & { readonly model: ModelFiles; readonly 'keep-model': boolean };
+
+/** A wider model needs a lower rate. For pairs, 1e-5 is RoBERTa's for MNLI. */
+const RATES = [
+  { widest: 128, words: 1e-3, pairs: 2e-4 },
+  { widest: 256, words: 5e-4, pairs: 1e-4 },
+  { widest: 768, words: 5e-5, pairs: 1e-5 },
+  { widest: Number.POSITIVE_INFINITY, words: 2e-5, pairs: 1e-5 },
+];
+const HEAD_RATE = 1e-3;
+const DEFAULTS = {
+  words: { epochs: 30, batch: [16], schedule: 'constant', 'head-learning-rate': undefined },
+  pairs: { epochs: 10, batch: [32], schedule: 'linear', 'head-learning-rate': 'same' },
+} as const;
+
+async function tune(batches: Iterable<RecordBatch>, task: Task<Job>): Promise<RecordBatch> {
+  const { fineTune } = await import('../lib/model/tasks/fine-tuning.js');
+  const sentences = Array.from(batches, (batch) => rowsOf<DatasetRow>(batch)).flat();
+  const tuned = await fineTune(task.params.model, sentences, task.params, task);
+  if (task.params['keep-model']) await tuned.save((name) => task.file(name));
+  return endRun(tuned, task);
+}
+
+export default defineStage({
+  name: 'fine-tune',
+  version: 1,
+  summary: 'Tunes a whole model on a task, and predicts the dev and test splits.',
+  params,
+  input: 'sentences',
+  output: 'predictions',
+  phases: { survey, tune },
+  process: tensorFlowEnvironment,
+  flow(flow) {
+    const unit = flow.params.task === 'nli' ? 'pairs' : 'words';
+    const {
+      model,
+      batch,
+      seed,
+      'learning-rate': given,
+      'head-learning-rate': headRate,
+      ...rest
+    } = { ...DEFAULTS[unit], ...flow.params };
+    const { hidden } = readConfig(model.files[CONFIG_FILE]).config;
+    const rates = given ?? [RATES.filter(({ widest }) => hidden <= widest)[0][unit]];
+    return runProtocol<Job>(flow, tune, { task: rest.task, rates, batches: batch, seeds: seed }, (cell) => {
+      const rate = cell['learning-rate'];
+      const ofHead = headRate === 'same' ? rate : (headRate ?? Math.max(rate, HEAD_RATE));
+      return { ...rest, ...cell, 'head-learning-rate': ofHead, model: modelFilesOf(model.files) };
+    });
+  },
+});

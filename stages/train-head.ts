@@ -1,0 +1,60 @@
+import type { RecordBatch } from 'apache-arrow';
+import { z } from 'zod';
+import { choice } from '../engine/params.js';
+import { defineStage, type Task } from '../engine/stage.js';
+import { tensorFlowEnvironment } from '../lib/model/runtime/setup.js';
+import type { FrozenLesson } from '../lib/model/tasks/frozen.js';
+import { endRun, survey } from './evaluation/phases.js';
+import { batches, commonParams, rates, runProtocol, schedule } from './evaluation/protocol.js';
+
+const count = z.int().min(1);
+
+const params = z.strictObject({
+  task: choice('upos', 'parse', 'ner')
+    .default('upos')
+    .describe('Parts of speech; dependency trees, learned together with parts of speech; or named entities.'),
+  hidden: count
+    .max(4096)
+    .optional()
+    .describe('Units of each LSTM, and width of the word embeddings: 512, or 256 for ner.'),
+  layers: count
+    .max(16)
+    .optional()
+    .describe('BiLSTM layers below those of the tagger and the parser: 2. For ner: 1 in all.'),
+  dropout: z.number().min(0).lt(1).default(0.5).describe('The rate around each layer.'),
+  epochs: count.optional().describe('Passes over the train split, of which dev picks one: 60, or 10 for ner.'),
+  'learning-rate': rates.default([1e-3]).describe('One rate, or a list to search.'),
+  batch: batches.optional().describe('Sentences for each update, on average, or a list to search: 32, or 8 for ner.'),
+  schedule: schedule
+    .optional()
+    .describe('`step` ends at a tenth of the rate; `constant` is the default for ner; `linear` warms up and decays.'),
+  ...commonParams,
+});
+
+/** Those of UDPipe Future, and of Straková's entity tagger. */
+const DEFAULTS = {
+  treebank: { hidden: 512, layers: 2, epochs: 60, batch: [32], schedule: 'step' },
+  entities: { hidden: 256, layers: 1, epochs: 10, batch: [8], schedule: 'constant' },
+} as const;
+
+async function train(batches: Iterable<RecordBatch>, task: Task<FrozenLesson>): Promise<RecordBatch> {
+  const { trainHead } = await import('../lib/model/tasks/frozen.js');
+  return endRun(await trainHead(batches, task.params, task), task);
+}
+
+export default defineStage({
+  name: 'train-head',
+  version: 1,
+  summary: 'Trains a BiLSTM tagger, parser or entity tagger on frozen word vectors, and predicts dev and test.',
+  params,
+  input: 'word-vectors',
+  output: 'predictions',
+  phases: { survey, train },
+  process: tensorFlowEnvironment,
+  flow(flow) {
+    const defaults = DEFAULTS[flow.params.task === 'ner' ? 'entities' : 'treebank'];
+    const { batch, seed, 'learning-rate': rates, ...rest } = { ...defaults, ...flow.params };
+    const search = { task: rest.task, rates, batches: batch, seeds: seed };
+    return runProtocol<FrozenLesson>(flow, train, search, (cell) => ({ ...rest, ...cell }));
+  },
+});
