@@ -27,7 +27,7 @@ export function selection(
   names: string[],
   { force, below }: SelectionOptions,
 ): Pick<RunOptions, 'targets' | 'forced'> {
-  const named = names.length > 0 ? pipeline.select(names) : [...pipeline.nodes.values()];
+  const named = names.length > 0 ? pipeline.select(names) : pipeline.upTo(pipeline.select([]));
   const targets = below ? pipeline.downFrom(named) : named;
   return { targets, forced: force ? targets : [] };
 }

@@ -14,7 +14,7 @@ export class Reference {
 }
 
 export type Target =
-  | { readonly is: 'sources' | 'file' | 'path' }
+  | { readonly is: 'sources' | 'file' | 'path' | 'destination' }
   | { readonly is: 'stage'; readonly kinds: readonly Kind[] }
   | { readonly is: 'file-or-stage'; readonly kinds: readonly Kind[]; readonly file?: string };
 
@@ -39,6 +39,11 @@ export function file(): z.ZodType<FileRef> {
 /** A path that need not exist, made absolute. */
 export function path(): z.ZodType<string> {
   return reference(text, { is: 'path' });
+}
+
+/** A path that the stage writes to, made absolute. No two stages may have the same. */
+export function destination(): z.ZodType<string> {
+  return reference(text, { is: 'destination' });
 }
 
 /** Another stage, or `name@part`. */

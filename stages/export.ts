@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
-import { choice, path } from '../engine/params.js';
+import { choice, destination } from '../engine/params.js';
 import { defineStage, type Flow } from '../engine/stage.js';
 import { stampOf } from '../engine/store/fingerprints.js';
 import { digestOf } from '../engine/task/key.js';
@@ -26,7 +26,7 @@ import {
 } from './export/phases.js';
 
 const params = z.strictObject({
-  to: path().describe(
+  to: destination().describe(
     'A folder, which gets numbered files; or one file, if it ends in .jsonl or .txt, or that and .gz.',
   ),
   format: choice('jsonl', 'parquet', 'text').optional().describe('By default what `to` ends in, else `jsonl`.'),

@@ -18,6 +18,7 @@ const params = z.strictObject({
       'How much text to draw, such as 4GB, or `all`. A larger sample holds every smaller one of the same seed.',
     ),
   seed: seed(),
+  'allow-less': z.boolean().default(false).describe('Take all the text if there is less than `size`, and do not fail.'),
 });
 
 const weighed = schemaOf({ draws: new Float64(), weights: new Int32() });
@@ -49,11 +50,12 @@ export default defineStage({
   input: 'documents',
   output: 'documents',
   phases: { weigh, findCutoff, keepDrawn },
-  async flow({ input, params: { size, seed }, map, gather }) {
+  async flow({ input, params: { size, seed, 'allow-less': allowsLess }, map, gather }) {
     if (size === 'all') return input;
     const weights = await map<{ seed: number }, number>(weigh, input.shards, { seed });
     const available = sum(weights.summaries, (bytes) => bytes);
     if (available < size) {
+      if (allowsLess) return input;
       const held = `${formatBytes(available)} (${formatCount(available)} bytes)`;
       throw new DataError(`a sample of ${formatBytes(size)} was asked for, but its input has only ${held} of text`);
     }

@@ -80,11 +80,13 @@ function withPrefix({ value, origin }: Located, prefix: string): Located {
 class Expansion {
   readonly drafts = new Map<string, Draft>();
   readonly variables: string[] = [];
+  /** What the outermost file asks to be run when a command names no stage. */
+  targets: Located[] = [];
 
   constructor(private readonly settings: ReadonlyMap<string, Located>) {}
 
   addFile({ file, prefix, given, replacements, includers }: Inclusion): void {
-    const sections = fieldsOf(readLocated(file, prefix), 'a pipeline', ['vars', 'include', 'stages']);
+    const sections = fieldsOf(readLocated(file, prefix), 'a pipeline', ['vars', 'include', 'stages', 'targets']);
     const declared = entriesOf(sections.get('vars'), '"vars"');
     for (const [name, { origin }] of given) {
       if (!declared.has(name))
@@ -96,6 +98,8 @@ class Expansion {
       if (setting) given.set(name, setting);
     }
     const scope = new Scope(declared, given);
+    if (includers.length === 0)
+      this.targets = itemsOf(sections.get('targets')).flatMap((target) => itemsOf(scope.fill(target)));
     for (const [name, definition] of entriesOf(sections.get('include'), '"include"')) {
       this.#addInclude(name, { definition, scope }, prefix, [...includers, file]);
     }
@@ -158,7 +162,11 @@ class Expansion {
 }
 
 /** Each of `set` is `name=value`, where the name is a variable or `stage.parameter`. */
-export function expand(file: string, set: readonly string[], workingFolder: string): Map<string, Draft> {
+export function expand(
+  file: string,
+  set: readonly string[],
+  workingFolder: string,
+): Pick<Expansion, 'drafts' | 'targets'> {
   const settings = new Map<string, Located>();
   for (const text of set) {
     const origin = { place: `--set ${text}`, folder: workingFolder, prefix: '' };
@@ -170,5 +178,5 @@ export function expand(file: string, set: readonly string[], workingFolder: stri
   expansion.addFile({ file, prefix: '', given: new Map(), replacements: new Map(), includers: [] });
   for (const [name, setting] of settings)
     if (!expansion.variables.includes(name)) expansion.setParameter(name, setting);
-  return expansion.drafts;
+  return expansion;
 }

@@ -76,7 +76,7 @@ export function isLink(value: unknown): value is Link {
 function linkOf({ target, texts }: Reference, written: Located, names: Names): Link | string {
   const [text] = texts;
   const { origin } = written;
-  if (target.is === 'path') return resolve(origin.folder, text);
+  if (target.is === 'path' || target.is === 'destination') return resolve(origin.folder, text);
   if (!('kinds' in target)) {
     const patterns = texts.map((pattern, index) => ({ text: pattern, origin: locatedAt(written, [index]).origin }));
     return new FileLink(target.is, patterns);
@@ -92,14 +92,22 @@ function linkOf({ target, texts }: Reference, written: Located, names: Names): L
   return new FileLink('file', [{ text, origin }], /[./]/.test(text) ? '' : `, and ${unknown}`);
 }
 
+interface Linked {
+  readonly params: unknown;
+  readonly links: Link[];
+  readonly destinations: string[];
+}
+
 /** Turns the references among parsed parameters into links. */
-export function link(params: unknown, written: Located, names: Names): { params: unknown; links: Link[] } {
+export function link(params: unknown, written: Located, names: Names): Linked {
   const links: Link[] = [];
+  const destinations: string[] = [];
   const isReference = (value: unknown): value is Reference => value instanceof Reference;
   const linked = replaceAll(params, isReference, (reference, path) => {
     const made = linkOf(reference, locatedAt(written, path), names);
     if (isLink(made)) links.push(made);
+    else if (reference.target.is === 'destination') destinations.push(made);
     return made;
   });
-  return { params: linked, links };
+  return { params: linked, links, destinations };
 }

@@ -7,7 +7,7 @@ import { type Located, locatedAt, plain, refuse } from './located.js';
 export const stageOptions = z.strictObject({
   store: z.boolean().optional(),
   'keep-rejected': z.boolean().default(false),
-  compression: choice('snappy', 'zstd').default('snappy'),
+  'shard-codec': choice('snappy', 'zstd').default('snappy'),
   resources: z
     .strictObject({
       cpus: z.int().positive().optional(),

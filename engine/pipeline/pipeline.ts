@@ -35,11 +35,12 @@ export class Pipeline {
     /** Each stage comes after those it needs. */
     readonly nodes: ReadonlyMap<string, StageNode>,
     private readonly names: Names,
+    private readonly defaultTargets: readonly string[],
   ) {}
 
-  /** The stages that names given in a command stand for. */
+  /** The stages that names given in a command stand for. No names stand for the file's `targets`, or for all. */
   select(names: readonly string[]): StageNode[] {
-    return names.flatMap((name) => {
+    return (names.length > 0 ? names : this.defaultTargets).flatMap((name) => {
       const found = this.names.find(name);
       if (found.length === 0) throw new UsageError(`${shownPath(this.request.file)}: ${this.names.unknown(name)}`);
       return found.map((stage) => this.nodes.get(stage) as StageNode);
@@ -77,6 +78,7 @@ class Checker {
   readonly names: Names;
   /** The chain of stages being checked, in which a cycle shows. */
   readonly #chain: string[] = [];
+  readonly #writers = new Map<string, string>();
 
   constructor(
     private readonly drafts: ReadonlyMap<string, Draft>,
@@ -112,7 +114,12 @@ class Checker {
       name,
     );
     const written = pick((field) => !['use', 'from', ...OPTION_NAMES].includes(field));
-    const { params, links } = link(parseParameters(stage.params, written, name), written, this.names);
+    const { params, links, destinations } = link(parseParameters(stage.params, written, name), written, this.names);
+    for (const path of destinations) {
+      if (this.#writers.has(path))
+        refuse(origin, `"${this.#writers.get(path)}" and "${name}" both write to ${shownPath(path)}`);
+      this.#writers.set(path, name);
+    }
 
     const from = await this.#inputs(draft, stage);
     const needs = new Set(from);
@@ -124,7 +131,7 @@ class Checker {
     }
     const kind = typeof stage.output === 'function' ? stage.output(from[0].kind) : stage.output;
     const columns = Object.fromEntries(schemas[kind].fields.map((field) => [field.name, String(field.type)]));
-    const { 'keep-rejected': keepsRejects, compression } = options;
+    const { 'keep-rejected': keepsRejects, 'shard-codec': compression } = options;
     const spec = {
       label: name,
       module,
@@ -164,9 +171,13 @@ class Checker {
 export async function loadPipeline(request: PipelineRequest, catalogue: Catalogue): Promise<Pipeline> {
   const file = findPipeline(request.file, request.workingFolder);
   if (!file) throw new UsageError(noSuchPipeline(request.file));
-  const drafts = expand(file, request.set, request.workingFolder);
+  const { drafts, targets } = expand(file, request.set, request.workingFolder);
   if (drafts.size === 0) throw new UsageError(`${shownPath(file)}:1: the pipeline has no "stages"`);
   const checker = new Checker(drafts, catalogue);
   for (const { name, origin } of drafts.values()) await checker.node(name, origin);
-  return new Pipeline({ ...request, file }, checker.nodes, checker.names);
+  for (const { value, origin } of targets) {
+    if (checker.names.find(String(value)).length === 0) refuse(origin, checker.names.unknown(String(value)));
+  }
+  const defaultTargets = targets.length > 0 ? targets.map(({ value }) => String(value)) : [...drafts.keys()];
+  return new Pipeline({ ...request, file }, checker.nodes, checker.names, defaultTargets);
 }

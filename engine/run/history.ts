@@ -15,7 +15,13 @@ export interface Definition {
 
 export function definitionOf({ spec, from }: StageNode, params: unknown, inputs: readonly Input[]): Definition {
   const { name, version, code, keepsRejects, compression } = spec;
-  const own = { use: name, version, 'its file': code && `sha256:${code}`, 'keep-rejected': keepsRejects, compression };
+  const own = {
+    use: name,
+    version,
+    'its file': code && `sha256:${code}`,
+    'keep-rejected': keepsRejects,
+    'shard-codec': compression,
+  };
   return {
     settings: canonical({ ...own, ...(params as object) }) as Record<string, Json>,
     inputs: Object.fromEntries(from.map((node, index) => [node.name, digestOf(inputs[index])])),

@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { type RecordBatch, Table, tableFromIPC, tableToIPC } from 'apache-arrow';
+import { type RecordBatch, RecordBatchStreamWriter, tableFromIPC } from 'apache-arrow';
 import type * as ParquetWasm from 'parquet-wasm';
 import { concatBatches } from '../arrow/take.js';
 
@@ -16,8 +16,21 @@ export function parquetWasm(): typeof ParquetWasm {
   return loaded;
 }
 
+/** Arrow's own sink merges chunks that overlap in memory, which corrupts a batch whose columns share a buffer. */
+class ChunkWriter extends RecordBatchStreamWriter {
+  readonly chunks: Uint8Array[] = [];
+
+  protected override _write(chunk: ArrayBufferView): this {
+    this.chunks.push(new Uint8Array(chunk.buffer, chunk.byteOffset, chunk.byteLength));
+    return this;
+  }
+}
+
 export function toIpc(batch: RecordBatch): Uint8Array {
-  return tableToIPC(new Table(batch), 'stream');
+  const writer = new ChunkWriter();
+  writer.write(batch);
+  writer.finish();
+  return Buffer.concat(writer.chunks);
 }
 
 export function fromIpc(bytes: Uint8Array): RecordBatch {

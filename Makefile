@@ -1,0 +1,47 @@
+PIPELINE ?= demo
+AFFINAGE := node dist/cli/main.js
+TSX := node --import tsx
+SOURCES := $(shell find cli demo engine lib schemas stages -name '*.ts')
+INSTALLED := node_modules/.package-lock.json
+BUILT := dist/.built
+
+# What DATA=dir gives each recipe. SET='--set name=value' adds to it.
+ifdef DATA
+CRAWL := --set 'files=$(DATA)/crawl/*.warc.wet.gz' --set 'detector=$(DATA)/models/lid.176.ftz'
+DATA_demo := $(CRAWL) --set 'treebank=$(DATA)/ud/sequoia'
+DATA_oscar := $(CRAWL)
+DATA_ccnet := $(CRAWL) --set 'reference=$(DATA)/wiki/wikipedia-fr-*.jsonl.gz' --set reference-reader=read
+DATA_wikipedia := --set 'files=$(DATA)/wiki/*-head.xml'
+else
+NEEDS_demo := artifacts/demo/crawl
+endif
+
+.PHONY: all build lint test conformance
+
+all: build $(NEEDS_$(PIPELINE))
+	$(AFFINAGE) run $(PIPELINE) $(DATA_$(PIPELINE)) $(SET)
+
+build: $(BUILT)
+
+lint: $(INSTALLED)
+	npx biome ci --error-on-warnings .
+
+# Compiling is the type check.
+test: build lint
+	$(AFFINAGE) setup
+	$(TSX) tests/run.ts $(ONLY)
+
+conformance: build
+	bench/setup-peers.sh
+	DATA='$(or $(DATA),../shared/data)' $(TSX) bench/conformance/run.ts $(ONLY)
+
+$(INSTALLED): package-lock.json
+	npm ci
+
+$(BUILT): $(INSTALLED) $(SOURCES) tsconfig.json
+	npx tsc
+	chmod +x dist/cli/main.js
+	touch $@
+
+artifacts/demo/crawl: | $(BUILT)
+	node dist/demo/build-crawl.js artifacts/demo

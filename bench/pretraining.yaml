@@ -1,0 +1,18 @@
+# Does pre-training help? Two model sizes, each with and without it, fine-tuned alike on Sequoia's tags.
+# affinage run bench/pretraining.yaml --set data=DIR
+vars:
+  data:
+stages:
+  crawl: { use: crawl-sample, files: "${data}/crawl/*.warc.wet.gz" }
+  french: { use: language-filter, from: crawl, language: fr, model: "${data}/models/lid.176.ftz" }
+  unique: { use: dedup, from: french }
+  vocab: { use: train-tokenizer, from: unique, pieces: 8000 }
+  tokens: { use: tokenize, from: unique, tokenizer: vocab }
+  packed: { use: pack, from: tokens, length: 64, fill: words }
+  masked: { use: mask, from: packed, unit: subword }
+  shards: { use: shard, from: masked }
+
+  tiny: { use: train, from: shards, size: tiny, steps: 2000 }
+  tiny-untrained: { use: train, from: shards, size: tiny, steps: 0 }
+  small: { use: train, from: shards, size: small, steps: 4000 }
+  small-untrained: { use: train, from: shards, size: small, steps: 0 }
