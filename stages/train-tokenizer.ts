@@ -8,7 +8,8 @@ import { numberColumn, textColumn } from '../lib/arrow/columns.js';
 import { type Normalisation, normalised } from '../lib/text/ngram/normalise.js';
 import { describeUnigram } from '../lib/text/tokenizer/description.js';
 import { countSampledWords, planSample, type WordCounts } from '../lib/text/tokenizer/training/sample.js';
-import { trainUnigram } from '../lib/text/tokenizer/training/train.js';
+import { type TrainingSettings, trainUnigram } from '../lib/text/tokenizer/training/train.js';
+import { plural } from '../lib/units.js';
 import { pieces, wordCounts } from '../schemas/text-models.js';
 
 const params = z.strictObject({
@@ -18,6 +19,10 @@ const params = z.strictObject({
     .max(1_000_000)
     .default(32_000)
     .describe('The size of the vocabulary, with its 5 special tokens.'),
+  'allow-fewer': z
+    .boolean()
+    .default(false)
+    .describe('Whether a text too small for that many pieces gives as many as it can, rather than an error.'),
   coverage: z
     .number()
     .gt(0)
@@ -42,11 +47,10 @@ function* samplesIn(batches: Iterable<RecordBatch>): Generator<WordCounts> {
   for (const batch of batches) yield { word: textColumn(batch, 'word'), count: numberColumn(batch, 'count') };
 }
 
-async function train(
-  batches: Iterable<RecordBatch>,
-  task: Task<{ size: number; coverage: number }>,
-): Promise<RecordBatch> {
-  const trained = trainUnigram(samplesIn(batches), task.params.size, task.params.coverage);
+async function train(batches: Iterable<RecordBatch>, task: Task<TrainingSettings>): Promise<RecordBatch> {
+  const trained = trainUnigram(samplesIn(batches), task.params);
+  if (trained.pieces.length < task.params.size)
+    task.warn(`the text gives only ${plural(trained.pieces.length, 'piece')}`);
   await writeFile(task.file('tokenizer.json'), JSON.stringify(describeUnigram(trained)));
   return batchFromRows(
     pieces,
@@ -63,10 +67,10 @@ export default defineStage({
   output: 'tokenizer',
   phases: { countWords, train },
   async flow(flow) {
-    const { pieces: size, coverage, sample, normalize, seed } = flow.params;
+    const { pieces: size, 'allow-fewer': allowsFewer, coverage, sample, normalize, seed } = flow.params;
     const { drawn, share } = planSample(flow.input.shards, sample, seed);
     const counted = await flow.map(countWords, drawn, { share, seed, normalize });
-    const { shards, files } = await flow.gather(train, counted.sent(), { size, coverage });
+    const { shards, files } = await flow.gather(train, counted.sent(), { size, coverage, allowsFewer });
     return { shards, files };
   },
 });

@@ -54,7 +54,12 @@ const PROBABILITY = 0xffffffff;
 const BACKOFF = 0xfffffffe;
 
 function factsOf(grams: Grams, subject: number, values: Float32Array): Facts {
-  return { grams, subject: new Uint32Array(values.length).fill(subject), share: values, weight: new Float32Array(values.length) };
+  return {
+    grams,
+    subject: new Uint32Array(values.length).fill(subject),
+    share: values,
+    weight: new Float32Array(values.length),
+  };
 }
 
 function sharesAndWeights(

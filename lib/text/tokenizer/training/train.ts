@@ -131,7 +131,9 @@ function checkSize(spans: Spans, candidates: number, wanted: number): void {
   );
   if (candidates === 0) throw new DataError('there is no text to train a tokenizer on');
   if (wanted > candidates) {
-    throw new DataError(`the text is too small for ${asked} pieces: it gives ${most} at most. Lower "pieces"`);
+    throw new DataError(
+      `the text is too small for ${asked} pieces: it gives ${most} at most. Lower "pieces" or set "allow-fewer"`,
+    );
   }
   if (wanted < spans.alphabet.length) {
     throw new DataError(
@@ -140,12 +142,19 @@ function checkSize(spans: Spans, candidates: number, wanted: number): void {
   }
 }
 
-/** A vocabulary of exactly `size` entries, special tokens included. */
-export function trainUnigram(samples: Iterable<WordCounts>, size: number, coverage: number): UnigramParts {
-  const wanted = size - SPECIAL_COUNT;
+export type TrainingSettings = {
+  /** Special tokens included. */
+  readonly size: number;
+  readonly coverage: number;
+  /** Whether a small text gives a smaller vocabulary, rather than an error. */
+  readonly allowsFewer?: boolean;
+};
+
+export function trainUnigram(samples: Iterable<WordCounts>, settings: TrainingSettings): UnigramParts {
   const characterMap = nfkcCharacterMap();
-  const spans = findSpans(samples, new CharacterMap(characterMap), coverage);
+  const spans = findSpans(samples, new CharacterMap(characterMap), settings.coverage);
   const candidates = new Candidates(spans, findSeeds(spans));
+  const wanted = Math.min(settings.size - SPECIAL_COUNT, settings.allowsFewer ? candidates.size : Infinity);
   checkSize(spans, candidates.size, wanted);
   candidates.keepLikeliest(Math.max(MOST_SEEDS, wanted));
   for (;;) {
@@ -157,7 +166,7 @@ export function trainUnigram(samples: Iterable<WordCounts>, size: number, covera
   return {
     pieces: [...FIRST_TOKENS.map(special), ...candidates.toPieces(), special('<mask>')],
     unk: FIRST_TOKENS.indexOf('<unk>'),
-    specialIds: [...FIRST_TOKENS.keys(), size - 1],
+    specialIds: [...FIRST_TOKENS.keys(), wanted + SPECIAL_COUNT - 1],
     characterMap,
   };
 }
