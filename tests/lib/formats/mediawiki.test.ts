@@ -1,0 +1,81 @@
+import fc from 'fast-check';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { DumpReader } from '../../../lib/formats/mediawiki.js';
+import { Damage } from '../../../lib/io/damage.js';
+import { articlesOf } from '../../../lib/text/wikitext/articles.js';
+import { dump, page, revision } from '../../support/dump.js';
+import { failureOf, inChunks, readAll } from '../../support/reading.js';
+
+function read(xml: string | Uint8Array, chunkBytes?: number) {
+  const reader = new DumpReader();
+  const settings = { templates: 'render', 'template-table': {} } as const;
+  return readAll((tally) => articlesOf(reader.pages(inChunks(xml, chunkBytes)), reader.site, settings, tally));
+}
+
+const CLEAN = dump(page('Été ?', 'Un & deux 🧀.\n\nTrois.'), page('Brie', 'Quatre.'));
+
+test('keeps the latest revision of articles, and counts every other page', async () => {
+  const { documents, counted } = await read(
+    dump(
+      page('Brie : histoire', 'Ancien.', revision('Récent.', '2021-01-01T00:00:00Z')),
+      page('Comté', 'Second.', revision('Premier.')),
+      page('Autre', 'Texte.', '<ns>4</ns>'),
+      ...['Patrom:A', 'Catégorie:A', 'User talk:A'].map((title) => page(title, 'Texte.')),
+      page('Bri', 'Texte.', '<redirect title="Brie" />'),
+      page('Bry', '#REDIRECTION [[Brie]]'),
+      page('Liste', '* un'),
+    ),
+  );
+  assert.equal(documents, [
+    { id: '15', url: 'https://example.org/wiki/Brie_:_histoire', text: 'Récent.' },
+    { id: '5', url: 'https://example.org/wiki/Comt%C3%A9', text: 'Second.' },
+  ]);
+  assert.equal(counted, [...Array(4).fill('not-an-article'), 'redirect', 'redirect', 'no-prose']);
+});
+
+test('a dump reads the same however it was saved and however it arrives', async () => {
+  const clean = await read(CLEAN);
+  assert.equal(clean.texts, ['Un & deux 🧀.\nTrois.', 'Quatre.']);
+  const variants = [
+    `\ufeff${CLEAN}`,
+    CLEAN.replaceAll('\n', '\r\n'),
+    `\n<?xml version="1.0" encoding="UTF-8"?>\n<!-- <page> -->${CLEAN}\n\n`,
+    CLEAN.replace('Quatre.', '<![CDATA[Qua]]>tr&#101;.'),
+  ];
+  const readsClean = async (xml: string, chunkBytes: number) => assert.equal(await read(xml, chunkBytes), clean);
+  await fc.assert(fc.asyncProperty(fc.constantFrom(...variants), fc.integer({ min: 1, max: 200 }), readsClean), {
+    seed: 1,
+    numRuns: 40,
+  });
+});
+
+test('a dump cut at any byte is never taken as whole', async () => {
+  const bytes = Buffer.from(CLEAN.trimEnd());
+  for (let length = 0; length < bytes.length; length++) {
+    const failure = await failureOf(read(bytes.subarray(0, length)));
+    assert.instance(failure, Damage);
+    if (length > 30) assert.match(failure.message, `byte ${length}`);
+  }
+});
+
+test('other files are refused with their cause', async () => {
+  const causes: [string | Uint8Array, RegExp][] = [
+    ['{"text": "a"}\n', /not a MediaWiki XML dump: it looks like JSON/],
+    ['<html><body>404</body></html>', /begins with <html>/],
+    [
+      CLEAN.replace('Quatre.</text>', 'Quatre.</txet>'),
+      /line \d+.*in page "Brie": malformed XML: unexpected close tag/,
+    ],
+    [Buffer.from(CLEAN, 'latin1'), /not valid UTF-8/],
+    [dump('<a>'.repeat(100)), /nested over 50 deep/],
+  ];
+  for (const [file, cause] of causes) assert.match((await failureOf(read(file))).message, cause);
+});
+
+test('a page nested too deep is reported alone', async () => {
+  const { texts, skipped } = await read(dump(page('Puits', '{{a|'.repeat(200) + '}}'.repeat(200)), page('B', 'Bon.')));
+  assert.equal([texts, skipped], [['Bon.'], ['page "Puits": templates are nested over 100 deep']]);
+});
+
+test.run();
