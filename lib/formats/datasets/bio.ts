@@ -15,22 +15,23 @@ export interface BioColumns {
 }
 
 const TAG = /^(?:O|[BIESLU][-_]\S+)$/i;
-const HEADING = /^(?:(?:ner|ne|bio|iob|entity)[-_ ]?)?(?:tags?|labels?)?$/i;
+const TAG_HEADING = /^(?:(?:ner?|bio|iob|entity)(?:[-_ ]?(?:tag|label))?|tag|label)s?$/i;
 const WORD_HEADING = /^(?:words?|tokens?|forms?)$/i;
 const DOCUMENT_START = '-DOCSTART-';
 
-function findColumns({ sample, width }: Table, given: BioColumns): { word: number; tag: number } {
+/** The columns, counted from 0, and the line of the header, which may have a title above it. */
+function findColumns({ sample, width }: Table, given: BioColumns): { word: number; tag: number; headerLine: number } {
   const rows = sample.filter(({ cells }) => cells.length === width);
   const columns = Array.from({ length: width }, (_, column) => column);
   const mostly = (column: number, pattern: RegExp): boolean =>
     rows.filter(({ cells }) => pattern.test(cells[column])).length > rows.length / 2;
   const tag = (given['tag-column'] ?? (columns.findLastIndex((column) => mostly(column, TAG)) + 1 || width)) - 1;
+  const first = rows.find(({ cells }) => TAG.test(cells[tag]) || TAG_HEADING.test(cells[tag]));
+  const header = first && !TAG.test(first.cells[tag]) ? first : undefined;
   const others = columns.filter((column) => column !== tag);
-  const named = HEADING.test(rows[0]?.cells[tag])
-    ? others.find((at) => WORD_HEADING.test(rows[0].cells[at]))
-    : undefined;
+  const named = others.find((column) => header && WORD_HEADING.test(header.cells[column]));
   const word = named ?? others.find((column) => !mostly(column, /^\d+$/)) ?? others[0];
-  return { word: (given['word-column'] ?? word + 1) - 1, tag };
+  return { word: (given['word-column'] ?? word + 1) - 1, tag, headerLine: header?.line ?? 0 };
 }
 
 function toBio(tags: readonly string[]): string[] {
@@ -44,7 +45,7 @@ function toBio(tags: readonly string[]): string[] {
 
 export async function* readBio(file: DatasetFile, given: BioColumns): AsyncGenerator<Sentence> {
   const table = await readTable(file, ['\t', ',', ';', '|', ' '], 2);
-  const { word, tag } = findColumns(table, given);
+  const { word, tag, headerLine } = findColumns(table, given);
   const width = Math.max(table.width, word + 1, tag + 1);
   const block: Row[] = [];
   const end = (): Sentence[] => {
@@ -55,9 +56,9 @@ export async function* readBio(file: DatasetFile, given: BioColumns): AsyncGener
     return [{ words: rows.map(({ cells }) => cells[word]), entities: toBio(tags) }];
   };
 
-  let isFirst = true;
   for await (const row of table.rows) {
     const { cells, line } = row;
+    if (line <= headerLine) continue;
     if (cells.length === 0 || cells[0].startsWith(DOCUMENT_START)) {
       yield* end();
       continue;
@@ -65,12 +66,10 @@ export async function* readBio(file: DatasetFile, given: BioColumns): AsyncGener
     const isWord = cells.length === width && TAG.test(cells[tag]);
     if (!isWord && cells[0].startsWith('#') && block.length === 0) continue;
     if (cells.length !== width)
-      file.fail(line, `expected ${width} columns, with a word and its tag, found ${cells.length}`);
+      file.fail(line, `expected ${width} columns with a word and a tag, found ${cells.length}`);
+    if (!isWord) file.fail(line, `the tag is "${cells[tag]}", expected O, B-TYPE or I-TYPE`);
     if (cells[word] === '') file.fail(line, `column ${word + 1} has no word`);
-    if (isWord) block.push(row);
-    else if (!isFirst || !HEADING.test(cells[tag]))
-      file.fail(line, `the tag is "${cells[tag]}", expected O, B-TYPE or I-TYPE`);
-    isFirst = false;
+    block.push(row);
   }
   yield* end();
 }

@@ -11,10 +11,11 @@ import { findWords } from './words.js';
 
 const offset = z.int().min(0);
 const type = z.string().trim().min(1);
+const quoting = z.object({ start: offset, end: offset, text: z.string().optional() });
 const entity = z.union(
   [
-    z.object({ start: offset, end: offset, type, text: z.string().optional() }),
-    z.object({ start: offset, end: offset, label: type }).transform((span) => ({ ...span, type: span.label })),
+    quoting.extend({ type }),
+    quoting.extend({ label: type }).transform((span) => ({ ...span, type: span.label })),
     z.tuple([offset, offset, type]).transform(([start, end, type]) => ({ start, end, type })),
   ],
   { error: 'expected a start, an end and a type' },
