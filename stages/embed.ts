@@ -26,7 +26,7 @@ function withVectors(sentences: RecordBatch, vectors: ListBuilder<Float32Array>,
 async function embed(batch: RecordBatch, task: Task<{ model: ModelFiles; precision: Precision }>): Promise<void> {
   const { wordVectors } = await import('../lib/model/word-vectors.js');
   const model = openModel(task.params.model);
-  const sentences = rowsOf<{ words: string[] }>(batch.select(['words'])).map(({ words }) => words);
+  const sentences = rowsOf<{ words: string[] }>(batch).map(({ words }) => words);
   let shard = new ListBuilder(Float32Array);
   let done = 0;
   for await (const vectors of wordVectors(model, sentences, task.params.precision)) {

@@ -1,4 +1,4 @@
-import { copyFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { DataError } from '../errors.js';
 import { openSafetensors, type StoredTensor, writeSafetensors } from '../formats/safetensors.js';
 import { loadTokenizer, type TokenizerFile } from '../text/tokenizer/index.js';
@@ -87,7 +87,7 @@ export async function writeModel(pathOf: (name: string) => string, model: ModelT
   const { vocabulary } = tokenizer;
   writeJson(CONFIG_FILE, { ...configJson(model.config, model.family, model.head, vocabulary), ...model.extra });
   writeSafetensors(pathOf(WEIGHTS_FILE), model.tensors);
-  copyFileSync(model.tokenizer.path, pathOf(TOKENIZER_FILE));
+  writeFileSync(pathOf(TOKENIZER_FILE), readFileSync(model.tokenizer.path));
   const { bos, eos, pad, unk, mask } = vocabulary;
   const roles = Object.entries({ bos, eos, cls: bos, sep: eos, pad, unk, mask });
   writeJson(TOKENIZER_CONFIG_FILE, {
