@@ -78,6 +78,7 @@ function read(source: Source, task: Task<ReadParams>): Promise<void> {
   return emitDocuments(source, task, (tally) => {
     const { size = Infinity } = source;
     if (isPacked && size < TOO_SHORT_BYTES) throw new Damage(`byte ${size}: the file is truncated`);
+    if (size === 0) task.warn(`${source.location}: the file is empty`);
     if (format === 'parquet') return parquetDocuments(source, task, tally);
     if (format === 'text') return readPlainText(contentOf(source, task), task.params.document, tally);
     return readJsonLines(contentOf(source, task), columnNames(task.params), tally);

@@ -7,6 +7,7 @@ import { MOST_RECORD_BYTES, RECORD_LIMIT, type Tally } from './documents.js';
 export const CR = 0x0d;
 const SPACE = 0x20;
 const TAB = 0x09;
+const ONLY_CR = 'the lines of this file end in CR alone. Save it with LF or CRLF line ends';
 
 export interface Line {
   /** Counted from 1. */
@@ -54,7 +55,8 @@ async function* parse(reader: ByteReader, tally: Pick<Tally, 'skip'>): AsyncGene
       // Files that were joined end to end have a mark at the start of each.
       const bytes = withoutByteOrderMark(block.subarray(start, block[end - 1] === CR ? end - 1 : end));
       const line = { number: ++number, offset: blockOffset + start, bytes };
-      if (end - start > MOST_RECORD_BYTES) tally.skip(damageAt(line, `it passes ${RECORD_LIMIT}`));
+      if (number === 1 && found < 0 && bytes.includes(CR)) tally.skip(damageAt(line, ONLY_CR));
+      else if (end - start > MOST_RECORD_BYTES) tally.skip(damageAt(line, `it passes ${RECORD_LIMIT}`));
       else if (isValid || isUtf8(bytes)) yield line;
       else tally.skip(damageAt(line, 'it is not UTF-8. Save the file as UTF-8, or convert it with iconv'));
       start = end + 1;

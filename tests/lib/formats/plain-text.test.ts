@@ -18,6 +18,10 @@ test('a document is a line, a paragraph or the file, and only LF ends a line', a
   }
 });
 
+test('a file whose lines end in CR alone is not taken for one line', async () => {
+  assert.match((await read('un\rdeux\r', 'line')).skipped.join(), 'CR alone');
+});
+
 test('a paragraph past the limit is reported once, and the next one is read', async () => {
   const { texts, skipped } = await read(`un\n\n${`${'a'.repeat(1_000_000)}\n`.repeat(66)}\ndeux`, 'paragraph');
   assert.equal([texts, skipped.length], [['un', 'deux'], 1]);

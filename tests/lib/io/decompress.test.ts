@@ -66,6 +66,16 @@ test('zeros where a gzip member should be, as an unfinished parallel download le
   assert.match((await failureOf(unpack(file))).message, `near byte ${gzipSync('un').length}: corrupt gzip`);
 });
 
+test('a gzip member may end exactly where a block of input does', async () => {
+  const stored = (length: number) => gzipSync('a'.repeat(length), { level: 0 });
+  const length = 2 ** 17 - (stored(2 ** 17).length - 2 ** 17);
+  for (const near of [length - 1, length, length + 1]) {
+    const file = Buffer.concat([stored(near), gzipSync('fin')]);
+    assert.is((await unpack(file)).length, near + 3);
+    assert.match((await failureOf(unpack(file.subarray(0, stored(near).length + 1)))).message, 'truncated');
+  }
+});
+
 test('xz may be padded, and zstd may open with a skippable frame', async () => {
   assert.ok((await unpack(Buffer.concat([FILES.xz, Buffer.alloc(8), FILES.xz]))) === TEXT + TEXT);
   assert.ok((await unpack(Buffer.concat([Buffer.from('502a4d1802000000ffff', 'hex'), FILES.zstd]))) === TEXT);
