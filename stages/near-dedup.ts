@@ -114,6 +114,6 @@ export default defineStage<BandSettings>({
     const addressed = await flow.map(address, await settle(flow, linked.sent()), {});
     const routed = await flow.route(addressed.sent(), shards.length);
     const inboxes = hashed.sent('copies').map((copies, shard) => [copies, ...routed[shard]]);
-    return { shards: (await flow.map(drop, shards, {}, { inboxes })).shards };
+    return { ...flow.input, shards: (await flow.map(drop, shards, {}, { inboxes })).shards };
   },
 });

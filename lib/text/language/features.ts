@@ -37,7 +37,8 @@ export function isLabel(bytes: Uint8Array, start: number, end: number): boolean 
 export class Features {
   readonly #model: FastTextModel;
   readonly #wordsByHash = new Map<number, number[]>();
-  readonly #keptRows = new Map<number, number>();
+  /** By bucket, in a pruned model. */
+  readonly #keptRows?: Int32Array;
   /** A bit for each bucket that has a row. Pruning leaves few, and the bits stay in the processor's cache. */
   readonly #isKept: Uint8Array;
   #wrapped = new Uint8Array(256);
@@ -50,8 +51,10 @@ export class Features {
     }
     const kept = model.keptBuckets;
     this.#isKept = new Uint8Array(Math.ceil(model.buckets / 8)).fill(kept ? 0 : 0xff);
-    for (let at = 0; kept && at < kept.length; at += 2) {
-      this.#keptRows.set(kept[at], kept[at + 1]);
+    if (!kept) return;
+    this.#keptRows = new Int32Array(model.buckets);
+    for (let at = 0; at < kept.length; at += 2) {
+      this.#keptRows[kept[at]] = kept[at + 1];
       this.#isKept[kept[at] >>> 3] |= 1 << (kept[at] & 7);
     }
   }
@@ -110,7 +113,7 @@ export class Features {
 
   #addBucket(bucket: number, sum: Float32Array, offset: number): number {
     if ((this.#isKept[bucket >>> 3] & (1 << (bucket & 7))) === 0) return 0;
-    return this.#addRow(this.#model.words.length + (this.#keptRows.get(bucket) ?? bucket), sum, offset);
+    return this.#addRow(this.#model.words.length + (this.#keptRows?.[bucket] ?? bucket), sum, offset);
   }
 
   #addRow(row: number, sum: Float32Array, offset: number): number {

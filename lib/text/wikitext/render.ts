@@ -26,12 +26,18 @@ const ELEMENTS: ElementRules = new Map(COMMON_ELEMENTS).set('math', (tex) => {
   return plain === undefined ? '{{<math>}}' : shield(plain);
 });
 
+/** Most lines have nothing to tidy, and one search is quicker than the replacements. */
+const UNTIDY = /[\t\r\n]|[ (,;][ ,;.)](?<! ;|[,;] )/;
+
 /** Closes up the spaces and punctuation around what was removed. */
 function tidy(line: string): string {
+  if (!UNTIDY.test(line)) return line.trim();
   return line
     .replace(/[\t ]{2,}|[\t\r\n]/g, ' ')
-    .replace(/(?<=\()[ ,;]{1,8}| ?[,;]? ?(?=\))| (?=,|\.(?![.\w]))/g, '')
-    .replace(/ \(\)|,(?=[,.])/g, '')
+    .replace(/\([ ,;]{1,8}/g, '(')
+    .replace(/[ ,;]{1,3}\)/g, ')')
+    .replace(/ (?:\(\)|(?=,|\.(?![.\w])))/g, '')
+    .replace(/,(?=[,.])/g, '')
     .trim();
 }
 
