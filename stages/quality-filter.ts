@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { filterDocuments } from '../engine/filter.js';
 import { choice } from '../engine/params.js';
 import { defineStage } from '../engine/stage.js';
-import { stringAt, textColumn } from '../lib/arrow/columns.js';
+import { rowOf, textColumn } from '../lib/arrow/columns.js';
 import { qualityJudge, RULE_NAMES } from '../lib/text/quality/rules.js';
 
 const threshold = z.union([z.number().min(0), z.literal('off')], { error: 'expected a number, or "off"' });
@@ -27,7 +27,7 @@ export default defineStage<z.infer<typeof params>>({
     map(batch, task) {
       const judge = qualityJudge(task.params.language, task.params.thresholds);
       const texts = textColumn(batch, 'text');
-      return filterDocuments(batch, task, (row) => judge(stringAt(texts, row)));
+      return filterDocuments(batch, task, (row) => judge(rowOf(texts, row)));
     },
   },
 });

@@ -28,7 +28,7 @@ export default async function* check(): AsyncIterable<Row> {
     const kept = new Set((await project.cat('good')).map(({ id }) => id));
     const texts: string[] = sample.map(({ text }) => text);
     const splitter = new WordSplitter(splitting);
-    const words = texts.map((text) => splitter.split(text).map((token) => token.text));
+    const words = texts.map((text) => Array.from(splitter.split(Buffer.from(text)), (token) => splitter.texts[token]));
     const verdicts = python<Verdicts>('datatrove', { language, texts, words });
     const differences = (kind: keyof Verdicts[number]): number =>
       sample.filter(({ id }, index) => kept.has(id) !== (verdicts[index][kind] === null)).length;

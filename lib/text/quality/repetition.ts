@@ -1,5 +1,5 @@
 import { mix32 } from '../../random.js';
-import { characterCount, type Token } from './tokens.js';
+import { characterCount } from './tokens.js';
 
 /** How much of a text repeats itself. Repeats are the occurrences after the first. */
 
@@ -26,12 +26,12 @@ export class Ngrams {
   readonly #starts: Int32Array;
   #size = 0;
 
-  constructor(tokens: readonly Token[]) {
-    this.#ids = new Int32Array(tokens.length);
+  /** `characters` has the length of each kind of token. */
+  constructor(tokens: Int32Array, characters: Int32Array) {
+    this.#ids = tokens;
     this.#starts = new Int32Array(tokens.length + 1);
     for (let at = 0; at < tokens.length; at++) {
-      this.#ids[at] = tokens[at].id;
-      this.#starts[at + 1] = this.#starts[at] + tokens[at].characters;
+      this.#starts[at + 1] = this.#starts[at] + characters[tokens[at]];
     }
     this.#firsts = new Int32Array(tokens.length);
     this.#counts = new Int32Array(tokens.length).fill(tokens.length);

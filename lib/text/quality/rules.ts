@@ -1,7 +1,6 @@
-import { sum } from '../../collections.js';
 import { Ngrams, repeatedPieces } from './repetition.js';
 import { ENGLISH_SPLITTING, FRENCH_SPLITTING } from './splitting.js';
-import { characterCount, type Token, WordSplitter } from './tokens.js';
+import { characterCount, type TokenCounts, WordSplitter } from './tokens.js';
 
 /**
  * The rules of Gopher (Rae et al. 2021) and FineWeb (Penedo et al. 2024), measured as datatrove measures them, in
@@ -27,19 +26,20 @@ interface Views {
   readonly text: string;
   readonly lines: string[];
   readonly characters: number;
-  readonly stopWords: ReadonlySet<string>;
+  readonly stopWords: readonly number[];
   paragraphs(): string[];
   /** Gopher's lines lie between runs of LFs, and FineWeb's are those that are not blank. */
   unbrokenLines(): string[];
   filledLines(): string[];
-  tokens(): Token[];
-  words(): Token[];
+  tokens(): Int32Array;
+  counts(): TokenCounts;
   ngrams(): Ngrams;
 }
 
-function viewsOf(text: string, splitter: WordSplitter, stopWords: ReadonlySet<string>): Views {
+function viewsOf(bytes: Uint8Array, splitter: WordSplitter, stopWords: readonly number[]): Views {
+  const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
   const lines = text.split('\n');
-  const tokens = lazy(() => splitter.split(text));
+  const tokens = lazy(() => splitter.split(bytes));
   return {
     text,
     lines,
@@ -49,8 +49,8 @@ function viewsOf(text: string, splitter: WordSplitter, stopWords: ReadonlySet<st
     paragraphs: lazy(() => text.trim().split(/\n{2,}/)),
     unbrokenLines: lazy(() => text.split(/\n+/)),
     filledLines: lazy(() => lines.filter((line) => line.trim() !== '')),
-    words: lazy(() => tokens().filter((token) => !token.isPunctuation)),
-    ngrams: lazy(() => new Ngrams(tokens())),
+    counts: lazy(() => splitter.count(tokens())),
+    ngrams: lazy(() => new Ngrams(tokens(), splitter.characters.values)),
   };
 }
 
@@ -85,10 +85,11 @@ const punctuatedLines: Measure = ({ filledLines }) =>
 const shortLines: Measure = ({ filledLines }) => share(filledLines(), (line) => characterCount(line) <= SHORT_LINE);
 const repeatedText: Measure = ({ filledLines, characters, lines }) =>
   repeatedPieces(filledLines()).characters / (characters - lines.length + 1);
-const wordCount: Measure = ({ words }) => words().length;
-const wordLength: Measure = ({ words }) => sum(words(), (word) => word.characters) / words().length;
-const lettered: Measure = ({ tokens }) => share(tokens(), (token) => token.hasLetter);
-const distinctStopWords: Measure = ({ words, stopWords }) => sum(new Set(words()), ({ text }) => +stopWords.has(text));
+const wordCount: Measure = ({ counts }) => counts().words;
+const wordLength: Measure = ({ counts }) => counts().wordCharacters / counts().words;
+const lettered: Measure = ({ counts, tokens }) => counts().withLetter / tokens().length;
+const distinctStopWords: Measure = ({ tokens, stopWords }) =>
+  stopWords.filter((word) => tokens().includes(word)).length;
 
 type Rule = readonly [reason: string, measure: Measure, drops: '>' | '<', french: Threshold, english: Threshold];
 
@@ -130,12 +131,12 @@ export const RULE_NAMES = RULES.map(([reason]) => reason);
 export function qualityJudge(
   language: QualityLanguage,
   thresholds: Readonly<Partial<Record<string, Threshold>>> = {},
-): (text: string) => string | undefined {
+): (text: Uint8Array) => string | undefined {
   const splitter = new WordSplitter(LANGUAGES[language].splitting);
-  const stopWords = new Set(LANGUAGES[language].stopWords.split(' '));
+  const stopWords = LANGUAGES[language].stopWords.split(' ').map((word) => splitter.tokenOf(word));
   return (text) => {
-    if (text.trim() === '') return 'empty';
     const views = viewsOf(text, splitter, stopWords);
+    if (views.text.trim() === '') return 'empty';
     return RULES.find(([reason, measure, drops, french, english]) => {
       const threshold = thresholds[reason] ?? (language === 'fr' ? french : english);
       return threshold !== 'off' && (drops === '>' ? measure(views) > threshold : measure(views) < threshold);

@@ -6,11 +6,10 @@ import { qualityJudge, RULE_NAMES } from '../../../lib/text/quality/rules.js';
 import { ENGLISH_SPLITTING, FRENCH_SPLITTING } from '../../../lib/text/quality/splitting.js';
 import { WordSplitter } from '../../../lib/text/quality/tokens.js';
 
-const split = (text: string, splitting = FRENCH_SPLITTING) => new WordSplitter(splitting).split(text);
-const spaced = (...args: Parameters<typeof split>) =>
-  split(...args)
-    .map(({ text }) => text)
-    .join(' ');
+function spaced(text: string, splitting = FRENCH_SPLITTING) {
+  const splitter = new WordSplitter(splitting);
+  return Array.from(splitter.split(Buffer.from(text)), (token) => splitter.texts[token]).join(' ');
+}
 
 test('splits words as spaCy does', () => {
   assert.is(
@@ -32,7 +31,8 @@ test('a very long stretch loses no character', () => {
 
 test('counts n-grams as a table of strings would', () => {
   const agrees = (words: string[]) => {
-    const ngrams = new Ngrams(split(words.join(' ')));
+    const splitter = new WordSplitter(FRENCH_SPLITTING);
+    const ngrams = new Ngrams(splitter.split(Buffer.from(words.join(' '))), splitter.characters.values);
     const runs = (size: number) => words.slice(size - 1).map((_, at) => words.slice(at, at + size).join(' '));
     const counts = runs(2).map((run, _, all) => all.filter((other) => other === run).length);
     const most = Math.max(0, ...counts);
@@ -73,7 +73,9 @@ const MEASURES: Record<string, [text: string, value: number]> = {
 test('each rule turns at the value it should measure', () => {
   const off = Object.fromEntries(RULE_NAMES.map((name) => [name, 'off' as const]));
   for (const [rule, [text, value]] of Object.entries(MEASURES)) {
-    const verdicts = [-1e-6, 0, 1e-6].map((step) => qualityJudge('fr', { ...off, [rule]: value + step })(text));
+    const verdicts = [-1e-6, 0, 1e-6].map((step) =>
+      qualityJudge('fr', { ...off, [rule]: value + step })(Buffer.from(text)),
+    );
     assert.equal(verdicts, rule.startsWith('few') ? [undefined, undefined, rule] : [rule, undefined, undefined], rule);
   }
 });
