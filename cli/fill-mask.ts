@@ -1,14 +1,14 @@
 import type { Result } from '../engine/values.js';
 import type { Guess } from '../lib/model/fill-mask.js';
 import { callWithTensorFlow } from '../lib/model/runtime/child.js';
-import { tell } from './setup.js';
+import { print, tell } from './terminal.js';
 
 /** Prints the likeliest pieces for each <mask>, one a line, with an empty line between masks. */
 export async function fillMask(model: Result, text: string, { top }: { top: number }): Promise<void> {
   const module = new URL('../lib/model/fill-mask.js', import.meta.url);
   const masks = await callWithTensorFlow<Guess[][]>(module, 'guessMasks', [model.files, text, top], tell);
   const blocks = masks.map((guesses) =>
-    guesses.map(({ probability, word, sentence }) => `${probability.toFixed(4)}\t${word}\t${sentence}\n`).join(''),
+    guesses.map(({ probability, word, sentence }) => `${probability.toFixed(4)}\t${word}\t${sentence}`).join('\n'),
   );
-  process.stdout.write(blocks.join('\n'));
+  print(blocks.join('\n\n'));
 }

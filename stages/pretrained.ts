@@ -6,9 +6,9 @@ import { path } from '../engine/params.js';
 import { defineStage, type Flow, type Task } from '../engine/stage.js';
 import type { FileRef } from '../engine/values.js';
 import { batchFromRows } from '../lib/arrow/batches.js';
-import { DataError, messageOf, UsageError } from '../lib/errors.js';
-import { writeModel } from '../lib/model/folder.js';
-import { HUB_NAME, hubHeaders, hubUrl, isHubOffline, snapshotFolder } from '../lib/model/hub.js';
+import { UsageError } from '../lib/errors.js';
+import { WEIGHTS_FILE, writeModel } from '../lib/model/folder.js';
+import { HUB_NAME, hubHeaders, hubUrl, isHubOffline, isOnHub, snapshotFolder } from '../lib/model/hub.js';
 import { findPublishedFiles, openPublished, type PublishedFiles } from '../lib/model/published.js';
 import { trainingLog } from '../schemas/training.js';
 
@@ -35,20 +35,21 @@ async function convert(_: unknown, task: Task<PublishedFiles<FileRef>>): Promise
   return batchFromRows(trainingLog, []);
 }
 
+async function probe(_: unknown, task: Task<{ url: string }>): Promise<void> {
+  task.summarise(await isOnHub(task.params.url, task.signal));
+}
+
 /** A file from the folder, or from the hub's cache, or else from the hub. */
 async function find(flow: Flow<Params>, name: string): Promise<FileRef | undefined> {
   const { path, hub = '', revision } = flow.params;
   const local = join(path ?? snapshotFolder(hub, revision), name);
   if (existsSync(local)) return flow.file(local);
   if (!hub || isHubOffline()) return undefined;
-  try {
-    return await flow.file(hubUrl(hub, revision, name), hubHeaders());
-  } catch (error) {
-    const status = /answered (\d+)/.exec(messageOf(error))?.[1];
-    if (status === '404') return undefined;
-    if (status !== '401' && status !== '403') throw error;
-    throw new DataError(`${messageOf(error)}. Check the name, and set HF_TOKEN if the model is private or gated`);
-  }
+  const url = hubUrl(hub, revision, name);
+  // A sharded model lacks the single file for good. Any other absence is a failure, so it is asked about again.
+  const isCurrent = (isThere: boolean): boolean => isThere || name === WEIGHTS_FILE;
+  const { summaries } = await flow.gather(probe, [], { url }, { isCurrent });
+  return summaries[0] ? flow.file(url, hubHeaders()) : undefined;
 }
 
 export default defineStage({
@@ -57,7 +58,7 @@ export default defineStage({
   summary: 'Takes a published CamemBERT, RoBERTa or XLM-RoBERTa, for use wherever a trained model goes.',
   params,
   output: 'model',
-  phases: { convert },
+  phases: { probe, convert },
   check({ path }) {
     if (path && !existsSync(path)) throw new UsageError(`there is no folder ${path}`);
   },

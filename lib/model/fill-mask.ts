@@ -2,11 +2,11 @@ import { Tokenizer as LibraryTokenizer } from '@huggingface/tokenizers';
 import { z } from 'zod';
 import { DataError, UsageError } from '../errors.js';
 import { loadTokenizer } from '../text/tokenizer/index.js';
-import { languageModelShapes, OUTPUT_BIAS, windowOf } from './architecture.js';
+import { type EncoderConfig, languageModelShapes, OUTPUT_BIAS, windowOf } from './architecture.js';
 import { readJson } from './config-file.js';
 import { encode, encoderInputs, pieceLogits } from './encoder.js';
 import { type Model, type ModelFiles, openModel } from './folder.js';
-import { Program } from './runtime/program.js';
+import { type Feed, Program } from './runtime/program.js';
 import { tf } from './runtime/tensorflow.js';
 
 export interface Guess {
@@ -18,6 +18,12 @@ export interface Guess {
 
 /** A piece carries the space before its word, so the mask takes that space with it. */
 const MASK = /(\s*<mask>)/i;
+
+/** The encoder's inputs for a batch of one sequence. */
+export function soleSequence(ids: readonly number[], { pad }: EncoderConfig): Feed {
+  const positions = Int32Array.from(ids, (_, at) => pad + 1 + at);
+  return { ids: Int32Array.from(ids), positions, segments: new Int32Array(ids.length) };
+}
 
 /** The language model's scores for every piece, at the given places of one sequence: [picks, vocabulary], flat. */
 export function logitsAt(model: Model, ids: readonly number[], picks: readonly number[]): Float32Array {
@@ -34,12 +40,7 @@ export function logitsAt(model: Model, ids: readonly number[], picks: readonly n
     },
   });
   program.write(model.read(weights));
-  return program.run('predict', {
-    ids: Int32Array.from(ids),
-    positions: Int32Array.from(ids, (_, at) => config.pad + 1 + at),
-    segments: new Int32Array(ids.length),
-    picks: Int32Array.from(picks),
-  }).logits;
+  return program.run('predict', { ...soleSequence(ids, config), picks: Int32Array.from(picks) }).logits;
 }
 
 /** A piece as text, with the space before it if it starts a word. */

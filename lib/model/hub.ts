@@ -1,6 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { DataError, messageOf } from '../errors.js';
+import { download } from '../io/http.js';
 
 /** Where the Hugging Face hub keeps a model, under the environment variables that its own client reads. */
 
@@ -32,4 +34,17 @@ export function hubHeaders(): Record<string, string> {
 
 export function isHubOffline(): boolean {
   return /^(1|true|yes|on)$/i.test(process.env.HF_HUB_OFFLINE ?? '');
+}
+
+/** Reads no more of the file than its first bytes. */
+export async function isOnHub(url: string, signal: AbortSignal): Promise<boolean> {
+  try {
+    for await (const _ of download(url, { headers: hubHeaders(), signal })) break;
+    return true;
+  } catch (error) {
+    const status = /the server answered (\d+)/.exec(messageOf(error))?.[1];
+    if (status === '404') return false;
+    if (status !== '401' && status !== '403') throw error;
+    throw new DataError(`${messageOf(error)}. Check the name, and set HF_TOKEN if the model is private or gated`);
+  }
 }

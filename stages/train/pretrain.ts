@@ -4,6 +4,7 @@ import type { RecordBatch } from 'apache-arrow';
 import type { Task } from '../../engine/stage.js';
 import type { FileRef, Shard } from '../../engine/values.js';
 import { batchFromRows } from '../../lib/arrow/batches.js';
+import { DataError } from '../../lib/errors.js';
 import { configOf, countParameters, languageModelShapes, type Weights } from '../../lib/model/architecture.js';
 import { asTensors, MODEL_FILES, writeModel } from '../../lib/model/folder.js';
 import { countPieces, entropyOf, type LazyShard } from '../../lib/model/pretraining/examples.js';
@@ -36,6 +37,7 @@ export async function pretrain(_: unknown, task: Task<Job>): Promise<RecordBatch
   if (validation.length === 0) task.warn('there is no validation loss, since pack set no document aside for it');
 
   const counts = countPieces(corpus);
+  if (counts.every((count) => count === 0)) throw new DataError('it has no data: every token is special or unknown');
   const entropy = entropyOf(counts);
   task.note(`the unigram entropy is ${entropy.toFixed(3)}: a loss below it comes from context`);
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import util from 'node:util';
 import type * as TensorFlow from '@tensorflow/tfjs-node-gpu';
 import type { NodeJSKernelBackend } from '@tensorflow/tfjs-node-gpu/dist/nodejs_kernel_backend.js';
+import { plural } from '../../units.js';
 
 /** Importing this file loads TensorFlow, which works only in a process started with `tensorFlowEnvironment`. */
 
@@ -32,6 +33,7 @@ export const tf: typeof TensorFlow = load();
 export const backend = tf.backend() as unknown as Backend;
 
 export function describeDevice(): string {
-  const device = backend.isUsingGpuDevice ? 'the GPU' : `the CPU (${process.env.TF_NUM_INTRAOP_THREADS} threads)`;
+  const threads = plural(Number(process.env.TF_NUM_INTRAOP_THREADS), 'thread');
+  const device = backend.isUsingGpuDevice ? 'the GPU' : `the CPU (${threads})`;
   return `${device} with TensorFlow ${backend.binding.TF_Version}`;
 }
