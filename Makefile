@@ -16,7 +16,7 @@ else
 NEEDS_demo := artifacts/demo/crawl
 endif
 
-.PHONY: all build lint test conformance
+.PHONY: all build lint test test-faults test-slurm conformance
 
 all: build $(NEEDS_$(PIPELINE))
 	$(AFFINAGE) run $(PIPELINE) $(DATA_$(PIPELINE)) $(SET)
@@ -31,6 +31,12 @@ test: build lint
 	$(AFFINAGE) setup
 	$(TSX) tests/run.ts $(ONLY)
 
+test-faults: build
+	$(TSX) tests/run.ts faults.slow
+
+test-slurm: build
+	tests/support/with-slurm.sh $(TSX) tests/run.ts slurm.slow
+
 conformance: build
 	bench/setup-peers.sh
 	DATA='$(or $(DATA),../shared/data)' $(TSX) bench/conformance/run.ts $(ONLY)
@@ -39,7 +45,7 @@ $(INSTALLED): package-lock.json
 	npm ci
 
 $(BUILT): $(INSTALLED) $(SOURCES) tsconfig.json
-	npx tsc
+	npm run --silent build
 	chmod +x dist/cli/main.js
 	touch $@
 

@@ -1,7 +1,8 @@
 import { createRequire } from 'node:module';
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import type { Input } from '../engine/values.js';
 import { UsageError } from '../lib/errors.js';
+import { parseBytes } from '../lib/units.js';
 import type { Kind } from '../schemas/kinds.js';
 import type { PipelineOptions } from './open.js';
 
@@ -14,6 +15,12 @@ export const program: Command = new Command('affinage').description(description)
 function positiveInteger(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Expected a whole number above 0.');
   return Number(text);
+}
+
+function size(text: string): number {
+  const bytes = parseBytes(text);
+  if (!bytes) throw new InvalidArgumentError('Expected a size such as 8GB.');
+  return bytes;
 }
 
 function command(usage: string, summary: string, example: string): Command {
@@ -45,7 +52,13 @@ selectingCommand(
   'Run a pipeline file or recipe, up to the named stages',
   'run oscar --set language=de',
 )
-  .option('--workers <n>', 'worker threads (default: one for each core)', positiveInteger)
+  .option(
+    '--workers <n>',
+    'worker threads (default: one for each core), or jobs at once in a Slurm array',
+    positiveInteger,
+  )
+  .option('--memory <size>', 'a budget for the corpus stages, such as 8GB, which limits the workers', size)
+  .addOption(new Option('--executor <name>', 'where tasks run').choices(['local', 'slurm']).default('local'))
   .option('--keep-going', 'after a failure, finish the branches that can finish')
   .action(async (file, names, options) => (await import('./run.js')).run(file, names, options));
 
@@ -82,6 +95,19 @@ pipelineCommand(
 ).action(async (file, name, sentences, options) =>
   (await import('./predict.js')).predict(await resultOfKind('predictions', file, name, options), sentences),
 );
+
+pipelineCommand('verify [pipeline] [stages...]', "Check a pipeline's stored files, or the whole store", 'verify demo')
+  .option('--quick', 'check sizes and hashes only, without the second Parquet reader')
+  .option('--workers <n>', 'worker threads (default: one for each core)', positiveInteger)
+  .action(async (file, names, options) => (await import('./verify.js')).verify(file, names, options));
+
+pipelineCommand(
+  'gc <pipelines...>',
+  'Show, or remove, what the named pipelines no longer reach',
+  'gc oscar.yaml ccnet.yaml --yes',
+)
+  .option('--yes', 'remove it')
+  .action(async (files, options) => (await import('./gc.js')).gc(files, options));
 
 command('setup', 'Install TensorFlow for the model stages', 'setup')
   .option('--prefix <dir>', 'a folder whose lib/ and include/ hold libtensorflow')

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
+import { systemMessage } from '../engine/store/atomic.js';
 import { UserError } from '../lib/errors.js';
 import { program } from './commands.js';
 import { tell } from './terminal.js';
@@ -11,8 +12,8 @@ const WRONG_COMMAND = 2;
 function show(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : WRONG_COMMAND;
   if (error instanceof AggregateError) return Math.max(...error.errors.map(show));
-  const isExplained = error instanceof UserError || (error instanceof Error && 'syscall' in error);
-  tell(`error: ${isExplained ? error.message : ((error as Error)?.stack ?? error)}`);
+  const message = error instanceof UserError ? error.message : systemMessage(error);
+  tell(`error: ${message ?? (error as Error)?.stack ?? error}`);
   return error instanceof UserError ? error.exitStatus : FAILED;
 }
 

@@ -1,4 +1,3 @@
-import { createLogUpdate } from 'log-update';
 import type { RunEvent } from '../engine/run/events.js';
 import { formatBytes, formatCount, formatDuration, plural } from '../lib/units.js';
 import { printable, tell } from './terminal.js';
@@ -6,6 +5,8 @@ import { printable, tell } from './terminal.js';
 const REDRAW_MS = 200;
 const LOG_INTERVAL_MS = 20_000;
 const MOST_LINES = 12;
+
+const terminal = process.stderr.isTTY ? await import('log-update') : undefined;
 
 /** How far something has come since it was first seen, which for resumed work is not from zero. */
 interface Gauge {
@@ -44,7 +45,7 @@ function describe(stage: string, { title, tasks, bytesDone, steps }: Activity): 
 export class Progress {
   readonly #activities = new Map<string, Activity>();
   readonly #started = new Map<string, number>();
-  readonly #redraw = process.stderr.isTTY ? createLogUpdate(process.stderr, { showCursor: true }) : undefined;
+  readonly #redraw = terminal?.createLogUpdate(process.stderr, { showCursor: true });
   readonly #timer = setInterval(() => this.#show(), this.#redraw ? REDRAW_MS : LOG_INTERVAL_MS);
 
   #show(): void {

@@ -1,8 +1,9 @@
 import { availableParallelism } from 'node:os';
 import type { Executor } from '../engine/executors/executor.js';
-import { LocalExecutor } from '../engine/executors/local.js';
+import { LocalExecutor, workersWithin } from '../engine/executors/local.js';
 import type { Pipeline } from '../engine/pipeline/pipeline.js';
 import { Run, type RunOptions } from '../engine/run/run.js';
+import type { Store } from '../engine/store/store.js';
 import { openPipeline, openStore, type PipelineOptions } from './open.js';
 import { Progress } from './progress.js';
 import { jsonOf, summaryOf, warningsOf } from './summary.js';
@@ -17,7 +18,9 @@ export interface SelectionOptions extends PipelineOptions {
 }
 
 interface Options extends SelectionOptions {
+  readonly executor: 'local' | 'slurm';
   readonly workers?: number;
+  readonly memory?: number;
   readonly keepGoing?: boolean;
 }
 
@@ -32,8 +35,10 @@ export function selection(
   return { targets, forced: force ? targets : [] };
 }
 
-function executorFor({ workers = availableParallelism() }: Options): Executor {
-  return new LocalExecutor(workers);
+async function executorFor({ executor, workers, memory }: Options, store: Store): Promise<Executor> {
+  if (executor === 'slurm')
+    return new (await import('../engine/executors/slurm/executor.js')).SlurmExecutor(store, workers);
+  return new LocalExecutor(Math.min(workers ?? availableParallelism(), workersWithin(memory)));
 }
 
 export async function run(file: string, names: string[], options: Options): Promise<void> {
@@ -41,7 +46,7 @@ export async function run(file: string, names: string[], options: Options): Prom
   const store = openStore(options);
   const chosen = selection(pipeline, names, options);
   const progress = new Progress();
-  const executor = executorFor(options);
+  const executor = await executorFor(options, store);
   const run = new Run(pipeline, {
     ...chosen,
     store,

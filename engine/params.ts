@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { parseBytes } from '../lib/units.js';
 import type { Kind } from '../schemas/kinds.js';
 import type { FileRef, Input, Source } from './values.js';
 
@@ -70,15 +71,12 @@ export function seed(): z.ZodType<number> {
   return z.int().min(0).max(0xffffffff).default(1).describe('Fixes every random draw.');
 }
 
-const BYTES_IN: Record<string, number> = { '': 1, k: 1e3, m: 1e6, g: 1e9, t: 1e12 };
-
 /** An amount such as `4GB` or `2.5 MB`, in bytes. A GB is 10⁹ bytes. */
 export function byteSize(): z.ZodType<number> {
   const error = 'expected a size such as 4GB or 2.5MB';
   return z.union([z.number(), z.string()], { error }).transform((value, context) => {
-    const [, amount, prefix] = /^(\d+(?:\.\d+)?)\s*([kmgt]?)[bo]?$/.exec(String(value).trim().toLowerCase()) ?? [];
-    const bytes = Math.round(Number(amount) * BYTES_IN[prefix]);
-    if (!(bytes > 0)) context.addIssue({ code: 'custom', message: error });
+    const bytes = parseBytes(String(value)) ?? 0;
+    if (bytes === 0) context.addIssue({ code: 'custom', message: error });
     return bytes;
   });
 }

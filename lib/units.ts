@@ -6,6 +6,14 @@ export function formatBytes(bytes: number): string {
   return `${amount.toFixed(power > 0 && amount < 100 ? 1 : 0)} ${BYTE_UNITS[power]}`;
 }
 
+/** The bytes in an amount such as `4GB`, `2.5 mb` or `3 Go`. A GB is 10⁹ bytes. */
+export function parseBytes(text: string): number | undefined {
+  const [, amount, prefix] = /^(\d+(?:\.\d+)?)\s*([kmgt]?)[bo]?$/.exec(text.trim().toLowerCase()) ?? [];
+  return amount === undefined
+    ? undefined
+    : Math.round(Number(amount) * 1000 ** ['', 'k', 'm', 'g', 't'].indexOf(prefix));
+}
+
 /** Groups thousands. `toLocaleString` would cost every command the time to load its tables. */
 export function formatCount(count: number): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ',');

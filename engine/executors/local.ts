@@ -1,9 +1,27 @@
+import { totalmem } from 'node:os';
 import PQueue from 'p-queue';
 import type { Piscina } from 'piscina';
-import { messageOf } from '../../lib/errors.js';
+import { messageOf, UsageError } from '../../lib/errors.js';
+import { formatBytes } from '../../lib/units.js';
 import type { TaskEvent, TaskOutcome, TaskSpec } from '../task/spec.js';
 import { crashed, type Executor } from './executor.js';
 import { Processes } from './processes.js';
+
+/** What the command itself and each worker thread may come to hold, with shards of the usual size. */
+const COMMAND_BYTES = 300_000_000;
+const WORKER_BYTES = 600_000_000;
+
+/** How many workers a memory budget has room for. Shards keep their size, since their bytes must not depend on it. */
+export function workersWithin(budget: number | undefined): number {
+  const bytes = budget ?? Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+  const workers = Math.floor((bytes - COMMAND_BYTES) / WORKER_BYTES);
+  if (workers < 1 && budget !== undefined) {
+    throw new UsageError(
+      `--memory is ${formatBytes(budget)}, but one worker needs ${formatBytes(COMMAND_BYTES + WORKER_BYTES)}`,
+    );
+  }
+  return Math.max(1, workers);
+}
 
 /** Runs tasks on this machine: corpus work on a pool of threads, and one child process at a time. */
 export class LocalExecutor implements Executor {

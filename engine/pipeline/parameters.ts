@@ -103,12 +103,13 @@ export function parseParameters<Params>(schema: z.ZodType<Params>, written: Loca
   const given = plain(written) as Record<string, unknown>;
   const first = schema.safeParse(given);
   if (first.success) return first.data;
-  for (const name of new Set(first.error.issues.map(({ path }) => String(path[0])))) {
-    if (name in given) given[name] = retyped(given[name]);
-  }
+  const failing = (issues: z.core.$ZodIssue[]): Set<string> => new Set(issues.map(({ path }) => String(path[0])));
+  for (const name of failing(first.error.issues)) if (name in given) given[name] = retyped(given[name]);
   const second = schema.safeParse(given);
   if (second.success) return second.data;
+  // The message is about what the user wrote, less what retyping mended.
+  const unmended = first.error.issues.filter(({ path }) => failing(second.error.issues).has(String(path[0])));
+  const issues = unmended.length > 0 ? unmended : second.error.issues;
   // A misspelt name is the likely cause of a missing one.
-  const { issues } = second.error;
   return explain(issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0], schema, written, stage);
 }

@@ -6,7 +6,7 @@ import type { Store } from '../store/store.js';
 import { canonical, digestOf } from '../task/key.js';
 import type { Input, Json } from '../values.js';
 
-/** What each stage was when it last finished. No key depends on it: it only lets `plan` say what has changed. */
+/** What each stage was when it last finished. No key depends on it: it lets `plan` say what changed, and `gc` what to spare. */
 
 export interface Definition {
   readonly settings: Record<string, Json>;
@@ -54,14 +54,23 @@ export class History {
     return join(this.store.root, 'history', `${digestOf([basename(this.pipelineFile), stage]).slice(0, 32)}.json`);
   }
 
-  remember(stage: string, definition: Definition): void {
+  #last(stage: string): (Definition & { keys: string[] }) | undefined {
+    return parseIfWhole(readIfPresent(this.#path(stage)));
+  }
+
+  remember(stage: string, definition: Definition, keys: readonly string[]): void {
     const path = this.#path(stage);
-    if (readIfPresent(path)?.trim() !== JSON.stringify(definition)) this.store.writeJson(path, definition);
+    const entry = { ...definition, keys: keys.toSorted() };
+    if (readIfPresent(path)?.trim() !== JSON.stringify(entry)) this.store.writeJson(path, entry);
+  }
+
+  keys(stage: string): string[] {
+    return this.#last(stage)?.keys ?? [];
   }
 
   /** What differs from the last time, or nothing if the stage has never finished. */
   changes(stage: string, { settings, inputs }: Definition): string[] | undefined {
-    const last = parseIfWhole<Definition>(readIfPresent(this.#path(stage)));
+    const last = this.#last(stage);
     if (!last) return undefined;
     const names = new Set([...Object.keys(last.settings), ...Object.keys(settings)]);
     const changed = [...names].filter((name) => JSON.stringify(last.settings[name]) !== JSON.stringify(settings[name]));

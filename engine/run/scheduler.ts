@@ -7,6 +7,7 @@ import { claim } from '../store/presence.js';
 import { outputsOf, type TaskRecord } from '../store/record.js';
 import type { Store } from '../store/store.js';
 import { filesIn, keyOf } from '../task/key.js';
+import { inputBytes } from '../task/size.js';
 import type { Placement, Resources, TaskFailure, TaskSpec, Work } from '../task/spec.js';
 import type { FileRef, Json } from '../values.js';
 import type { RunEvent, StageReport } from './events.js';
@@ -23,6 +24,8 @@ export interface Owner {
   readonly isStored: boolean;
   readonly resources?: Resources;
   readonly report: StageReport;
+  /** Of its finished tasks. */
+  readonly keys: string[];
   placement(): Promise<Placement>;
   environment(): Promise<Record<string, string>>;
 }
@@ -50,17 +53,13 @@ export interface SchedulerOptions {
   readonly emit: (event: RunEvent) => void;
 }
 
-function inputBytes({ input }: Work): number {
-  if ('source' in input) return input.source.part === undefined ? (input.source.size ?? 0) : 0;
-  return sum('joined' in input ? input.joined : input.gathered, (shard) => shard.bytes);
-}
-
 /** Finds tasks in the cache or has them run, and makes again any input that the store does not have. */
 export class Scheduler {
   readonly failures: unknown[] = [];
   /** The task behind each object that this run has met, by path. */
   readonly producers = new Map<string, Job>();
-  readonly keys = new Set<string>();
+  /** Finished tasks' objects that were found missing or cut short, with their stage's name. */
+  readonly lost = new Map<string, string>();
   /** Keys made in this run. They are true until a stage has counted them as run. */
   readonly #fresh = new Map<string, boolean>();
   readonly #running = new Map<string, Promise<void>>();
@@ -105,7 +104,9 @@ export class Scheduler {
   #isUsable({ owner, call, key }: Job, record: TaskRecord): boolean {
     const { store, executor } = this.options;
     const kept = [...(owner.isStored ? record.shards : []), ...record.rejects, ...Object.values(record.files)];
-    if (kept.every((item) => store.has(item)) && (call.isCurrent?.(record.summary ?? null) ?? true)) return true;
+    const lost = kept.filter((item) => !store.has(item));
+    if (lost.length === 0 && (call.isCurrent?.(record.summary ?? null) ?? true)) return true;
+    for (const item of lost) this.lost.set(store.objectPath(item), owner.name);
     this.#fresh.delete(key);
     if (executor) rmSync(store.recordPath(key), { force: true });
     return false;
@@ -115,7 +116,7 @@ export class Scheduler {
     if (!record) throw new Error(`the record of task ${job.key} was removed during the run`);
     job.owner.report.cached++;
     this.#countIfFresh(job);
-    this.keys.add(job.key);
+    job.owner.keys.push(job.key);
     for (const item of outputsOf(record)) {
       const path = this.options.store.objectPath(item);
       // A task that passes its input through unchanged cannot be what makes that input again.
@@ -158,7 +159,7 @@ export class Scheduler {
     if (placement.storesShards && jobs.length < (this.options.executor?.width ?? 0))
       placement = { ...placement, followers: [] };
     const followers = placement.followers.map((follower) => follower.stage.label);
-    const bytesTotal = sum(jobs, (job) => inputBytes(job.work));
+    const bytesTotal = sum(jobs, (job) => inputBytes(job.work) ?? 0);
     const progress = {
       stage: owner.name,
       phase: work.phase,
@@ -173,7 +174,7 @@ export class Scheduler {
       jobs.map(async (job) => {
         await this.#runOnce(job, placement);
         progress.done++;
-        progress.bytesDone += inputBytes(job.work);
+        progress.bytesDone += inputBytes(job.work) ?? 0;
         this.options.emit({ type: 'phase', ...progress });
       }),
     );

@@ -41,6 +41,7 @@ export class StageRun implements Owner {
   };
   /** The stages of this run that have this one in their `from`. */
   readonly consumers: StageRun[] = [];
+  readonly keys: string[] = [];
   isStored = true;
   definition?: Definition;
   result?: Input;

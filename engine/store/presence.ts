@@ -24,7 +24,8 @@ export interface Presence {
   readonly host: string;
   readonly pid: number;
   readonly started: number;
-  readonly pipeline: PipelineRequest;
+  /** A cluster's job has none: the command that submitted it does. */
+  readonly pipeline?: PipelineRequest;
 }
 
 export function newOwner(): string {
@@ -64,7 +65,7 @@ export function liveRuns(store: Store): Map<string, Presence> {
 }
 
 /** Announces a run until the returned function is called. */
-export function announce(store: Store, pipeline: PipelineRequest): () => void {
+export function announce(store: Store, pipeline?: PipelineRequest): () => void {
   const path = presencePath(store, store.owner);
   store.writeJson(path, { host: hostname(), pid: process.pid, started: Date.now(), pipeline } satisfies Presence);
   const heartbeat = setInterval(() => existsSync(path) && utimesSync(path, new Date(), new Date()), HEARTBEAT_MS);

@@ -3,7 +3,7 @@ import { withColumn } from '../../lib/arrow/batches.js';
 import { concatBatches } from '../../lib/arrow/take.js';
 import { DataError, messageOf, UsageError } from '../../lib/errors.js';
 import type { AnyPhase, Stage } from '../stage.js';
-import { errorCode } from '../store/atomic.js';
+import { systemMessage } from '../store/atomic.js';
 import { checkUnchanged } from '../store/fingerprints.js';
 import { LostObject, Store } from '../store/store.js';
 import type { Shard } from '../values.js';
@@ -16,17 +16,13 @@ import type { Placement, TaskEvent, TaskFailure, TaskOutcome, TaskSpec, Work } f
 /** Stored files whose hash this worker has checked. Phases open them by path, so nothing else would. */
 const checkedFiles = new Set<string>();
 
-function failureOf(error: unknown, stage: string, store: Store): TaskFailure {
+function failureOf(error: unknown, stage: string): TaskFailure {
   const message = messageOf(error);
   if (error instanceof LostObject) return { cause: 'lost', stage, message };
   if (error instanceof DataError) return { cause: 'data', stage, message };
   if (error instanceof UsageError) return { cause: 'usage', stage, message };
-  if (errorCode(error) === 'ENOSPC' || errorCode(error) === 'EDQUOT') {
-    const advice = `Free some space for ${store.root} and run again: finished tasks are kept.`;
-    return { cause: 'data', stage, message: `the disk is full. ${advice}` };
-  }
-  // The system's own refusals, such as a file that may not be read, name their file and cause.
-  if (error instanceof Error && 'syscall' in error) return { cause: 'data', stage, message };
+  const refusal = systemMessage(error);
+  if (refusal) return { cause: 'data', stage, message: refusal };
   return { cause: 'bug', stage, message: (error instanceof Error && error.stack) || message };
 }
 
@@ -101,6 +97,6 @@ export async function perform(
     await performance.run(spec);
     return { made: performance.made };
   } catch (error) {
-    return { made: performance.made, failure: failureOf(error, performance.label, store) };
+    return { made: performance.made, failure: failureOf(error, performance.label) };
   }
 }

@@ -1,4 +1,5 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -45,6 +46,20 @@ export class Project {
         resolve({ status: error ? Number(error.code ?? -1) : 0, stdout, stderr });
       });
     });
+  }
+
+  /** Starts a run in a process group of its own. `ended` gives its exit status, or null if a signal killed it. */
+  start(...args: string[]) {
+    const options = { cwd: this.folder, env: { ...process.env, ...this.env }, detached: true };
+    const child = spawn(process.execPath, [BIN, 'run', 'pipeline.yaml', ...args], options);
+    const output = { stdout: '', stderr: '' };
+    child.stdout.on('data', (text) => {
+      output.stdout += text;
+    });
+    child.stderr.on('data', (text) => {
+      output.stderr += text;
+    });
+    return { child, output, ended: once(child, 'close').then(([status]) => status) };
   }
 
   async succeed(...args: string[]) {

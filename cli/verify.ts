@@ -1,0 +1,59 @@
+import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { Piscina } from 'piscina';
+import { everyPath } from '../engine/store/contents.js';
+import type { Inspection } from '../engine/store/inspect.js';
+import type { Store } from '../engine/store/store.js';
+import { DataError } from '../lib/errors.js';
+import { shownPath } from '../lib/paths.js';
+import { plural } from '../lib/units.js';
+import { openPipeline, openStore, type PipelineOptions, survey } from './open.js';
+import { print, tell } from './terminal.js';
+
+interface Options extends PipelineOptions {
+  readonly quick?: boolean;
+  readonly workers?: number;
+}
+
+/** What the pipeline's finished tasks made, by path, with the stage's name; and which of those are gone or cut short. */
+async function objectsOf(
+  file: string,
+  names: string[],
+  store: Store,
+  options: Options,
+): Promise<{ present: Map<string, string>; lost: Map<string, string> }> {
+  const pipeline = await openPipeline(file, options);
+  const { scheduler, stages } = await survey(pipeline, { store, targets: pipeline.select(names) });
+  const waiting = [...stages.values()].filter((stage) => !stage.result && !stage.staleness).map(({ name }) => name);
+  if (waiting.length > 0) tell(`Not checked, as they wait for a stage that is not up to date: ${waiting.join(', ')}`);
+  const made = [...scheduler.producers].map(([path, job]) => [path, job.owner.name] as const);
+  return { present: new Map(made.filter(([path]) => existsSync(path))), lost: scheduler.lost };
+}
+
+export async function verify(file: string | undefined, names: string[], options: Options): Promise<void> {
+  const store = openStore(options);
+  store.checkFormat();
+  if (!existsSync(store.root)) throw new DataError(`there is no store at ${shownPath(store.root)}`);
+  const { present, lost } = file
+    ? await objectsOf(file, names, store, options)
+    : { present: new Map(everyPath(store, 'objects').map((path) => [path, ''])), lost: new Map<string, string>() };
+  let problems = 0;
+  let readTwice = 0;
+  const complain = (path: string, stage: string, problem: string): void => {
+    problems++;
+    print(`${shownPath(path)}${stage && ` (stage "${stage}")`}: ${problem}`);
+  };
+  for (const [path, stage] of lost) complain(path, stage, existsSync(path) ? 'it has the wrong size' : 'it is missing');
+
+  const filename = new URL('../engine/store/inspect.js', import.meta.url).href;
+  const pool = new Piscina({ filename, minThreads: 0, maxThreads: options.workers ?? availableParallelism() });
+  await Promise.all(
+    [...present].map(async ([path, stage]) => {
+      const { problem, isReadTwice }: Inspection = await pool.run({ path, isQuick: options.quick });
+      if (problem) complain(path, stage, problem);
+      if (isReadTwice) readTwice++;
+    }),
+  );
+  print(`Checked ${plural(present.size, 'file')}, and read ${plural(readTwice, 'shard')} back with parquetjs-lite.`);
+  if (problems > 0) throw new DataError(`found ${plural(problems, 'problem')}. The next run makes lost files again.`);
+}

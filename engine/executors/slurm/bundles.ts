@@ -1,0 +1,30 @@
+import { groupBy } from '../../../lib/collections.js';
+import { inputBytes } from '../../task/size.js';
+import type { TaskSpec } from '../../task/spec.js';
+
+/** A job should work for minutes, so that queueing does not dominate, and should not take a stage's work for itself. */
+const JOB_BYTES = 1_000_000_000;
+const MOST_TASKS_IN_JOB = 200;
+/** About a WET file, for a download whose size is unknown. */
+const UNKNOWN_BYTES = 150_000_000;
+
+/** Groups tasks into arrays of jobs. An array is one stage's, since its jobs all get the same resources. */
+export function arraysOf<Item extends { task: TaskSpec }>(items: readonly Item[], arrayLimit: number): Item[][][] {
+  const arrays: Item[][][] = [];
+  for (const group of groupBy(items, ({ task }) => task.stage.label).values()) {
+    const jobs: Item[][] = [];
+    let bytes = JOB_BYTES;
+    for (const item of group) {
+      // A task that needs a process is long, and gets a job of its own.
+      const weight = item.task.environment ? JOB_BYTES : (inputBytes(item.task) ?? UNKNOWN_BYTES);
+      if (bytes + weight > JOB_BYTES || jobs.length === 0) {
+        jobs.push([]);
+        bytes = 0;
+      }
+      jobs[jobs.length - 1].push(item);
+      bytes += Math.max(weight, JOB_BYTES / MOST_TASKS_IN_JOB);
+    }
+    while (jobs.length > 0) arrays.push(jobs.splice(0, arrayLimit));
+  }
+  return arrays;
+}

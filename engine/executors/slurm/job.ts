@@ -1,0 +1,38 @@
+import { announce, newOwner } from '../../store/presence.js';
+import { Store } from '../../store/store.js';
+import { LocalExecutor } from '../local.js';
+import { JobArray } from './array.js';
+
+/** A Slurm job's entry point: runs its bundle of tasks on the cores it was given, and reports each. */
+
+const array = new JobArray(process.argv[2]);
+const job = Number(process.env.SLURM_ARRAY_TASK_ID);
+const tasks = array.tasks(job);
+// A job outlives a command that is killed, so it owns its temporary files.
+const store = new Store(tasks[0].store.root, newOwner());
+const leave = announce(store);
+const executor = new LocalExecutor(Number(process.env.SLURM_CPUS_PER_TASK ?? 1));
+
+let isPreempted = false;
+process.on('SIGTERM', async () => {
+  isPreempted = true;
+  await executor.saveWork();
+  await executor.stop();
+  leave();
+  process.exit(1);
+});
+
+await Promise.all(
+  tasks.map(async (task) => {
+    const { key } = task;
+    const start = (): boolean => {
+      array.report(job, { key, hasStarted: true });
+      return !isPreempted;
+    };
+    const outcome = await executor.execute({ ...task, store }, (event) => array.report(job, { key, event }), start);
+    // A task that was cut short has no outcome, which gets it submitted again.
+    if (!isPreempted) array.report(job, { key, outcome });
+  }),
+);
+await executor.stop();
+leave();
