@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { sum } from '../../../lib/collections.js';
 import { readScorer } from '../../../lib/text/ngram/perplexity.js';
 import { loadTokenizer, type TokenizerFile } from '../../../lib/text/tokenizer/index.js';
+import { columnOf } from '../../../tests/support/tokenizers.js';
 import { splitFrenchText } from '../corpus.js';
 import { atMost, data, peerProgram, pipeline, project, python, type Row, same, skipped } from '../harness.js';
 
@@ -26,9 +27,9 @@ function largestDifference(ours: readonly number[], theirs: readonly number[]): 
   return theirs.reduce((largest, value, index) => Math.max(largest, Math.abs(value - ours[index])), 0);
 }
 
-async function ourScores(lines: readonly string[], model: string, tokenizer?: TokenizerFile): Promise<number[]> {
+async function ourScores(lines: string[], model: string, tokenizer?: TokenizerFile): Promise<number[]> {
   const scorer = await readScorer(fileAt(model), tokenizer);
-  return lines.map((line) => scorer.scoreLine(Buffer.from(line), 0, Buffer.byteLength(line)).score);
+  return [...scorer.score(columnOf(lines)).scores];
 }
 
 export default async function* check(): AsyncIterable<Row> {

@@ -5,7 +5,8 @@ export function extendHash(hash: number, word: number): number {
   return Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b);
 }
 
+/** It is odd, so that 0 can stand for no n-gram. */
 export function extendCheck(check: number, word: number): number {
   const mixed = Math.imul(check + word + 1, 0xc2b2ae35);
-  return Math.imul(mixed ^ (mixed >>> 16), 0x27d4eb2f);
+  return Math.imul(mixed ^ (mixed >>> 16), 0x27d4eb2f) | 1;
 }

@@ -1,9 +1,10 @@
 import { NumberBuilder } from '../../arrow/builders.js';
+import type { Ragged } from '../../arrow/columns.js';
 import { extendCheck, extendHash } from './hash.js';
 
 /**
  * A backoff model in memory, scored as KenLM does. Like its probing tables, these know an n-gram by a 64-bit hash, at
- * 24 bytes each. A sentence is scored one order at a time, so that lookups do not wait on one another for memory.
+ * 24 bytes each. Sentences are scored together, one order at a time, so that many lookups wait for memory at once.
  */
 
 const SLOTS_PER_NGRAM = 1.5;
@@ -12,41 +13,56 @@ const SLOT_LENGTH = 4;
 const CHECK = 1;
 const PROBABILITY = 2;
 const BACKOFF = 3;
+/** Room for the last run of slots to spill into. A run this long has no chance of forming. */
+const SPARE_SLOTS = 4096;
 const TWO_TO_32 = 2 ** 32;
 
 /** The most n-grams of one order that a typed array can hold. */
 export const MOST_NGRAMS = 700_000_000;
 
+/** Open addressing with the n-grams in order of their hashes, so that a search for an absent one stops early. */
 class Table {
   readonly keys: Int32Array;
   readonly values: Float32Array;
   readonly #slotsPerHash: number;
 
   constructor(ngrams: number) {
-    const slots = Math.ceil(SLOTS_PER_NGRAM * ngrams) + 1;
-    this.keys = new Int32Array(SLOT_LENGTH * slots);
+    const slots = Math.ceil(SLOTS_PER_NGRAM * ngrams);
+    this.keys = new Int32Array(SLOT_LENGTH * (slots + SPARE_SLOTS));
     this.values = new Float32Array(this.keys.buffer);
     this.#slotsPerHash = slots / TWO_TO_32;
   }
 
   home(hash: number): number {
-    return SLOT_LENGTH * ((this.#slotsPerHash * (hash >>> 0)) | 0);
+    return SLOT_LENGTH * ((this.#slotsPerHash * (hash + TWO_TO_32 / 2)) | 0);
   }
 
-  /** The n-gram's slot, or the free one where it would go. A stored check is odd, so 0 marks a free slot. */
+  /** The n-gram's slot, or -1. */
   find(hash: number, check: number): number {
     const { keys } = this;
-    let slot = this.home(hash);
-    while (keys[slot + CHECK] !== 0 && (keys[slot] !== hash || keys[slot + CHECK] !== (check | 1))) {
-      slot += SLOT_LENGTH;
-      if (slot === keys.length) slot = 0;
+    for (let slot = this.home(hash); keys[slot + CHECK] !== 0 && keys[slot] <= hash; slot += SLOT_LENGTH) {
+      if (keys[slot + CHECK] === check && keys[slot] === hash) return slot;
     }
-    return slot;
+    return -1;
+  }
+
+  add(hash: number, check: number, probability: number, backoff: number): void {
+    const { keys, values } = this;
+    const home = this.home(hash);
+    let slot = home;
+    while (keys[slot + CHECK]) slot += SLOT_LENGTH;
+    for (; slot > home && keys[slot - SLOT_LENGTH] > hash; slot -= SLOT_LENGTH) {
+      for (let field = slot; field < slot + SLOT_LENGTH; field++) keys[field] = keys[field - SLOT_LENGTH];
+    }
+    keys[slot] = hash;
+    keys[slot + CHECK] = check;
+    values[slot + PROBABILITY] = probability;
+    values[slot + BACKOFF] = backoff;
   }
 }
 
-/** How many lookups are started together. Their slots must stay in the processor's nearest cache. */
-const LOOKAHEAD = 64;
+/** How many lookups are started together. */
+const LOOKAHEAD = 128;
 
 /** Words are numbered from 0 as their unigrams are added. All values are base-10 logarithms. */
 export class NgramModel {
@@ -55,14 +71,11 @@ export class NgramModel {
   /** From order 2 up. */
   readonly #tables: Table[];
 
-  /** The n-grams that were found in the last order, and may be contexts: where they end, their hashes and backoffs. */
-  #ends = new Int32Array(0);
-  #hashes = new Int32Array(0);
-  #checks = new Int32Array(0);
-  #contextBackoffs = new Float32Array(0);
-  #scores = new Float64Array(0);
-  /** Never read: it only keeps the compiler from removing the loads that warm the cache. */
-  protected warmth = 0;
+  /** A slot for each word: its score so far, and the hashes and backoff of the n-gram that starts there, if it is known. */
+  #keys = new Int32Array(0);
+  #values = new Float32Array(0);
+  #starts = new Int32Array(0);
+  readonly #homes = new Int32Array(LOOKAHEAD);
 
   constructor(counts: readonly number[]) {
     this.#tables = counts.slice(1).map((ngrams) => new Table(ngrams));
@@ -82,80 +95,97 @@ export class NgramModel {
       hash = extendHash(hash, words[place]);
       check = extendCheck(check, words[place]);
     }
-    const contexts = order > 2 ? this.#tables[order - 3] : undefined;
-    if (contexts && contexts.keys[contexts.find(hash, check) + CHECK] === 0) return false;
-    hash = extendHash(hash, words[order - 1]);
-    check = extendCheck(check, words[order - 1]);
-    const table = this.#tables[order - 2];
-    const slot = table.find(hash, check);
-    table.keys[slot] = hash;
-    table.keys[slot + CHECK] = check | 1;
-    table.values[slot + PROBABILITY] = probability;
-    table.values[slot + BACKOFF] = backoff;
+    if (order > 2 && this.#tables[order - 3].find(hash, check) < 0) return false;
+    const word = words[order - 1];
+    this.#tables[order - 2].add(extendHash(hash, word), extendCheck(check, word), probability, backoff);
     return true;
   }
 
-  /** The probability of the first `length` words of a sentence, given the first, which is <s>. */
-  score(words: Int32Array, length: number): number {
-    if (length > this.#scores.length) this.#makeRoom(2 * length);
-    const scores = this.#scores;
-    for (let at = 0; at < length; at++) {
-      scores[at] = this.#probabilities.values[words[at]];
-      this.#ends[at] = at;
-      this.#hashes[at] = extendHash(0, words[at]);
-      this.#checks[at] = extendCheck(0, words[at]);
-      this.#contextBackoffs[at] = this.#backoffs.values[words[at]];
-    }
-    let contexts = length;
-    for (const table of this.#tables) {
-      if (contexts > 0 && this.#ends[contexts - 1] === length - 1) contexts--;
-      contexts = this.#extend(table, words, contexts);
-    }
-    let total = 0;
-    for (let at = 1; at < length; at++) total += scores[at];
-    return total;
+  /** The probability of each sentence, given its first word, which is <s>. */
+  score(sentences: Ragged<Int32Array>): Float64Array {
+    this.#begin(sentences.values);
+    for (let order = 2; order <= this.#tables.length + 1; order++) this.#lookUp(this.#extend(sentences, order), order);
+    return this.#totals(sentences.offsets);
   }
 
-  /** Looks each context up with its next word. A find replaces the word's score, and a miss adds the backoff to it. */
-  #extend(table: Table, words: Int32Array, contexts: number): number {
-    const { keys, values } = table;
-    const ends = this.#ends;
-    const hashes = this.#hashes;
-    const checks = this.#checks;
-    const backoffs = this.#contextBackoffs;
-    const scores = this.#scores;
-    let found = 0;
-    for (let first = 0; first < contexts; first += LOOKAHEAD) {
-      const last = Math.min(contexts, first + LOOKAHEAD);
-      let warmth = 0;
-      for (let index = first; index < last; index++) {
-        hashes[index] = extendHash(hashes[index], words[ends[index] + 1]);
-        warmth |= keys[table.home(hashes[index])];
-      }
-      this.warmth = warmth & 1;
-      for (let index = first; index < last; index++) {
-        const at = ends[index] + 1;
-        const check = extendCheck(checks[index], words[at]);
-        const slot = table.find(hashes[index], check);
-        if (keys[slot + CHECK] === 0) {
-          scores[at] += backoffs[index];
-          continue;
-        }
-        scores[at] = values[slot + PROBABILITY];
-        ends[found] = at;
-        hashes[found] = hashes[index];
-        checks[found] = check;
-        backoffs[found++] = values[slot + BACKOFF];
+  #begin(words: Int32Array): void {
+    if (words.length > this.#starts.length) this.#makeRoom(2 * words.length);
+    const keys = this.#keys;
+    const values = this.#values;
+    const probabilities = this.#probabilities.values;
+    const backoffs = this.#backoffs.values;
+    for (let at = 0, slot = 0; at < words.length; at++, slot += SLOT_LENGTH) {
+      keys[slot] = extendHash(0, words[at]);
+      keys[slot + CHECK] = extendCheck(0, words[at]);
+      values[slot + PROBABILITY] = probabilities[words[at]];
+      values[slot + BACKOFF] = backoffs[words[at]];
+    }
+  }
+
+  #totals(offsets: Int32Array): Float64Array {
+    const values = this.#values;
+    const totals = new Float64Array(offsets.length - 1);
+    for (let sentence = 0; sentence < totals.length; sentence++) {
+      let total = 0;
+      for (let at = offsets[sentence] + 1; at < offsets[sentence + 1]; at++)
+        total += values[SLOT_LENGTH * at + PROBABILITY];
+      totals[sentence] = total;
+    }
+    return totals;
+  }
+
+  /** Adds the next word to each known n-gram of the order below. Gives their slots. */
+  #extend({ values: words, offsets }: Ragged<Int32Array>, order: number): Int32Array {
+    const keys = this.#keys;
+    const starts = this.#starts;
+    let count = 0;
+    for (let sentence = 0; sentence < offsets.length - 1; sentence++) {
+      for (let at = offsets[sentence]; at + order <= offsets[sentence + 1]; at++) {
+        const slot = SLOT_LENGTH * at;
+        if (keys[slot + CHECK] === 0) continue;
+        keys[slot] = extendHash(keys[slot], words[at + order - 1]);
+        keys[slot + CHECK] = extendCheck(keys[slot + CHECK], words[at + order - 1]);
+        starts[count++] = slot;
       }
     }
-    return found;
+    return starts.subarray(0, count);
+  }
+
+  /** Brings the next lookups' slots into the cache. The loop that reads them is bare, so that its reads overlap. */
+  #prefetch(table: Table, slots: Int32Array, first: number): void {
+    const homes = this.#homes;
+    const { keys } = table;
+    const count = Math.min(LOOKAHEAD, slots.length - first);
+    for (let index = 0; index < count; index++) homes[index] = table.home(this.#keys[slots[first + index]]);
+    let read = 0;
+    for (let index = 0; index < count; index++) read |= keys[homes[index]] | keys[homes[index] + 2 * SLOT_LENGTH];
+    // Unless it is stored, the compiler removes the loop.
+    homes[0] = read;
+  }
+
+  /** An n-gram that is found gives its last word a new score. One that is not adds its context's backoff to the old. */
+  #lookUp(slots: Int32Array, order: number): void {
+    const table = this.#tables[order - 2];
+    const keys = this.#keys;
+    const values = this.#values;
+    const lastScore = SLOT_LENGTH * (order - 1) + PROBABILITY;
+    for (let index = 0; index < slots.length; index++) {
+      if (index % LOOKAHEAD === 0) this.#prefetch(table, slots, index);
+      const slot = slots[index];
+      const found = table.find(keys[slot], keys[slot + CHECK]);
+      if (found < 0) {
+        values[slot + lastScore] += values[slot + BACKOFF];
+        keys[slot + CHECK] = 0;
+      } else {
+        values[slot + lastScore] = table.values[found + PROBABILITY];
+        values[slot + BACKOFF] = table.values[found + BACKOFF];
+      }
+    }
   }
 
   #makeRoom(words: number): void {
-    this.#ends = new Int32Array(words);
-    this.#hashes = new Int32Array(words);
-    this.#checks = new Int32Array(words);
-    this.#contextBackoffs = new Float32Array(words);
-    this.#scores = new Float64Array(words);
+    this.#keys = new Int32Array(SLOT_LENGTH * words);
+    this.#values = new Float32Array(this.#keys.buffer);
+    this.#starts = new Int32Array(words);
   }
 }

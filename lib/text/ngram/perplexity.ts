@@ -1,4 +1,4 @@
-import { NumberBuilder } from '../../arrow/builders.js';
+import { ListBuilder } from '../../arrow/builders.js';
 import type { TextColumn } from '../../arrow/columns.js';
 import { DataError } from '../../errors.js';
 import { type Arpa, idOf, readArpa } from '../../formats/arpa-reader.js';
@@ -12,9 +12,10 @@ import { ABSENT, SPACE } from '../tokenizer/word-table.js';
 /** A model over pieces has many more words than this that start with ▁, and one over words has far fewer. */
 const MARKED_SHARE = 0.2;
 const LEAST_PIECE_SHARE = 0.9;
+/** How many tokens are scored together. */
+const BATCH_TOKENS = 8192;
 
 export class Scorer {
-  readonly #sentence = new NumberBuilder(Int32Array);
   /** The model's word for each of the tokenizer's ids. */
   readonly #wordOf: Int32Array;
 
@@ -43,46 +44,61 @@ export class Scorer {
     return marked > MARKED_SHARE * words.size ? 'its words are pieces, so it needs its "tokenizer"' : undefined;
   }
 
-  /** The base-10 log probability of a line, with its end, and how many tokens that is over. */
-  scoreLine(bytes: Uint8Array, start: number, end: number): { score: number; tokens: number } {
-    const sentence = this.#sentence;
-    sentence.length = 0;
-    sentence.push(this.arpa.start);
-    if (this.tokenizer) {
-      this.tokenizer.encodeInto(bytes, start, end, sentence);
-      const { values, length } = sentence;
-      for (let at = 1; at < length; at++) values[at] = this.#wordOf[values[at]];
-    } else {
-      this.#appendWords(bytes, start, end);
+  /** For each document: the base-10 log probability of its lines, with their ends, and how many tokens that is over. */
+  score({ values, offsets }: TextColumn): { scores: Float64Array; tokens: Int32Array } {
+    const scores = new Float64Array(offsets.length - 1);
+    const tokens = new Int32Array(scores.length);
+    let sentences = new ListBuilder(Int32Array);
+    let rows: number[] = [];
+    const scoreBatch = (): void => {
+      for (const [index, score] of this.arpa.model.score(sentences.toColumn()).entries()) scores[rows[index]] += score;
+      sentences = new ListBuilder(Int32Array, sentences.values.length);
+      rows = [];
+    };
+    for (let row = 0; row < scores.length; row++) {
+      for (let start = offsets[row]; start <= offsets[row + 1]; ) {
+        const end = lineEnd(values, start, offsets[row + 1]);
+        sentences.push(this.arpa.start);
+        if (this.tokenizer) this.#appendPieces(this.tokenizer, values, start, end, sentences);
+        else this.#appendWords(values, start, end, sentences);
+        tokens[row] += sentences.rowLength;
+        sentences.addRow([this.arpa.end]);
+        rows.push(row);
+        if (sentences.length >= BATCH_TOKENS) scoreBatch();
+        start = end + 1;
+      }
     }
-    sentence.push(this.arpa.end);
-    return { score: this.arpa.model.score(sentence.values, sentence.length), tokens: sentence.length - 1 };
+    scoreBatch();
+    return { scores, tokens };
   }
 
   /** For each document, to one decimal. */
-  perplexities({ values, offsets }: TextColumn): Float64Array {
-    return new Float64Array(offsets.length - 1).map((_, row) => {
-      let total = 0;
-      let count = 0;
-      for (let start = offsets[row]; start <= offsets[row + 1]; ) {
-        const end = lineEnd(values, start, offsets[row + 1]);
-        const { score, tokens } = this.scoreLine(values, start, end);
-        total += score;
-        count += tokens;
-        start = end + 1;
-      }
-      return Math.round(10 * 10 ** (-total / count)) / 10;
-    });
+  perplexities(texts: TextColumn): Float64Array {
+    const { scores, tokens } = this.score(texts);
+    return scores.map((score, row) => Math.round(10 * 10 ** (-score / tokens[row])) / 10);
   }
 
-  #appendWords(bytes: Uint8Array, start: number, end: number): void {
+  #appendPieces(
+    tokenizer: Tokenizer,
+    bytes: Uint8Array,
+    start: number,
+    end: number,
+    ids: ListBuilder<Int32Array>,
+  ): void {
+    const first = ids.length;
+    tokenizer.encodeInto(bytes, start, end, ids);
+    const { values, length } = ids;
+    for (let at = first; at < length; at++) values[at] = this.#wordOf[values[at]];
+  }
+
+  #appendWords(bytes: Uint8Array, start: number, end: number, ids: ListBuilder<Int32Array>): void {
     const { words, unknown } = this.arpa;
     for (let at = start; at < end; at++) {
       const first = at;
       while (at < end && bytes[at] > SPACE) at++;
       if (at === first) continue;
       const found = words.find(bytes, first, at);
-      this.#sentence.push(found === ABSENT ? unknown : words.entries.values[found + 1]);
+      ids.push(found === ABSENT ? unknown : words.entries.values[found + 1]);
     }
   }
 }

@@ -5,6 +5,8 @@ import { type ScoredPiece, type UnigramModel, WORD_MARK } from './unigram.js';
 
 /** Hugging Face's tokenizer.json. Its truncation and padding are ignored: they suit a model's input, not a corpus. */
 
+const MOST_IDS = 2 ** 24;
+const tokenId = z.int().min(0).max(MOST_IDS);
 const step = z.looseObject({ type: z.string() });
 type Step = z.infer<typeof step>;
 
@@ -15,13 +17,13 @@ function isScoredPiece(entry: unknown): boolean {
 const vocab = z.union(
   [
     z.custom<readonly ScoredPiece[]>((value) => Array.isArray(value) && value.every(isScoredPiece)),
-    z.record(z.string(), z.int().min(0)),
+    z.record(z.string(), tokenId),
   ],
   { error: 'expected a list of pieces with their scores, or a map from pieces to ids' },
 );
 
 const description = z.looseObject({
-  added_tokens: z.array(z.looseObject({ id: z.int().min(0), content: z.string(), special: z.boolean() })).default([]),
+  added_tokens: z.array(z.looseObject({ id: tokenId, content: z.string(), special: z.boolean() })).default([]),
   normalizer: step
     .extend({ normalizers: z.array(step).optional() })
     .nullable()
@@ -30,7 +32,7 @@ const description = z.looseObject({
     .extend({ pretokenizers: z.array(step).optional() })
     .nullable()
     .default(null),
-  model: z.looseObject({ vocab, unk_id: z.int().min(0).nullish() }),
+  model: z.looseObject({ vocab, unk_id: tokenId.nullish() }),
 });
 
 export type Description = z.infer<typeof description>;
@@ -40,7 +42,9 @@ export function parseDescription(bytes: Uint8Array): Description {
   try {
     json = JSON.parse(new TextDecoder().decode(bytes));
   } catch (error) {
-    throw new DataError(`it is neither a SentencePiece model nor valid JSON (${messageOf(error)})`);
+    throw new DataError(
+      `it is neither a SentencePiece model nor valid JSON (${messageOf(error).replace(/[\s\p{Cc}]+/gu, ' ')})`,
+    );
   }
   const { data, error } = description.safeParse(json);
   if (data) return data;

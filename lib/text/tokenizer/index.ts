@@ -1,7 +1,8 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import { NumberBuilder } from '../../arrow/builders.js';
 import { DataError } from '../../errors.js';
 import { isSentencePieceModel, readSentencePieceModel } from '../../formats/sentencepiece.js';
+import { formatBytes } from '../../units.js';
 import type { Vocabulary } from '../masking.js';
 import { type Description, parseDescription, piecesOf, specialIdsOf, unigramModelOf } from './description.js';
 import { type Encoder, libraryEncoder } from './library.js';
@@ -13,6 +14,7 @@ export interface TokenizerFile {
   readonly sha256: string;
 }
 
+const MOST_BYTES = 256_000_000;
 /** How a byte-level vocabulary spells a space. */
 const BYTE_LEVEL_SPACE = 'Ġ';
 
@@ -90,6 +92,8 @@ export class Tokenizer {
 
 async function fromFile<Value>(file: TokenizerFile, use: (bytes: Buffer) => Value | Promise<Value>): Promise<Value> {
   try {
+    if ((await stat(file.path)).size > MOST_BYTES)
+      throw new DataError(`a tokenizer is at most ${formatBytes(MOST_BYTES)}`);
     return await use(await readFile(file.path));
   } catch (error) {
     throw error instanceof DataError ? new DataError(`${file.name}: ${error.message}`) : error;

@@ -27,7 +27,7 @@ export interface UnigramModel {
 const UNKNOWN_PENALTY = 10;
 const MARK_BYTES = Buffer.from(WORD_MARK);
 const LONGEST_CACHED_WORD = 128;
-/** With its table, the cache stays under 50 MB. It starts afresh when full. */
+/** With its table, the cache takes about 50 MB. It starts afresh when full. */
 const MOST_CACHED_NUMBERS = 4_000_000;
 
 function characterLength(leadByte: number): number {

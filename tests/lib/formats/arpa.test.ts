@@ -5,7 +5,7 @@ import * as assert from 'uvu/assert';
 import { arpaLines } from '../../../lib/formats/arpa.js';
 import { readScorer } from '../../../lib/text/ngram/perplexity.js';
 import { entriesOf, scoreSentence } from '../../support/backoff.js';
-import { fileOf, sentencePieceModel } from '../../support/tokenizers.js';
+import { columnOf, fileOf, sentencePieceModel } from '../../support/tokenizers.js';
 
 // As in a pruned model, the 3-gram "le chat dort" is there without the 2-gram "chat dort".
 const ARPA = String.raw`\data\
@@ -36,7 +36,7 @@ ngram 3=2
 
 async function scorerOf(content: string | Uint8Array) {
   const scorer = await readScorer(fileOf('model.arpa', content));
-  return (line: string) => scorer.scoreLine(Buffer.from(line), 0, Buffer.byteLength(line)).score;
+  return (line: string) => scorer.score(columnOf([line])).scores[0];
 }
 
 const refusal = (content: string) => scorerOf(content).then(String, ({ message }) => message);
@@ -46,6 +46,18 @@ test('a sentence scores as the backoff rule says', async () => {
   const sentence = fc.array(fc.constantFrom('le', 'chat', 'dort', 'chien'), { maxLength: 150, size: 'max' });
   const isRight = (words: string[]) => Math.abs(score(words.join(' ')) - scoreSentence(entriesOf(ARPA), words)) < 1e-4;
   fc.assert(fc.property(sentence, isRight), { seed: 1, numRuns: 200, examples: [[[]]] });
+});
+
+test('each line of a document is a sentence, however many are scored together', async () => {
+  const scorer = await readScorer(fileOf('model.arpa', ARPA));
+  const { scores, tokens } = scorer.score(columnOf(['chat', 'le chat\n'.repeat(100_000), 'le']));
+  const [chat, leChat, empty, le] = [['chat'], ['le', 'chat'], [], ['le']].map((words) =>
+    scoreSentence(entriesOf(ARPA), words),
+  );
+  assert.equal([...tokens], [2, 300_001, 2]);
+  for (const [row, expected] of [chat, 100_000 * leChat + empty, le].entries()) {
+    assert.ok(Math.abs(scores[row] / expected - 1) < 1e-6, String(row));
+  }
 });
 
 test('ordinary variants of an ARPA file give the same scores', async () => {
