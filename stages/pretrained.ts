@@ -10,6 +10,7 @@ import { UsageError } from '../lib/errors.js';
 import { WEIGHTS_FILE, writeModel } from '../lib/model/folder.js';
 import { HUB_NAME, hubHeaders, hubUrl, isHubOffline, isOnHub, snapshotFolder } from '../lib/model/hub.js';
 import { findPublishedFiles, openPublished, type PublishedFiles } from '../lib/model/published.js';
+import { shownPath } from '../lib/paths.js';
 import { trainingLog } from '../schemas/training.js';
 
 const params = z
@@ -60,12 +61,13 @@ export default defineStage({
   output: 'model',
   phases: { probe, convert },
   check({ path }) {
-    if (path && !existsSync(path)) throw new UsageError(`there is no folder ${path}`);
+    if (path && !existsSync(path)) throw new UsageError(`there is no folder ${shownPath(path)}`);
   },
   async flow(flow) {
     const { path, hub, revision } = flow.params;
-    const source =
-      path ?? `${hub} at ${revision}${isHubOffline() ? ', in the cache since HF_HUB_OFFLINE is set,' : ''}`;
+    const source = path
+      ? shownPath(path)
+      : `${hub} at ${revision}${isHubOffline() ? ', in the cache since HF_HUB_OFFLINE is set,' : ''}`;
     const { shards, files } = await flow.gather(
       convert,
       [],

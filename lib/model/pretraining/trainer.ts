@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { sum } from '../../collections.js';
 import { DataError } from '../../errors.js';
+import { shownPath } from '../../paths.js';
 import { Random } from '../../random.js';
 import { formatCount } from '../../units.js';
 import {
@@ -167,7 +168,7 @@ export class Trainer implements Disposable {
   #divergence(what: string): DataError {
     return new DataError(
       `${what} no longer finite at step ${this.#program.steps}. Try a lower learning-rate or a longer warmup. ` +
-        `The last good checkpoint, if one was due, stays in ${this.around.folder}`,
+        `The last good checkpoint, if one was due, stays in ${shownPath(this.around.folder)}`,
     );
   }
 

@@ -1,6 +1,5 @@
 import { type Attributes, bindAttributes, TYPES } from './attributes.js';
 import { backend, type Tensor, tf } from './tensorflow.js';
-import { declaredConstants } from './tracer.js';
 
 /** TensorFlow's own operations, many of which tfjs does not offer. They work eagerly and in a trace. */
 
@@ -48,10 +47,4 @@ export function withGradient(inputs: readonly Tensor[], forward: () => Different
     (args.at(-1) as (tensors: Tensor[]) => void)(saved);
     return { value, gradFunc: gradient };
   })(...inputs);
-}
-
-/** Floats that are meant to be the same at every step. The tracer refuses any that do not come through here. */
-export function constant(values: Float32Array, shape: readonly number[]): Tensor {
-  declaredConstants.add(values);
-  return tf.tensor(values, [...shape]);
 }

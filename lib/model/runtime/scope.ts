@@ -20,7 +20,7 @@ export interface Scope {
 
 export interface Weight {
   readonly variable: Variable;
-  readonly update: 'dense' | 'rows' | 'frozen';
+  readonly update: 'dense' | 'rows';
 }
 
 /** The scope of one graph while it is traced. */
@@ -79,30 +79,27 @@ export class TracedScope implements Scope {
     return seededDropout(input, rate, seed, maskShape);
   }
 
-  /** Traces a loss, and its gradient for each weight that is trained and that it depends on. */
+  /** Traces a loss, and its gradient for each weight that it depends on. */
   differentiate(loss: (scope: Scope) => Tensor): { loss: Edge; gradients: Map<string, Gradient> } {
     const { graph, tracer } = this;
-    const dense = [...this.#whole.keys()].filter((name) => this.weights.get(name)?.update === 'dense');
-    const sources = [...dense.map((name) => this.weight(name)), this.#anchor];
+    const sources = [...this.#whole.values(), this.#anchor];
     const { value, grads } = tf.engine().gradients(() => loss(this), sources);
     if (value.rank !== 0) throw new Error(`a loss is a scalar, and this one has the shape [${value.shape}]`);
+    const done = tracer.edgeOf(value);
+    // A gradient need not depend on every weight that the loss reads, so an update might otherwise overtake a read.
+    const afterLoss = (values: Edge): Edge => graph.after([done], values);
     const gradients = new Map<string, Gradient>();
-    for (const [index, name] of dense.entries()) {
-      if (grads[index]) gradients.set(name, { values: tracer.edgeOf(grads[index]) });
+    for (const [index, name] of [...this.#whole.keys()].entries()) {
+      if (grads[index]) gradients.set(name, { values: afterLoss(tracer.edgeOf(grads[index])) });
     }
     for (const [name, parts] of this.#rowGradients) {
-      const join = (field: keyof Gradient, type: number): Edge =>
-        concatenate(
-          graph,
-          parts.map((part) => part[field]),
-          type,
-        );
-      gradients.set(name, { values: join('values', TYPES.float32), rows: join('rows', TYPES.int32) });
+      const values = parts.map((part) => part.values);
+      const rows = parts.map((part) => part.rows);
+      gradients.set(name, {
+        values: afterLoss(concatenate(graph, values, TYPES.float32)),
+        rows: concatenate(graph, rows, TYPES.int32),
+      });
     }
-    // A gradient need not depend on every weight that the loss reads, so an update might otherwise overtake a read.
-    const done = tracer.edgeOf(value);
-    for (const [name, { values, rows }] of gradients)
-      gradients.set(name, { values: graph.after([done], values), rows });
     return { loss: done, gradients };
   }
 }

@@ -25,9 +25,6 @@ const PRODUCTS = new Set(['MatMul', 'BatchMatMulV2']);
 const SHAPED_BY_VALUES = /^(Where|Unique|NonMaxSuppression|Bincount)/;
 const UNSEEDED = /^(Random|Multinomial|TruncatedNormal)/;
 
-/** Arrays that `constant` vouches for. */
-export const declaredConstants = new WeakSet<object>();
-
 const shapesByCall = new Map<string, Description[]>();
 
 function refuse(what: string): never {
@@ -85,7 +82,7 @@ export class Tracer {
 
   #addConstant(shape: number[], dtype: number, values: Values): number {
     const isUniform = values.every((value) => value === values[0]);
-    if (dtype === TYPES.float32 && !isUniform && !declaredConstants.has(values)) {
+    if (dtype === TYPES.float32 && !isUniform) {
       refuse(`values made in JavaScript, as tf.dropout's are, which would be the same at every step: feed them`);
     }
     const isFill = isUniform && values.length > 1 && dtype !== TYPES.int64;
