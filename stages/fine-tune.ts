@@ -77,14 +77,8 @@ export default defineStage({
   process: tensorFlowEnvironment,
   flow(flow) {
     const unit = flow.params.task === 'nli' ? 'pairs' : 'words';
-    const {
-      model,
-      batch,
-      seed,
-      'learning-rate': given,
-      'head-learning-rate': headRate,
-      ...rest
-    } = { ...DEFAULTS[unit], ...flow.params };
+    const settings = { ...DEFAULTS[unit], ...flow.params };
+    const { model, batch, seed, 'learning-rate': given, 'head-learning-rate': headRate, ...rest } = settings;
     const { hidden } = readConfig(model.files[CONFIG_FILE]).config;
     const rates = given ?? [RATES.filter(({ widest }) => hidden <= widest)[0][unit]];
     return runProtocol<Job>(flow, tune, { task: rest.task, rates, batches: batch, seeds: seed }, (cell) => {

@@ -27,7 +27,7 @@ export interface Comparison {
   readonly p_value: number;
 }
 
-export function mean(values: readonly number[]): number {
+function mean(values: readonly number[]): number {
   return values.reduce((sum, value) => sum + value, 0) / values.length;
 }
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { choice } from '../../engine/params.js';
-import type { Flow, GatherPhase } from '../../engine/stage.js';
+import type { Flow, GatherPhase, Outputs } from '../../engine/stage.js';
 import type { FileRef, Result } from '../../engine/values.js';
 import { allEnded } from '../../lib/collections.js';
 import type { TaskName } from '../../lib/metrics/metrics.js';
@@ -13,7 +13,7 @@ import { type RunSummary, survey } from './phases.js';
  * split picks one cell, and the other seeds repeat that cell. So one more seed costs one run.
  */
 
-export function oneOrMore(item: z.ZodType<number>, what: string): z.ZodType<number[]> {
+function oneOrMore(item: z.ZodType<number>, what: string): z.ZodType<number[]> {
   const list = z.array(item).min(1);
   return z
     .union([item.transform((one) => [one]), list], { error: `expected ${what}, or a list of them` })
@@ -44,7 +44,7 @@ export interface Search {
 
 export type Cell = Pick<Lesson, 'learning-rate' | 'batch' | 'seed'>;
 
-/** The first seed's files lie at the top of the folder. Of the others, all but the model lie under `seed-N/`. */
+/** The first seed's files lie at the top of the folder. The others' CoNLL-U files lie under `seed-N/`. */
 function laterFiles(files: Record<string, FileRef>, seed: number): [string, FileRef][] {
   const names = Object.keys(files).filter((name) => name.endsWith('.conllu'));
   return names.map((name) => [`seed-${seed}/${name}`, files[name]]);
@@ -58,7 +58,7 @@ export async function runProtocol<Job>(
 ): Promise<Result> {
   const { shards } = flow.input;
   const surveyed = await flow.gather<{ task: TaskName }, ScoresBySplit>(survey, shards, { task }, { onThread: true });
-  const runAll = (cells: Cell[]) =>
+  const runAll = (cells: Cell[]): Promise<({ cell: Cell } & Outputs<RunSummary>)[]> =>
     allEnded(
       cells.map(async (cell) => ({ cell, ...(await flow.gather<Job, RunSummary>(phase, shards, jobOf(cell))) })),
     );

@@ -36,12 +36,12 @@ export function entityColumns(sentences: number, seed: number, phrases = 3) {
   return Array.from({ length: sentences }, () => `${Array.from({ length: phrases }, phrase).join('')}\n`).join('');
 }
 
-/** Pairs whose class is given by one word of the hypothesis. */
+/** Pairs whose class is given by the word that the hypothesis repeats. */
 export function pairTable(pairs: number, seed: number) {
   const random = new Random(seed);
   const rows = Array.from({ length: pairs }, (_, pair) => {
-    const clue = ['le', 'une', 'pas'][pair % 3];
-    return `${draw(random, NAMES)} de ${draw(random, TOWNS)}\t${draw(random, NAMES)} ${clue} ${draw(random, TOWNS)}\t${pair % 3}\n`;
+    const clue = ['contrat', 'travail', 'prime'][pair % 3];
+    return `${draw(random, NAMES)} de ${draw(random, TOWNS)}\t${clue} ${clue} ${clue}\t${pair % 3}\n`;
   });
   return rows.join('');
 }

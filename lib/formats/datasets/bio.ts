@@ -44,7 +44,7 @@ function toBio(tags: readonly string[]): string[] {
 }
 
 export async function* readBio(file: DatasetFile, given: BioColumns): AsyncGenerator<Sentence> {
-  const table = await readTable(file, ['\t', ',', ';', '|', ' '], 2);
+  const table = await readTable(file, { separators: ['\t', ',', ';', '|', ' '], leastWidth: 2, hasLongCells: false });
   const { word, tag, headerLine } = findColumns(table, given);
   const width = Math.max(table.width, word + 1, tag + 1);
   const block: Row[] = [];

@@ -36,6 +36,7 @@ function outermost({ text, entities }: Document, file: DatasetFile, line: number
   const offsets = [0];
   for (const character of text) offsets.push(offsets[offsets.length - 1] + character.length);
   const kept: Span[] = [];
+  let misplaced = 0;
   const byType = (a: Span, b: Span): number => Number(a.type.toUpperCase() > b.type.toUpperCase()) - 0.5;
   for (const given of entities.toSorted((a, b) => a.start - b.start || b.end - a.end || byType(a, b))) {
     if (given.start >= given.end || given.end >= offsets.length) {
@@ -44,7 +45,9 @@ function outermost({ text, entities }: Document, file: DatasetFile, line: number
     }
     const [start, end] = [offsets[given.start], offsets[given.end]];
     const quoted = 'text' in given ? given.text : undefined;
-    if (quoted !== undefined && quoted !== text.slice(start, end)) {
+    if (quoted !== undefined && quoted.normalize('NFKC') !== text.slice(start, end).normalize('NFKC')) {
+      // One is a slip in the labels. More mean that the offsets count something else, or another text.
+      if (++misplaced > 1) file.fail(line, `"${quoted}" is not at ${given.start}: offsets must count code points`);
       file.counts.count('entities left out', 'offsets do not match the text');
     } else if (start < (kept.at(-1)?.end ?? 0)) {
       file.counts.count('entities left out', 'inside another');

@@ -32,11 +32,7 @@ export class DatasetFile {
     };
     try {
       for await (const lines of readLines(content, { skip })) {
-        for (const { number, bytes } of lines) {
-          const text = bytes.toString().replace(/\r+$/, '');
-          if (text.includes('\r')) this.fail(number, 'lines end in a lone CR. Save the file with LF or CRLF');
-          yield { number, text };
-        }
+        for (const { number, bytes } of lines) yield { number, text: bytes.toString() };
       }
     } catch (error) {
       throw error instanceof Damage ? new DataError(`${this.name}: ${error.message}`) : error;

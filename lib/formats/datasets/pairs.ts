@@ -48,7 +48,11 @@ function unnamedColumns({ sample, width }: Table, file: DatasetFile, labels: rea
 }
 
 async function* tableEntries(file: DatasetFile, labels: readonly string[]): AsyncGenerator<Entry> {
-  const table = await readTable(file, ['\t', ';', ',', '|'], REQUIRED.length);
+  const table = await readTable(file, {
+    separators: ['\t', ';', ',', '|'],
+    leastWidth: REQUIRED.length,
+    hasLongCells: true,
+  });
   const header = table.sample.find(({ cells }) => REQUIRED.every((field) => namedColumns(cells)[field] >= 0));
   const columns = header ? namedColumns(header.cells) : unnamedColumns(table, file, labels);
   const width = header?.cells.length ?? REQUIRED.length;

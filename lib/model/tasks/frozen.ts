@@ -82,7 +82,7 @@ function entityDesign(train: readonly Row[], width: number, { hidden, layers, dr
   };
 }
 
-export function recurrentNetwork(sentences: readonly Row[], lesson: FrozenLesson): Network {
+function recurrentNetwork(sentences: readonly Row[], lesson: FrozenLesson): Network {
   const words = new WordInputs(sentences, lesson.hidden);
   const train = sentences.filter(({ split }) => split === 'train');
   const design = (lesson.task === 'ner' ? entityDesign : treebankDesign)(train, words.width, lesson);

@@ -89,6 +89,7 @@ const VARIANTS: Record<Format, string[]> = {
   conllu: [CONLLU.replaceAll('\t', ' '), CONLLU.replace('NOUN', 'noun').replace('obl:arg', 'OBL:ARG')],
   bio: [
     BIO.replaceAll('\t', '  '),
+    BIO.replaceAll('\t', ';'),
     BIO.replace(/\t.*/g, (tag) => tag.toLowerCase()),
     BIO.replace(/(.*)\t(.*)/g, '$2\t$1'),
     BIO.replace(/(.*)\t/g, '7\t$1\tNOM\t'),
@@ -134,10 +135,11 @@ test('a malformed line gives the file, the line and the cause', async () => {
     ['bio', 'mot\tO\n'.repeat(2001), /line 1: the sentence passes 2000 words/],
     ['spans', SPANS.replace('"end":9', '"end":99'), /line 1: the entity from 5 to 99/],
     ['spans', SPANS.replace('"end":9', '"fin":9'), /line 1: entities.2: expected a start, an end and a type/],
+    ['spans', SPANS.replace('😀', '😀😀'), /line 1: "Elle" is not at 35: offsets must count code points/],
     ['spans', `${SPANS}{"text":`, /line 2: expected a JSON object/],
     ['nli', `${PAIRS}a\tb\n`, /line 3: expected 3 columns/],
     ['nli', `gauche\tdroite\tclasse\n${PAIRS}`, /line 1: expected a header/],
-    ['nli', 'premise,hypothesis,label\n"a,b,0\n', /line 2: .*quote not closed/],
+    ['nli', 'premise,hypothesis,label\n"a,b,0\n', /line 2: a quoted cell is never closed/],
     ['nli', '{"premise":"a","label":1}', /line 1: the hypothesis is missing/],
   ];
   for (const [format, content, expected] of faults) {
