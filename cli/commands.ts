@@ -109,6 +109,10 @@ pipelineCommand(
   .option('--yes', 'remove it')
   .action(async (files, options) => (await import('./gc.js')).gc(files, options));
 
+command('stages [names...]', 'List the stages, or describe some with their parameters and columns', 'stages dedup')
+  .option('--markdown', 'print the whole reference as Markdown')
+  .action(async (names, options) => (await import('./stages.js')).stages(names, options));
+
 command('setup', 'Install TensorFlow for the model stages', 'setup')
   .option('--prefix <dir>', 'a folder whose lib/ and include/ hold libtensorflow')
   .action(async (options) => (await import('./setup.js')).setup(options));

@@ -3,52 +3,35 @@
 #   affinage run ccnet --set crawl=CC-MAIN-2019-09 --set count=100
 vars:
   language: fr
-  files: # your own WET files, or else:
-  crawl: # a crawl to draw from
-  count: 10 # how many of its files, or all
-  base-url: # a mirror of Common Crawl
+  files:                       # your own WET files, or else:
+  crawl:                       # a crawl to draw from
+  count: 10                    # how many of its files, or all
+  base-url:                    # a mirror of Common Crawl
   size: all
   seed: 1
   buckets: [head, middle]
   detector: https://dl.fbaipublicfiles.com/fasttext/supervised-models/lid.176.bin#sha256=7e69ec5451bc261cc7844e49e4792a85d7f09c06789ec800fc4a44aec362764e
-  tokenizer: vocab # what Table 1 counts with: a tokenizer's file, or one trained on this corpus
+  tokenizer: vocab             # what Table 1 counts with: a tokenizer's file, or one trained on this corpus
   # The text that the n-gram model learns from, and its reader: `wikipedia` for a dump, `read` for other files.
   reference: https://dumps.wikimedia.org/${language}wiki/latest/${language}wiki-latest-pages-articles-multistream.xml.bz2
   reference-reader: wikipedia
   reference-size: 200MB
 
 stages:
-  articles: { use: "${reference-reader}", files: "${reference}" }
+  articles:  { use: "${reference-reader}", files: "${reference}" }
   reference: { use: sample, from: articles, size: "${reference-size}", allow-less: true }
-  pieces: { use: train-tokenizer, from: reference, pieces: 65536, allow-fewer: true, normalize: ccnet }
-  ngrams: { use: train-ngram, from: reference, tokenizer: pieces, order: 5 }
+  pieces:    { use: train-tokenizer, from: reference, pieces: 65536, allow-fewer: true, normalize: ccnet }
+  ngrams:    { use: train-ngram, from: reference, tokenizer: pieces, order: 5 }
 
-  crawl:
-    {
-      use: crawl-sample,
-      files: "${files}",
-      crawl: "${crawl}",
-      count: "${count}",
-      seed: "${seed}",
-      base-url: "${base-url}",
-    }
-  unshared: { use: dedup, from: crawl, unit: line, keep: none, normalize: ccnet }
-  filtered:
-    {
-      use: language-filter,
-      from: unshared,
-      language: "${language}",
-      level: document,
-      threshold: 0.5,
-      min-chars: 300,
-      model: "${detector}",
-    }
-  full: { use: compact, from: filtered }
-  ranked: { use: perplexity-filter, from: full, model: ngrams, percentiles: [30, 60], keep: "${buckets}" }
-  corpus: { use: sample, from: ranked, size: "${size}", seed: "${seed}" }
+  crawl:     { use: crawl-sample, files: "${files}", crawl: "${crawl}", count: "${count}", seed: "${seed}", base-url: "${base-url}" }
+  unshared:  { use: dedup, from: crawl, unit: line, keep: none, normalize: ccnet }
+  filtered:  { use: language-filter, from: unshared, language: "${language}", level: document, threshold: 0.5, min-chars: 300, model: "${detector}" }
+  full:      { use: compact, from: filtered }
+  ranked:    { use: perplexity-filter, from: full, model: ngrams, percentiles: [30, 60], keep: "${buckets}" }
+  corpus:    { use: sample, from: ranked, size: "${size}", seed: "${seed}" }
 
-  vocab: { use: train-tokenizer, from: corpus, pieces: 32000, allow-fewer: true }
-  tokens: { use: tokenize, from: corpus, tokenizer: "${tokenizer}" }
-  table1: { use: stats, from: tokens }
+  vocab:     { use: train-tokenizer, from: corpus, pieces: 32000, allow-fewer: true }
+  tokens:    { use: tokenize, from: corpus, tokenizer: "${tokenizer}" }
+  table1:    { use: stats, from: tokens }
 
 targets: [table1]

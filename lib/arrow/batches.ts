@@ -4,8 +4,15 @@ import { columnData, type NumberArray, type Ragged } from './columns.js';
 /** Buffers, which are not copied; or JavaScript values, one a row, for small tables, nulls and nested types. */
 export type ColumnValues = NumberArray | Ragged<NumberArray> | readonly unknown[];
 
+/** Arrow's own empty list lacks the column of its items. */
+function emptyData(type: DataType): Data {
+  return DataType.isList(type)
+    ? makeData({ type, valueOffsets: new Int32Array(1), child: emptyData(type.valueType) })
+    : makeData({ type });
+}
+
 function dataOf(type: DataType, values: ColumnValues): Data {
-  if (Array.isArray(values)) return vectorFromArray(values, type).data[0] ?? makeData({ type });
+  if (Array.isArray(values)) return values.length > 0 ? vectorFromArray(values, type).data[0] : emptyData(type);
   if (ArrayBuffer.isView(values)) return makeData({ type, length: values.length, data: values } as never);
   const { values: items, offsets: valueOffsets } = values as Ragged<NumberArray>;
   const length = valueOffsets.length - 1;

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { type RecordBatch, RecordBatchStreamWriter, tableFromIPC } from 'apache-arrow';
 import type * as ParquetWasm from 'parquet-wasm';
+import { batchFromRows } from '../arrow/batches.js';
 import { concatBatches } from '../arrow/take.js';
 
 export type Compression = 'snappy' | 'zstd';
@@ -34,7 +35,8 @@ export function toIpc(batch: RecordBatch): Uint8Array {
 }
 
 export function fromIpc(bytes: Uint8Array): RecordBatch {
-  return concatBatches(tableFromIPC(bytes).batches);
+  const { numRows, schema, batches } = tableFromIPC(bytes);
+  return numRows > 0 ? concatBatches(batches) : batchFromRows(schema, []);
 }
 
 /** Format version 1 with no dictionaries is the fastest to write, and the only one that parquetjs-lite also reads. */

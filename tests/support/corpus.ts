@@ -28,8 +28,7 @@ export function crawlFiles(files: number, pagesEach: number) {
 
 /** A user's stage that drops pages under `min` bytes. It loads faster than a language detector. */
 export const LENGTH_FILTER = `
-import { z } from '${import.meta.resolve('zod')}';
-import { filterDocuments } from '${new URL('../../dist/engine/filter.js', import.meta.url)}';
+import { filterDocuments, z } from '${new URL('../../dist/index.js', import.meta.url)}';
 export default {
   name: 'length-filter',
   params: z.strictObject({ min: z.number().default(200) }),

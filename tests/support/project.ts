@@ -77,7 +77,7 @@ export class Project {
   async fail(status: number, ...args: string[]) {
     const result = await this.affinage('run', 'pipeline.yaml', ...args);
     assert.is(result.status, status, result.stderr);
-    assert.not.match(result.stderr, /^\s+at .*:\d+:\d+/m);
+    assert.not.match(result.stderr, /^\s+at .*:\d+:\d+/m, result.stderr);
     return result.stderr;
   }
 
