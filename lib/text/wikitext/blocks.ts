@@ -29,6 +29,9 @@ export function paragraphLines(text: string): string[] {
 
 export const BEHAVIOUR_SWITCH = /__[A-ZÀ-Ý]+(?:_[A-ZÀ-Ý]+){0,4}__/g;
 
+/** A line that is all in bold stands for a heading or a caption. */
+export const BOLD_LINE = /^'''(?:[^']|'(?!')){1,200}'''[\s:]*$/;
+
 export function hasWords(line: string): boolean {
   return /[\p{L}\p{N}]/u.test(line);
 }

@@ -1,8 +1,8 @@
 import { decodeHTMLStrict } from 'entities/decode';
 import { CATEGORY_NAMESPACE, FILE_NAMESPACE, type Namespaces } from '../../formats/mediawiki-namespaces.js';
-import { BEHAVIOUR_SWITCH, hasWords, paragraphLines } from './blocks.js';
+import { BEHAVIOUR_SWITCH, BOLD_LINE, hasWords, paragraphLines } from './blocks.js';
 import { withoutEmphasis } from './emphasis.js';
-import { plainFormula } from './formulas.js';
+import { plainFormula, superscript } from './formulas.js';
 import { prefixOf, replaceLinks } from './links.js';
 import { COMMON_ELEMENTS, type ElementRules, replaceTags, shield } from './tags.js';
 import { Arguments, MARK, setTemplatesAside } from './template-calls.js';
@@ -19,12 +19,19 @@ export interface RenderSettings {
 const INTERWIKI = /^(?:[a-z]{2,3}(?:-[a-z]+){0,2}|simple)$/;
 const SISTER_PROJECT = /^(?:w|wikt|wiktionary|s|q|commons):/i;
 const LONGEST_COUNTED_NAME = 60;
+/** A space that does not make a line preformatted by coming first. */
+const SPACE = '&#32;';
+const MARK_AND_STOP = new RegExp(`${MARK.source}(\\.(?!\\.))?`, 'g');
 
 /** A formula that needs TeX becomes a template of this name, so that it is counted if it leaves a hole in prose. */
-const ELEMENTS: ElementRules = new Map(COMMON_ELEMENTS).set('math', (tex) => {
+function formula(tex: string): string {
   const plain = plainFormula(tex);
   return plain === undefined ? '{{<math>}}' : shield(plain);
-});
+}
+
+const ELEMENTS: ElementRules = new Map(COMMON_ELEMENTS)
+  .set('math', formula)
+  .set('sup', (content) => superscript(replaceTags(content, ELEMENTS, SPACE)));
 
 /** Most lines have nothing to tidy, and one search is quicker than the replacements. */
 const UNTIDY = /[\t\r\n]|[ (,;][ ,;.)](?<! ;|[,;] )/;
@@ -41,6 +48,11 @@ function tidy(line: string): string {
     .trim();
 }
 
+/** A sentence that goes on after a single line break is one line to the reader. */
+function runsOn(previous: string, line: string): boolean {
+  return previous !== '' && (/^\p{Ll}/u.test(line) || /[\p{Ll},]/u.test(previous.slice(-1)));
+}
+
 class Page {
   readonly #calls: string[];
   readonly #marked: string;
@@ -50,21 +62,20 @@ class Page {
     wikitext: string,
     private readonly settings: RenderSettings,
   ) {
-    const { marked, calls } = setTemplatesAside(replaceTags(wikitext, ELEMENTS, '&#32;'));
+    const { marked, calls } = setTemplatesAside(replaceTags(wikitext, ELEMENTS, SPACE));
     this.#marked = marked;
     this.#calls = calls;
   }
 
   text(): string {
     let text = '';
-    let isOpen = false;
+    let previous = '';
     for (const source of paragraphLines(replaceLinks(this.#marked, this.#labelOf).replace(BEHAVIOUR_SWITCH, ''))) {
-      this.#isInProse = source.includes('\uFDD0') && hasWords(source.replace(MARK, ''));
-      const line = source && tidy(decodeHTMLStrict(this.#toProse(source)));
+      this.#isInProse = source.includes('\uFDD0') && hasWords(decodeHTMLStrict(source.replace(MARK, '')));
+      const line = source === '' || BOLD_LINE.test(source) ? '' : tidy(decodeHTMLStrict(this.#toProse(source)));
       const isKept = hasWords(line);
-      // A sentence that goes on after a single line break is one line to the reader.
-      if (isKept) text += (text && (isOpen && /^\p{Ll}/u.test(line) ? ' ' : '\n')) + line;
-      isOpen = isKept;
+      if (isKept) text += (text && (runsOn(previous, line) ? ' ' : '\n')) + line;
+      previous = isKept ? line : '';
     }
     return text;
   }
@@ -73,7 +84,8 @@ class Page {
     const prefix = prefixOf(target);
     if (prefix) {
       const namespace = this.settings.namespaces.numberOf(prefix);
-      if (namespace === FILE_NAMESPACE || namespace === CATEGORY_NAMESPACE) return '';
+      if (namespace === FILE_NAMESPACE) return SPACE;
+      if (namespace === CATEGORY_NAMESPACE) return '';
       if (label === undefined && (namespace !== undefined || INTERWIKI.test(prefix))) return '';
     }
     const seen = label ?? (prefix === undefined ? target : target.replace(/^ ?:/, '').replace(SISTER_PROJECT, ''));
@@ -81,7 +93,11 @@ class Page {
   };
 
   #toProse(line: string): string {
-    return withoutEmphasis(line).replace(MARK, (_, index) => this.#expand(this.#calls[Number(index)]));
+    return withoutEmphasis(line).replace(MARK_AND_STOP, (_, index, stop = '') => {
+      const prose = this.#expand(this.#calls[Number(index)]);
+      // An abbreviation's full stop also ends the sentence.
+      return prose.endsWith('.') ? prose : prose + stop;
+    });
   }
 
   #expand(call: string): string {

@@ -68,6 +68,46 @@ test('keeps what a reader sees of links, emphasis and tags', () => {
   });
 });
 
+test('writes out a date or a quantity given in one piece', () => {
+  rendersAll({
+    '{{date|7 3 1952}}': '7 mars 1952',
+    '{{unité|1200 à 4500 meules}}': '1 200 à 4 500 meules',
+    '{{unité|12 vaches/km 2}}': '12 vaches/km²',
+    '{{unité|1 m 25}}': '1 m 25',
+  });
+});
+
+test('raises exponents and puts a bar over its letter', () => {
+  rendersAll({
+    '10<sup>6</sup> ou 2<sup>n</sup>, le 1<sup>er</sup><sup><ref>note</ref></sup>': '10⁶ ou 2ⁿ, le 1er',
+    'Soit <math>\\bar x + \\overline{y}</math>': 'Soit x\u0304 + y\u0304',
+  });
+});
+
+test('neither glues words nor doubles a full stop', () => {
+  rendersAll({
+    'Il faut{{retrait|du lait}}et dire :{{citation bloc|Merci}}.': 'Il faut du lait et dire : « Merci ».',
+    'Il sèche.[[Fichier:a.jpg|vignette]]On le sale.': 'Il sèche. On le sale.',
+    'Dès le {{-s|II}}. Puis au {{s|II}}. Ou {{nobr|vol.}}...':
+      'Dès le IIe siècle av. J.-C. Puis au IIe siècle. Ou vol....',
+    'Il vient de\nMeaux.\nOn le sale.': 'Il vient de Meaux.\nOn le sale.',
+  });
+});
+
+test('keeps the prose of an example or beside an image, and drops a heading in bold', () => {
+  rendersAll({
+    '{{Exemple|nom=Brie|Le lait caille.}}': 'Le lait caille.',
+    '[[Fichier:a.jpg|vignette]] Le lait caille.': 'Le lait caille.',
+    "'''L'affinage''' :\n'''Brie''' ou '''comté'''": 'Brie ou comté',
+  });
+});
+
+test('a template beside a line break or an image is not in prose', () => {
+  const groups: string[] = [];
+  renderTemplates('{{bandeau}}<br>[[Fichier:a.jpg]]', { ...settings, count: (group) => groups.push(group) });
+  assert.equal(groups, ['unknown templates outside prose']);
+});
+
 test('keeps paragraphs only', () => {
   const page = [
     '{{Infobox|a=\n{|\n|b\n|}\n}}',
@@ -90,7 +130,20 @@ test('nesting is refused just past its limit', () => {
 });
 
 test('a flood of unclosed markup leaves the text before it', () => {
-  for (const unit of ['{{a|', '[[a|', '<ref>', '<ref ', '<!--', '[http://a ', "'''a''", '{|\n', '}}', '( ', '=']) {
+  for (const unit of [
+    '{{a|',
+    '[[a|',
+    '<ref>',
+    '<sup>',
+    '<ref ',
+    '<!--',
+    '[http://a ',
+    "'''a''",
+    '{|\n',
+    '}}',
+    '( ',
+    '=',
+  ]) {
     for (const clean of [render, dropTemplates]) assert.match(clean(`Début.\n${unit.repeat(30_000)}`), /^Début\./);
   }
 });

@@ -11,7 +11,7 @@ function dateParts(args: Arguments): string[] {
   const whole = args.get(1);
   const yearFirst = /^(\d{4})-(\d\d)-(\d\d)$/.exec(whole);
   if (yearFirst) return yearFirst.slice(1).reverse();
-  const dayFirst = /^(\d\d?)[/-](\d\d?)[/-](\d{3,4})$/.exec(whole);
+  const dayFirst = /^(\d\d?)[/ -](\d\d?)[/ -](\d{3,4})$/.exec(whole);
   if (dayFirst) return dayFirst.slice(1);
   // After a date given in one piece comes a qualifier for its links, or a second date.
   if (/\S \S/.test(whole)) return [whole, '', ''];

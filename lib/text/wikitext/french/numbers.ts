@@ -1,9 +1,10 @@
+import { superscript } from '../formulas.js';
 import type { Arguments } from '../template-calls.js';
 import { joinWords, type TemplateRules } from '../template-table.js';
 
 /** Numbers, units, money and ordinals. */
 
-const SUPERSCRIPTS = '⁰¹²³⁴⁵⁶⁷⁸⁹';
+const RANGE_WORD = /(?<=\d) (à|et|ou) (?=\d)/;
 const NUMERALS = Object.entries({
   ...{ M: 1000, CM: 900, D: 500, CD: 400, C: 100, XC: 90, L: 50, XL: 40 },
   ...{ X: 10, IX: 9, V: 5, IV: 4, I: 1 },
@@ -15,10 +16,6 @@ function formatNumber(text: string): string {
     const grouped = whole.replace(/\B(?=(?:\d{3})+$)/g, ' ');
     return `${sign}${grouped}${decimals ? `,${decimals}` : ''}`;
   });
-}
-
-function superscript(exponent: string): string {
-  return exponent.replace(/\d/g, (digit) => SUPERSCRIPTS[Number(digit)]).replace(/[-−]/, '⁻');
 }
 
 /** Anything but a number from 1 to 4999 stays as it is. */
@@ -44,8 +41,8 @@ function quantity(args: Arguments): string {
     (text, part) => (text && /^[-−]?\d$/.test(part) ? text + superscript(part) : joinWords(text, formatNumber(part))),
     '',
   );
-  const written = joinWords(formatNumber(value), ...range, power, units);
-  return written.replace(/(?<=[ /][kcdm]?m)[23]\b/g, superscript);
+  const written = joinWords(...value.split(RANGE_WORD).map(formatNumber), ...range, power, units);
+  return written.replace(/(?<=[ /][kcdm]?m)(?:[23]\b| [23]$)/g, (power) => superscript(power.trim()));
 }
 
 function money(currency: string): (args: Arguments) => string {
@@ -71,7 +68,7 @@ export const NUMBERS: TemplateRules = {
     },
     'fraction|frac': fraction,
     'x10|×10': (args) => `×10${superscript(args.get(1))}`,
-    'exp|exposant': (args) => (/^[-−]?\d+$/.test(args.get(1)) ? superscript(args.get(1)) : args.get(1)),
+    'exp|exposant': (args) => superscript(args.get(1)),
     'ind|indice|rom|rom-maj|rom-min': '{1}',
     'romain|nombre en romain|chiffres romains': (args) => roman(args.get(1)),
     'numéro|n°|no': 'n° {1}',

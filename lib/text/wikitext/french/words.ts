@@ -11,6 +11,11 @@ function quotation(text: string): string {
   return text && `« ${text} »`;
 }
 
+/** Text that is set on lines of its own must not run into the words around it. */
+function block(text: string): string {
+  return `&#32;${text}&#32;`;
+}
+
 function inLanguage(language: string, text: string): string {
   return text ? `en ${language} : ${text}` : `en ${language}`;
 }
@@ -41,8 +46,11 @@ function withAside(text: string, ...asides: string[]): string {
 
 export const WORDS: TemplateRules = {
   named: {
-    'citation|cita|"|guillemets|citation bloc': (args) => quotation(args.get(1, 'texte')),
-    'citation étrangère|citation étrangère bloc': (args) => quotation(args.get(2, 1)),
+    'citation|cita|"|guillemets': (args) => quotation(args.get(1, 'texte')),
+    'citation étrangère': (args) => quotation(args.get(2, 1)),
+    'citation bloc': (args) => block(quotation(args.get(1, 'texte'))),
+    'citation étrangère bloc': (args) => block(quotation(args.get(2, 1))),
+    'retrait|exemple': (args) => block(args.get(1)),
     'début citation': '«',
     'fin citation': '»',
     incise: (args) => `— ${args.get(1)}${args.get(2) ? '' : ' —'}`,
@@ -65,7 +73,7 @@ export const WORDS: TemplateRules = {
 
     'nobr|nowrap|pc|petites capitales|sc|smcp|petit|small|grand|souligner|souligné|italique|gras|rouge': '{1}',
     'abréviation|abréviation discrète|abrd|abbr|infobulle|math|mvar|formule|var|code|terme défini|dfn': '{1}',
-    "retrait|citation nécessaire|graphie|sic|ancre visible|c'est-à-dire|police|surligner|taxon|nom breton": '{1}',
+    "citation nécessaire|graphie|sic|ancre visible|c'est-à-dire|police|surligner|taxon|nom breton": '{1}',
     couleur: '{2}',
     'formule chimique|fchim': (args) => args.list().join(''),
     'lc:': (args) => args.get(1).toLowerCase(),
