@@ -1,5 +1,5 @@
 import { planOf } from '../engine/run/plan.js';
-import { formatCount } from '../lib/units.js';
+import { formatBytes, formatCount } from '../lib/units.js';
 import { openPipeline, openStore, survey } from './open.js';
 import { type SelectionOptions, selection } from './run.js';
 import { print, table } from './terminal.js';
@@ -11,9 +11,9 @@ export async function plan(file: string, names: string[], options: SelectionOpti
     print(JSON.stringify({ stages: Object.fromEntries(plans) }));
     return;
   }
-  const rows = [...plans].map(([name, { state, run, cached, why }]) => {
+  const rows = [...plans].map(([name, { state, run, cached, why, disk }]) => {
     const counts = [run, cached].map((tasks) => (state === 'waiting' ? '' : formatCount(tasks)));
-    return [name, state, ...counts, why.join('; ')];
+    return [name, state, ...counts, disk ? `~${formatBytes(disk)}` : '', why.join('; ')];
   });
-  print(table(['stage', 'state', 'to run', 'done', 'why'], rows, ['to run', 'done']));
+  print(table(['stage', 'state', 'to run', 'done', 'disk', 'why'], rows, ['to run', 'done', 'disk']));
 }

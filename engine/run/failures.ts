@@ -4,20 +4,23 @@ import type { TaskFailure } from '../task/spec.js';
 /** Work that was given up because something else failed, or because the run was stopped. */
 export class Abandoned extends Error {}
 
+export interface Staleness {
+  readonly missing: number;
+  readonly total: number;
+  /** Of the missing tasks, those that had finished and whose output is gone. */
+  readonly lost: number;
+  /** The size on disk of what the missing tasks read, where it is known. */
+  readonly inputSize: number;
+  /** The files that running them will download, for themselves or to recompute their input. */
+  readonly downloads: number;
+  /** The stages whose unstored rows they will recompute. */
+  readonly recomputes: readonly string[];
+}
+
 /** Where a plan meets tasks that have yet to run. */
 export class Stale extends Error {
-  constructor(
-    readonly phase: string,
-    readonly missing: number,
-    readonly total: number,
-    /** Of the missing tasks, those that had finished and whose output is gone. */
-    readonly lost: number,
-    /** The files that running them will download, for themselves or to recompute their input. */
-    readonly downloads: number,
-    /** The stages whose unstored rows they will recompute. */
-    readonly recomputes: readonly string[],
-  ) {
-    super(`${missing} of ${total} tasks are to run`);
+  constructor(readonly staleness: Staleness) {
+    super(`${staleness.missing} of ${staleness.total} tasks are to run`);
   }
 }
 

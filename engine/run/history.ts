@@ -13,6 +13,12 @@ export interface Definition {
   readonly inputs: Record<string, string>;
 }
 
+interface Entry extends Definition {
+  readonly keys: readonly string[];
+  /** Of its result on disk. */
+  readonly size: number;
+}
+
 export function definitionOf({ spec, from }: StageNode, params: unknown, inputs: readonly Input[]): Definition {
   const { name, version, code, keepsRejects, compression } = spec;
   const own = {
@@ -54,23 +60,18 @@ export class History {
     return join(this.store.root, 'history', `${digestOf([basename(this.pipelineFile), stage]).slice(0, 32)}.json`);
   }
 
-  #last(stage: string): (Definition & { keys: string[] }) | undefined {
+  last(stage: string): Entry | undefined {
     return parseIfWhole(readIfPresent(this.#path(stage)));
   }
 
-  remember(stage: string, definition: Definition, keys: readonly string[]): void {
+  remember(stage: string, entry: Entry): void {
     const path = this.#path(stage);
-    const entry = { ...definition, keys: keys.toSorted() };
     if (readIfPresent(path)?.trim() !== JSON.stringify(entry)) this.store.writeJson(path, entry);
-  }
-
-  keys(stage: string): string[] {
-    return this.#last(stage)?.keys ?? [];
   }
 
   /** What differs from the last time, or nothing if the stage has never finished. */
   changes(stage: string, { settings, inputs }: Definition): string[] | undefined {
-    const last = this.#last(stage);
+    const last = this.last(stage);
     if (!last) return undefined;
     const names = new Set([...Object.keys(last.settings), ...Object.keys(settings)]);
     const changed = [...names].filter((name) => JSON.stringify(last.settings[name]) !== JSON.stringify(settings[name]));

@@ -8,6 +8,8 @@ export interface StagePlan {
   readonly run: number;
   readonly cached: number;
   readonly why: string[];
+  /** A guess at the bytes that it will add to the store, where there is something to go by. */
+  readonly disk?: number;
 }
 
 function reasonsFor(stage: StageRun, run: Run): string[] {
@@ -23,14 +25,30 @@ function reasonsFor(stage: StageRun, run: Run): string[] {
   return reasons;
 }
 
+/** Goes by the stage's last result, or else takes its output to be as large as its input. */
+function diskFor({ name, staleness, isStored }: StageRun, run: Run): number | undefined {
+  if (!isStored) return 0;
+  const lastSize = run.history.last(name)?.size;
+  if (lastSize === undefined) return staleness?.inputSize || undefined;
+  return staleness ? Math.round((lastSize * staleness.missing) / staleness.total) : lastSize;
+}
+
 /** What a run would do with each stage, and why, from a finished run that had no executor. */
 export function planOf(run: Run): Map<string, StagePlan> {
   const planFor = (stage: StageRun): StagePlan => {
     const { cached } = stage.report;
     if (stage.result) return { state: 'cached', run: 0, cached, why: [] };
-    if (stage.staleness) return { state: 'stale', run: stage.staleness.missing, cached, why: reasonsFor(stage, run) };
+    const disk = diskFor(stage, run);
+    if (stage.staleness)
+      return { state: 'stale', run: stage.staleness.missing, cached, why: reasonsFor(stage, run), disk };
     const unfinished = stage.node.needs.filter(({ name }) => !run.stage(name).result);
-    return { state: 'waiting', run: 0, cached, why: [`waits for ${unfinished.map(({ name }) => name).join(', ')}`] };
+    return {
+      state: 'waiting',
+      run: 0,
+      cached,
+      why: [`waits for ${unfinished.map(({ name }) => name).join(', ')}`],
+      disk,
+    };
   };
   return new Map([...run.stages].map(([name, stage]) => [name, planFor(stage)]));
 }

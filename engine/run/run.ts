@@ -59,8 +59,8 @@ export class Run {
     return this.stages.get(name) as StageRun;
   }
 
-  #remember({ name, definition, keys }: StageRun): void {
-    if (definition) this.history.remember(name, definition, keys);
+  #remember({ name, definition, keys, report }: StageRun): void {
+    if (definition) this.history.remember(name, { ...definition, keys: keys.toSorted(), size: report.size });
   }
 
   /** Throws if the pipeline's files are wrong. Otherwise returns the failures, once all that could run has ended. */

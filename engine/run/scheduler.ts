@@ -149,7 +149,15 @@ export class Scheduler {
     const others = new Set(
       [...needed].filter(({ owner }) => owner !== missing[0].owner).map(({ owner }) => owner.name),
     );
-    return new Stale(missing[0].work.phase, missing.length, total, lost, downloads.length, [...others]);
+    const inputSize = sum(missing, ({ work }) => inputBytes(work, 'size') ?? 0);
+    return new Stale({
+      missing: missing.length,
+      total,
+      lost,
+      inputSize,
+      downloads: downloads.length,
+      recomputes: [...others],
+    });
   }
 
   async #runAll(jobs: readonly Job[]): Promise<void> {

@@ -7,7 +7,7 @@ import type { Flow, MapPhase } from '../stage.js';
 import type { Follower, Placement, Resources } from '../task/spec.js';
 import type { Input, Result, Shard, Source } from '../values.js';
 import type { RunEvent, StageReport } from './events.js';
-import { Abandoned, chargedTo, Stale } from './failures.js';
+import { Abandoned, chargedTo, Stale, type Staleness } from './failures.js';
 import { sourceAt } from './files.js';
 import { Calls, type Services } from './flow.js';
 import { type Definition, definitionOf } from './history.js';
@@ -46,7 +46,7 @@ export class StageRun implements Owner {
   definition?: Definition;
   result?: Input;
   /** Set when a plan finds that it has tasks to run. */
-  staleness?: Stale;
+  staleness?: Staleness;
 
   readonly #calls: Calls;
   #params?: Promise<Record<string, unknown>>;
@@ -139,7 +139,7 @@ export class StageRun implements Owner {
   /** Never throws: a failure goes to the scheduler, and leaves `result` unset. */
   ended(): Promise<void> {
     this.#ended ??= this.#run().catch((error) => {
-      if (error instanceof Stale) this.staleness = error;
+      if (error instanceof Stale) this.staleness = error.staleness;
       else if (!(error instanceof Abandoned)) this.surroundings.scheduler.fail(chargedTo(this.name, error));
     });
     return this.#ended;

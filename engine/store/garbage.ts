@@ -26,7 +26,10 @@ function sizeOf(path: string): number {
 function reachedKeys(surveys: readonly Run[]): Set<string> {
   const stages = surveys.flatMap((run) => [...run.stages.values()].map((stage) => ({ stage, run })));
   return new Set(
-    stages.flatMap(({ stage, run }) => [...stage.keys, ...(stage.result ? [] : run.history.keys(stage.name))]),
+    stages.flatMap(({ stage, run }) => [
+      ...stage.keys,
+      ...(stage.result ? [] : (run.history.last(stage.name)?.keys ?? [])),
+    ]),
   );
 }
 

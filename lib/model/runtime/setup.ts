@@ -1,7 +1,6 @@
 import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { availableParallelism } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { cacheFolder } from '../../cache-folder.js';
@@ -158,7 +157,6 @@ export async function setUpTensorFlow(report: Report, namedPrefix?: string): Pro
 export async function tensorFlowEnvironment(report: Report): Promise<Record<string, string>> {
   const installation = await setUpTensorFlow(report);
   const defaults = {
-    TF_NUM_INTRAOP_THREADS: String(availableParallelism()),
     TF_NUM_INTEROP_THREADS: '2',
     TF_CPP_MIN_LOG_LEVEL: '2',
     // TensorFlow turns oneDNN on only for recent Intel processors, but it is faster and leaner on AMD's too.

@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import util from 'node:util';
 import type * as TensorFlow from '@tensorflow/tfjs-node-gpu';
@@ -21,6 +22,8 @@ interface Backend {
 function load(): typeof TensorFlow {
   const { AFFINAGE_TENSORFLOW_PACKAGE: folder, AFFINAGE_TENSORFLOW_BINDING: binding } = process.env;
   if (!folder || !binding) throw new Error('TensorFlow loads only in a process started with tensorFlowEnvironment()');
+  // Counted here, since a cluster's job has other cores than the command that submitted it.
+  process.env.TF_NUM_INTRAOP_THREADS ||= String(availableParallelism());
   const require = createRequire(join(folder, 'package.json'));
   // The package still calls these two, which Node 23 removed.
   Object.assign(util, { isArray: Array.isArray, isNullOrUndefined: (value: unknown) => value == null });
