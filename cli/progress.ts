@@ -1,4 +1,4 @@
-import type { RunEvent } from '../engine/run/events.js';
+import type { Queued, RunEvent, StageReport } from '../engine/run/events.js';
 import { formatBytes, formatCount, formatDuration, plural } from '../lib/units.js';
 import { printable, tell } from './terminal.js';
 
@@ -35,9 +35,11 @@ function timeLeft({ since, startedAt, done, total }: Gauge): string | undefined 
 
 function describe(stage: string, { title, tasks, bytesDone, steps }: Activity): string {
   const rate = bytesDone > 0 && `${formatBytes(bytesDone / ((performance.now() - tasks.since) / 1000))}/s`;
-  const inside = steps && `${formatCount(steps.done)} of ${formatCount(steps.total)}`;
+  // Several tasks side by side each have their own steps, so only a model's, or a lone task's, are shown.
+  const isShown = steps && (steps.detail !== undefined || tasks.total === 1);
+  const inside = isShown && `${Math.floor((100 * steps.done) / steps.total)}%`;
   const count = `${formatCount(tasks.done)}/${plural(tasks.total, 'task')}`;
-  const left = timeLeft(tasks) ?? (steps && timeLeft(steps));
+  const left = timeLeft(tasks) ?? (isShown && timeLeft(steps));
   return `${stage}${title}: ${[count, rate, inside, steps?.detail, left].filter(Boolean).join(', ')}`;
 }
 
@@ -63,21 +65,38 @@ export class Progress {
     const activity = this.#activities.get(stage);
     if (event.type === 'note') {
       this.#say(`${stage}: ${event.message}`);
-    } else if (event.type === 'progress' && activity) {
-      const isNewTask = !activity.steps || event.done < activity.steps.done;
-      const gauge = isNewTask ? newGauge(event.done, event.total) : activity.steps;
-      activity.steps = { ...(gauge as Gauge), done: event.done, detail: event.detail };
-    } else if (event.type === 'phase') {
-      if (!this.#started.has(stage)) this.#started.set(stage, performance.now());
-      const tasks = event.done === 0 || !activity ? newGauge(0, event.total) : activity.tasks;
-      const title = event.followers.map((follower) => ` + ${follower}`).join('') || ` (${event.phase})`;
-      this.#activities.set(stage, { title, bytesDone: event.bytesDone, tasks: { ...tasks, done: event.done } });
+    } else if (event.type === 'queued') {
+      this.#queue(event);
     } else if (event.type === 'finished') {
-      this.#activities.delete(stage);
-      const started = this.#started.get(stage);
-      const time = started === undefined ? '' : ` in ${formatDuration((performance.now() - started) / 1000)}`;
-      if (event.report.ran > 0) this.#say(`${stage}: ${plural(event.report.rows, 'row')}${time}`);
+      this.#finish(stage, event.report);
+    } else if (event.type === 'done' && activity) {
+      activity.tasks.done++;
+      activity.bytesDone += event.bytes;
+      activity.steps = undefined;
+    } else if (event.type === 'progress' && activity) {
+      activity.steps = {
+        ...(activity.steps ?? newGauge(event.done, event.total)),
+        done: event.done,
+        total: event.total,
+        detail: event.detail,
+      };
     }
+  }
+
+  /** Calls that overlap, such as the cells of a grid, share a line. */
+  #queue({ stage, phase, followers, tasks }: Queued): void {
+    if (!this.#started.has(stage)) this.#started.set(stage, performance.now());
+    const underWay = this.#activities.get(stage)?.tasks;
+    const title = followers.map((follower) => ` + ${follower}`).join('') || ` (${phase})`;
+    if (underWay && underWay.done < underWay.total) underWay.total += tasks;
+    else this.#activities.set(stage, { title, bytesDone: 0, tasks: newGauge(0, tasks) });
+  }
+
+  #finish(stage: string, { ran, rows }: StageReport): void {
+    this.#activities.delete(stage);
+    const started = this.#started.get(stage);
+    const time = started === undefined ? '' : ` in ${formatDuration((performance.now() - started) / 1000)}`;
+    if (ran > 0) this.#say(`${stage}: ${plural(rows, 'row')}${time}`);
   }
 
   close(): void {

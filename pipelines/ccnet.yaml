@@ -15,7 +15,7 @@ vars:
   # The text that the n-gram model learns from, and its reader: `wikipedia` for a dump, `read` for other files.
   reference: https://dumps.wikimedia.org/${language}wiki/latest/${language}wiki-latest-pages-articles-multistream.xml.bz2
   reference-reader: wikipedia
-  reference-size: 200MB
+  reference-size: 100MB        # each worker holds the model, which grows with this
 
 stages:
   articles:  { use: "${reference-reader}", files: "${reference}" }

@@ -16,19 +16,18 @@ export interface StageReport {
   seconds: number;
 }
 
-export interface PhaseProgress {
-  readonly type: 'phase';
+/** Tasks that were not cached. */
+export interface Queued {
+  readonly type: 'queued';
   readonly stage: string;
   readonly phase: string;
-  /** The stages that take its shards in memory. */
+  /** The stages that take their shards in memory. */
   readonly followers: readonly string[];
-  /** Of the tasks that were not cached. */
-  readonly done: number;
-  readonly total: number;
-  /** Of those tasks' input, or 0 where its size is unknown. */
-  readonly bytesDone: number;
-  readonly bytesTotal: number;
+  readonly tasks: number;
 }
 
 export type RunEvent =
-  TaskEvent | PhaseProgress | { readonly type: 'finished'; readonly stage: string; readonly report: StageReport };
+  | TaskEvent
+  | Queued
+  | { readonly type: 'done'; readonly stage: string; readonly bytes: number }
+  | { readonly type: 'finished'; readonly stage: string; readonly report: StageReport };

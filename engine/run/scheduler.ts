@@ -167,23 +167,13 @@ export class Scheduler {
     if (placement.storesShards && jobs.length < (this.options.executor?.width ?? 0))
       placement = { ...placement, followers: [] };
     const followers = placement.followers.map((follower) => follower.stage.label);
-    const bytesTotal = sum(jobs, (job) => inputBytes(job.work) ?? 0);
-    const progress = {
-      stage: owner.name,
-      phase: work.phase,
-      followers,
-      done: 0,
-      total: jobs.length,
-      bytesDone: 0,
-      bytesTotal,
-    };
-    this.options.emit({ type: 'phase', ...progress });
+    // A model's pace is not in the bytes that it reads.
+    const sizes = jobs.map((job) => (call.needsProcess ? 0 : (inputBytes(job.work) ?? 0)));
+    this.options.emit({ type: 'queued', stage: owner.name, phase: work.phase, followers, tasks: jobs.length });
     await allEnded(
-      jobs.map(async (job) => {
+      jobs.map(async (job, index) => {
         await this.#runOnce(job, placement);
-        progress.done++;
-        progress.bytesDone += inputBytes(job.work) ?? 0;
-        this.options.emit({ type: 'phase', ...progress });
+        this.options.emit({ type: 'done', stage: owner.name, bytes: sizes[index] });
       }),
     );
   }
