@@ -5,3 +5,7 @@ export function shownPath(path: string): string {
   const short = relative(process.cwd(), path);
   return short.startsWith('..') ? path : short || '.';
 }
+
+export function isUrl(location: string): boolean {
+  return /^https?:\/\//i.test(location);
+}

@@ -38,7 +38,7 @@ function map(batch: RecordBatch, task: Task<Params>): void {
   const shared = new Uint8Array(firsts.length);
   for (let unit = 0; unit < firsts.length; unit++)
     if (documents[unit] !== documents[firsts[unit]]) shared[firsts[unit]] = 1;
-  const all = makeBatch(candidates, { ...hashes, unit: Uint32Array.from(firsts), shared });
+  const all = makeBatch(candidates, { ...hashes, unit: new Uint32Array(firsts), shared });
   task.send(
     takeRows(
       all,

@@ -11,7 +11,7 @@ import type { SourceDocument, Tally } from '../lib/formats/documents.js';
 import { readJsonLines } from '../lib/formats/json-lines.js';
 import { readPlainText } from '../lib/formats/plain-text.js';
 import { Damage } from '../lib/io/damage.js';
-import { isUrl } from '../lib/io/http.js';
+import { isUrl } from '../lib/paths.js';
 import { bytesOf, contentOf, emitDocuments, onError } from './source/documents.js';
 
 function column(description: string): z.ZodOptional<z.ZodString> {

@@ -2,11 +2,12 @@ import { type RecordBatch, Uint32 } from 'apache-arrow';
 import { z } from 'zod';
 import { seed } from '../engine/params.js';
 import { defineStage, type Task } from '../engine/stage.js';
-import { withColumn, withoutColumns } from '../lib/arrow/batches.js';
+import { batchFromRows, withColumn, withoutColumns } from '../lib/arrow/batches.js';
 import { rowOf, stringAt, textColumn } from '../lib/arrow/columns.js';
 import { SHARD_BYTES } from '../lib/arrow/shard-size.js';
 import { sum } from '../lib/collections.js';
 import { Random } from '../lib/random.js';
+import { type Kind, schemas } from '../schemas/kinds.js';
 import { validationSequencesOf } from './carried.js';
 
 interface Layout {
@@ -38,6 +39,11 @@ function write(batch: RecordBatch, task: Task): Promise<void> {
   return task.emit(withoutColumns(batch, 'order'), stringAt(textColumn(batch, 'split'), 0));
 }
 
+/** Readers expect both folders, even where no sequence was held out. */
+async function writeEmpty(_: unknown, task: Task<{ kind: Kind; folders: string[] }>): Promise<void> {
+  for (const folder of task.params.folders) await task.emit(batchFromRows(schemas[task.params.kind], []), folder);
+}
+
 export default defineStage({
   name: 'shard',
   version: 1,
@@ -46,8 +52,8 @@ export default defineStage({
   input: ['masked-sequences', 'sequences'],
   output: (kind) => kind,
   keepsRows: true,
-  phases: { deal, write },
-  async flow({ input, inputs, params, map, route }) {
+  phases: { deal, write, writeEmpty },
+  async flow({ input, inputs, params, map, route, gather }) {
     const rows = sum(input.shards, (shard) => shard.rows);
     const rowsPerShard = (rows * SHARD_BYTES) / sum(input.shards, (shard) => shard.bytes);
     const shardsFor = (sequences: number): number => Math.ceil(sequences / rowsPerShard) || 1;
@@ -60,6 +66,8 @@ export default defineStage({
       inboxes.filter((inbox) => inbox.length > 0),
       {},
     );
-    return { ...input, shards };
+    const folders = ['train', 'validation'].filter((folder) => !shards.some((shard) => shard.folder === folder));
+    const empty = folders.length > 0 ? (await gather(writeEmpty, [], { kind: input.kind, folders })).shards : [];
+    return { ...input, shards: [...shards, ...empty] };
   },
 });

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { shownPath } from '../../lib/paths.js';
+import { isUrl, shownPath } from '../../lib/paths.js';
 import type { Kind } from '../../schemas/kinds.js';
 import { Reference } from '../params.js';
 import { type Located, locatedAt, type Origin, refuse } from './located.js';
@@ -8,10 +8,6 @@ import type { Names } from './names.js';
 import { isFile } from './recipes.js';
 
 /** What a parameter points at outside itself. A run replaces each link by the thing. */
-
-export function isRemote(location: string): boolean {
-  return /^https?:\/\//i.test(location);
-}
 
 export class StageLink {
   constructor(
@@ -41,7 +37,7 @@ export class FileLink {
   }
 
   async #matches(text: string, origin: Origin): Promise<string[]> {
-    if (isRemote(text)) return URL.canParse(text) ? [text] : refuse(origin, `${text} is not a valid URL`);
+    if (isUrl(text)) return URL.canParse(text) ? [text] : refuse(origin, `${text} is not a valid URL`);
     const path = resolve(origin.folder, text);
     if (isFile(path)) return [path];
     if (existsSync(path))

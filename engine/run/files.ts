@@ -1,7 +1,6 @@
 import { DataError } from '../../lib/errors.js';
 import { sha256 } from '../../lib/hashing.js';
-import { shownPath } from '../../lib/paths.js';
-import { isRemote } from '../pipeline/links.js';
+import { isUrl, shownPath } from '../../lib/paths.js';
 import { isFile } from '../pipeline/recipes.js';
 import type { Fingerprints } from '../store/fingerprints.js';
 import type { FileRef, Source } from '../values.js';
@@ -15,7 +14,7 @@ export function remoteSource(url: string): Source {
 }
 
 export async function sourceAt(location: string, fingerprints: Fingerprints): Promise<Source> {
-  if (isRemote(location)) return remoteSource(location);
+  if (isUrl(location)) return remoteSource(location);
   const { sha256: identity, size, stamp } = await fingerprints.of(location);
   return { location, identity, size, stamp };
 }

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { groupBy, sum } from '../../lib/collections.js';
-import { isRemote } from '../pipeline/links.js';
+import { isUrl } from '../../lib/paths.js';
 import type { StageNode } from '../pipeline/pipeline.js';
 import type { AnyPhase, CallOptions, Flow, Outputs } from '../stage.js';
 import type { Fingerprints } from '../store/fingerprints.js';
@@ -102,7 +102,7 @@ export class Calls {
   };
 
   async file(location: string, headers?: Record<string, string>): Promise<FileRef> {
-    if (!isRemote(location)) return localFile(location, this.services.fingerprints);
+    if (!isUrl(location)) return localFile(location, this.services.fingerprints);
     const source = { ...remoteSource(location), headers };
     const work = { stage: plumbingOf(this.node.name), phase: 'download', params: null, input: { source } };
     const { files } = await this.#complete([work], {});

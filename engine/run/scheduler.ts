@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { allEnded, sum } from '../../lib/collections.js';
+import { isUrl } from '../../lib/paths.js';
 import { breathe } from '../breathe.js';
 import type { Executor } from '../executors/executor.js';
-import { isRemote } from '../pipeline/links.js';
 import { claim } from '../store/presence.js';
 import { outputsOf, type TaskRecord } from '../store/record.js';
 import type { Store } from '../store/store.js';
@@ -145,7 +145,7 @@ export class Scheduler {
   #staleness(missing: readonly Job[], total: number, lost: number): Stale {
     const needed = new Set(missing);
     for (const job of needed) for (const producer of this.#producersOf(this.#absentInputs(job))) needed.add(producer);
-    const downloads = [...needed].filter(({ work }) => 'source' in work.input && isRemote(work.input.source.location));
+    const downloads = [...needed].filter(({ work }) => 'source' in work.input && isUrl(work.input.source.location));
     const others = new Set(
       [...needed].filter(({ owner }) => owner !== missing[0].owner).map(({ owner }) => owner.name),
     );

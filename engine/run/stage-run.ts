@@ -1,6 +1,7 @@
 import { allEnded, sum } from '../../lib/collections.js';
 import { DataError, UserError } from '../../lib/errors.js';
-import { FileLink, isLink, isRemote, type Link, replaceAll, StageLink } from '../pipeline/links.js';
+import { isUrl } from '../../lib/paths.js';
+import { FileLink, isLink, type Link, replaceAll, StageLink } from '../pipeline/links.js';
 import { refuse } from '../pipeline/located.js';
 import type { StageNode } from '../pipeline/pipeline.js';
 import type { Flow, MapPhase } from '../stage.js';
@@ -73,7 +74,7 @@ export class StageRun implements Owner {
     for (const link of links) if (link instanceof FileLink) await link.find();
     if (!stage.check) return;
     const isAtHand = (link: Link): boolean =>
-      link instanceof FileLink && (link.is === 'sources' || !isRemote(link.locations[0]));
+      link instanceof FileLink && (link.is === 'sources' || !isUrl(link.locations[0]));
     try {
       await stage.check(await this.#resolve(isAtHand));
     } catch (error) {

@@ -1,7 +1,8 @@
 import { createReadStream } from 'node:fs';
 import { DataError, messageOf } from '../errors.js';
+import { isUrl } from '../paths.js';
 import type { Chunks } from './byte-reader.js';
-import { type DownloadOptions, download, isUrl } from './http.js';
+import { type DownloadOptions, download } from './http.js';
 
 /** From `start` up to, but not including, `end`. */
 export interface ByteRange {

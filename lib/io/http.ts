@@ -34,10 +34,6 @@ class Busy extends Error {
   }
 }
 
-export function isUrl(location: string): boolean {
-  return /^https?:\/\//i.test(location);
-}
-
 let agent: Dispatcher | undefined;
 
 function header(response: Response, name: string): string | undefined {

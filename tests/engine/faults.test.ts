@@ -1,9 +1,10 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { CORPUS_STAGES, crawlFiles, USER_FILES } from '../support/corpus.js';
-import { assertAsCalm, calmProject, killRepeatedly, until } from '../support/faults.js';
+import { CORPUS_STAGES, crawlFiles, pages, USER_FILES } from '../support/corpus.js';
+import { assertAsCalm, calmProject, killRepeatedly, shardsIn, until } from '../support/faults.js';
 import { Project } from '../support/project.js';
+import { wetFile } from '../support/wet.js';
 
 const { crawl } = CORPUS_STAGES;
 
@@ -26,6 +27,27 @@ test('runs killed at random moments, and two runs at once, end in the bytes of a
   await killRepeatedly(project, 4, 4);
   await Promise.all([project.run('--artifacts', 'shared'), project.run('--artifacts', 'shared')]);
   await assertAsCalm(project, 'shared');
+});
+
+test('a huge file that is killed midway keeps the shards it had committed', async () => {
+  const page = pages(1, 300).join('\n');
+  const texts = Array.from({ length: Math.ceil(70e6 / page.length) }, () => page);
+  const project = new Project({ crawl }, { 'crawl/huge.wet': wetFile('huge', texts) });
+  const { child, ended } = project.start();
+  await until(() => shardsIn(project, 'artifacts').length >= 3, 2);
+  child.kill('SIGKILL');
+  await ended;
+  const [journal] = readdirSync(project.at('artifacts/work'));
+  const [, { sha256 }] = JSON.parse(project.read(`artifacts/work/${journal}`).split('\n')[1]);
+  const touched = () => statSync(project.at(`artifacts/objects/${sha256.slice(0, 2)}/${sha256}.parquet`)).mtimeMs;
+  const before = touched();
+  await Promise.all([project.run(), project.run('--artifacts', 'calm')]);
+  assert.is(touched(), before);
+  await assertAsCalm(project);
+});
+
+test('a memory budget too small for one worker is refused', async () => {
+  assert.match(await projectWith('').fail(2, '--memory', '100MB'), '--memory is 100 MB, but one worker needs');
 });
 
 test('a worker that dies is replaced, and one that keeps dying is reported', async () => {

@@ -138,6 +138,7 @@ test('a filter that keeps nothing gives empty shards, and train says that it has
   });
   assert.match(await project.fail(1, 'model'), /stage "model": it has no data/);
   assert.equal(await project.cat('masked'), []);
+  assert.equal(readdirSync(join(await project.path('shards'), 'validation')), ['part-00000.parquet']);
 });
 
 test.run();
