@@ -36,7 +36,9 @@ export function readLocated(file: string, prefix: string): Located {
   const originAt = (line: number): Origin => ({ place: `${shownPath(file)}:${line}`, folder: dirname(file), prefix });
   if (statSync(file).size > MOST_BYTES) refuse(originAt(1), 'a pipeline file may hold 16 MB at most');
   const lineCounter = new LineCounter();
-  const document = parseDocument(readFileSync(file, 'utf8'), { lineCounter, prettyErrors: false });
+  // YAML ends a line at a lone CR too, which the parser does not.
+  const text = readFileSync(file, 'utf8').replace(/\r\n?/g, '\n');
+  const document = parseDocument(text, { lineCounter, prettyErrors: false });
   const originOf = (offset = 0): Origin => originAt(lineCounter.linePos(offset).line);
   for (const error of document.errors) refuse(originOf(error.pos[0]), `this is not valid YAML: ${error.message}`);
 

@@ -102,7 +102,8 @@ class Checker {
 
   async #check(draft: Draft): Promise<StageNode> {
     const { name, origin, fields } = draft;
-    const use = fields.get('use') ?? refuse(origin, `stage "${name}" needs "use", such as "use: dedup"`);
+    const use = fields.get('use');
+    if (!use?.value) refuse(origin, `stage "${name}" needs "use", such as "use: dedup"`);
     const { stage, module, code } = await loadStage(use, this.catalogue);
     const pick = (isPicked: (field: string) => boolean): Located => ({
       origin,

@@ -103,6 +103,7 @@ test('a pipeline as people type it is the same pipeline', async () => {
   const variants = [
     `\ufeff${clean}`,
     clean.replaceAll('\n', '\r\n\r\n'),
+    clean.replaceAll('\n', '\r'),
     `---\n# Title\n${clean}`,
     clean
       .replace('stages', 'Stages')
