@@ -2,6 +2,7 @@
 # affinage run bench/pretraining.yaml --set data=DIR
 vars:
   data:
+  precision: bf16
 stages:
   crawl:           { use: crawl-sample, files: "${data}/crawl/*.warc.wet.gz" }
   french:          { use: language-filter, from: crawl, language: fr, model: "${data}/models/lid.176.ftz" }
@@ -12,9 +13,9 @@ stages:
   masked:          { use: mask, from: packed, unit: subword }
   shards:          { use: shard, from: masked }
 
-  tiny:            { use: train, from: shards, size: tiny, steps: 2000 }
+  tiny:            { use: train, from: shards, size: tiny, steps: 2000, precision: "${precision}" }
   tiny-untrained:  { use: train, from: shards, size: tiny, steps: 0 }
-  small:           { use: train, from: shards, size: small, steps: 4000 }
+  small:           { use: train, from: shards, size: small, steps: 8000, precision: "${precision}" }
   small-untrained: { use: train, from: shards, size: small, steps: 0 }
 
   sequoia: { use: dataset, train: "${data}/ud/sequoia/*train.conllu", dev: "${data}/ud/sequoia/*dev.conllu" }
@@ -27,6 +28,7 @@ stages:
     epochs: 6
     learning-rate: [5e-4, 1e-3]
     schedule: linear
+    precision: ${precision}
     seed: [1, 2, 3]
     keep-model: false
   helps: { use: score, matrix: { size: [tiny, small] }, from: "tagger/${size}", against: "tagger/${size}-untrained" }

@@ -2,9 +2,10 @@
 # affinage run bench/tasks.yaml --set data=DIR
 vars:
   data:
+  precision: bf16
   models: [small, small-untrained]
 include:
-  .: { pipeline: pretraining.yaml, vars: { data: "${data}" } }
+  .: { pipeline: pretraining.yaml, vars: { data: "${data}", precision: "${precision}" } }
 stages:
   spoken: { use: dataset, train: "${data}/ud/spoken/*train.conllu", dev: "${data}/ud/spoken/*dev.conllu" }
   winer:  { use: dataset, format: spans, files: "${data}/ner/winer-fr/winer.jsonl.gz", split: { train: 2016, dev: 2017 }, limit: 1000 }
@@ -24,6 +25,7 @@ stages:
     epochs: ${job.epochs}
     learning-rate: ${job.rate}
     schedule: linear
+    precision: ${precision}
     keep-model: false
 
   vectors: { use: embed, matrix: { set: [spoken, winer], model: "${models}" }, from: "${set}", model: "${model}" }
