@@ -15,8 +15,9 @@ import { isFinite32, restoreCheckpoint, saveCheckpoint } from '../checkpoint.js'
 import type { Program } from '../runtime/program.js';
 import { describeDevice } from '../runtime/tensorflow.js';
 import { learningRateAt } from '../schedule.js';
-import { type Corpus, type Example, trainingExamples, validationExamples } from './examples.js';
-import { feedsOf, type Layout, layoutOf } from './feeds.js';
+import { type Example, validationExamples } from './examples.js';
+import { Feeder, type StoredCorpus } from './feeder.js';
+import { feedsOf, type Layout, layoutOf, type MaskedFeed } from './feeds.js';
 import { maskedLanguageProgram } from './objective.js';
 import { microBatchOf, type Settings } from './settings.js';
 
@@ -56,7 +57,7 @@ export class Trainer implements Disposable {
 
   constructor(
     private readonly config: EncoderConfig,
-    private readonly corpus: Corpus,
+    private readonly corpus: StoredCorpus,
     private readonly settings: Settings,
     private readonly around: Surroundings,
   ) {
@@ -93,19 +94,20 @@ export class Trainer implements Disposable {
   async #takeSteps(): Promise<void> {
     const { settings, around } = this;
     const program = this.#program;
-    const examples = trainingExamples(this.corpus, settings.seed, program.steps * settings.batch);
+    if (program.steps === settings.steps) return;
+    const { seed, batch } = settings;
+    using feeder = new Feeder(this.corpus, { layout: this.#layout, seed, batch, firstStep: program.steps });
     let savedAt = performance.now();
     let seconds = 0;
     let tokens = 0;
     while (program.steps < settings.steps) {
       const started = performance.now();
-      const batch = Array.from({ length: settings.batch }, () => examples.next().value);
-      const loss = await this.#step(batch);
+      const update = await feeder.next();
+      const loss = await this.#step(update.feeds);
       if (!Number.isFinite(loss)) throw this.#divergence('the loss is');
-      const batchTokens = sum(batch, ({ ids }) => ids.length);
       seconds += (performance.now() - started) / 1000;
-      tokens += batchTokens;
-      this.#state.tokens += batchTokens;
+      tokens += update.tokens;
+      this.#state.tokens += update.tokens;
       this.#state.lossSinceRow += loss;
       await this.#record();
       const speed = `${formatCount(Math.round(tokens / seconds))} tokens/s`;
@@ -119,10 +121,9 @@ export class Trainer implements Disposable {
     }
   }
 
-  async #step(batch: readonly Example[]): Promise<number> {
+  async #step(feeds: readonly MaskedFeed[]): Promise<number> {
     const { 'learning-rate': peak, warmup, steps } = this.settings;
     const rate = learningRateAt(this.#program.steps + 1, { peak, warmup, steps });
-    const feeds = [...feedsOf(batch, this.#layout)];
     let loss = 0;
     for (const feed of feeds) {
       // TensorFlow holds the thread while it runs, so this is where a request to stop gets through.

@@ -161,8 +161,9 @@ export async function tensorFlowEnvironment(report: Report): Promise<Record<stri
     TF_CPP_MIN_LOG_LEVEL: '2',
     // TensorFlow turns oneDNN on only for recent Intel processors, but it is faster and leaner on AMD's too.
     ...(process.arch === 'x64' && { TF_ENABLE_ONEDNN_OPTS: '1' }),
-    // A step allocates and frees the same large blocks every time. Huge pages spare most of the page faults.
-    GLIBC_TUNABLES: 'glibc.malloc.hugetlb=1',
+    // A step allocates and frees the same large blocks every time. Huge pages spare most of the page faults, and
+    // one arena lets each thread reuse what another has freed.
+    GLIBC_TUNABLES: 'glibc.malloc.hugetlb=1:glibc.malloc.arena_max=1',
   };
   const environment: Record<string, string> = {
     ...Object.fromEntries(Object.entries(defaults).map(([name, value]) => [name, process.env[name] || value])),
