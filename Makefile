@@ -16,7 +16,7 @@ else
 NEEDS_demo := artifacts/demo/crawl
 endif
 
-.PHONY: all build lint test test-faults test-slurm conformance
+.PHONY: all build lint test test-faults test-slurm conformance bench
 
 all: build $(NEEDS_$(PIPELINE))
 	$(AFFINAGE) run $(PIPELINE) $(DATA_$(PIPELINE)) $(SET)
@@ -40,6 +40,10 @@ test-slurm: build
 conformance: build
 	bench/setup-peers.sh
 	DATA='$(or $(DATA),../shared/data)' $(TSX) bench/conformance/run.ts $(ONLY)
+
+bench: build
+	bench/setup-peers.sh
+	DATA='$(or $(DATA),../shared/data)' REPEATS='$(REPEATS)' $(TSX) bench/speed/run.ts $(ONLY)
 
 $(INSTALLED): package-lock.json
 	npm ci

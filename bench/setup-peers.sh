@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs the Python peers, and KenLM's lmplz where it builds, in bench/.peers. Does nothing once they are there.
+# Installs the Python peers in bench/.peers, with KenLM's lmplz and fastText's command where they build.
+# Does nothing once they are there.
 set -euo pipefail
 
 bench="$(cd "$(dirname "$0")" && pwd)"
@@ -31,8 +32,25 @@ build_lmplz() {
     cp "$work/build/bin/lmplz" "$peers/bin/"
 }
 
+# The command is in the source of fastText's Python package. It is built for this processor, as its authors build it.
+build_fasttext() {
+  local work="$peers/fasttext" compile="c++ -std=c++17 -pthread -O3 -funroll-loops -march=native -DNDEBUG"
+  mkdir -p "$work" &&
+    "$peers/bin/uv" pip install --quiet --native-tls --python "$peers/bin/python" pybind11 setuptools wheel &&
+    "$peers/bin/pip" download --no-deps --no-build-isolation --no-binary fasttext --dest "$work" fasttext==0.9.3 &&
+    tar -xzf "$work"/fasttext-*.tar.gz -C "$work" --strip-components 1 &&
+    (cd "$work" && $compile -include cstdint -c src/*.cc && mv main.o main.object &&
+      $compile ./*.o main.object -o "$peers/bin/fasttext" &&
+      $compile -I src ./*.o "$bench/speed/peers/fasttext_lines.cc" -o "$peers/bin/fasttext-lines")
+}
+
+build_once() {
+  local log="$peers/$1.log"
+  [ -e "$log" ] && return
+  echo "Building $1" >&2
+  "build_$1" >"$log" 2>&1 || echo "$1 did not build. To retry, read and delete $log" >&2
+}
+
 install_python_peers
-if [ ! -e "$peers/lmplz.log" ]; then
-  echo "Building lmplz" >&2
-  build_lmplz >"$peers/lmplz.log" 2>&1 || echo "lmplz did not build. To retry, read and delete $peers/lmplz.log" >&2
-fi
+build_once lmplz
+build_once fasttext
