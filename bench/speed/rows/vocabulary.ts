@@ -41,7 +41,8 @@ export default async function* rows(): AsyncIterable<Row> {
       const usage = timePython(cores, 'sentencepiece_train', { lines, prefix, pieces: PIECES, cores });
       return { ...usage, work: await workOf(`${prefix}.model`) };
     },
-    tolerance: { heldOutTokens: 0.05 },
+    // Reading a SentencePiece model adds <pad> and <mask> to it.
+    tolerance: { pieces: 1e-4, heldOutTokens: 0.05 },
     remark: (ours, theirs) =>
       `${(ours.work.heldOutTokens / theirs.work.heldOutTokens).toFixed(3)} times its tokens on held-out lines`,
   };
