@@ -23,9 +23,9 @@ export function readLines(path) {
 }
 
 /** Times a function that returns its measures of work, and reports both. */
-export function timeSection(section) {
+export async function timeSection(section) {
   const [started, used] = [performance.now(), process.cpuUsage()];
-  const work = section();
+  const work = await section();
   const wallSeconds = (performance.now() - started) / 1000;
   const { user, system } = process.cpuUsage(used);
   console.log(JSON.stringify({ work, wallSeconds, cpuSeconds: (user + system) / 1e6 }));

@@ -1,0 +1,33 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { sum } from '../../../dist/lib/collections.js';
+import { fineTune } from '../../../dist/lib/model/tasks/fine-tuning.js';
+import { modelFiles } from './model-files.js';
+import { job, timeSection } from './section.js';
+
+const folder = mkdtempSync(join(tmpdir(), 'affinage-bench-'));
+const ignore = () => {};
+const supervisor = {
+  signal: new AbortController().signal,
+  workFolder: () => folder,
+  note: ignore,
+  warn: ignore,
+  progress: ignore,
+};
+const lesson = {
+  task: 'upos',
+  epochs: 1,
+  batch: job.batch,
+  'learning-rate': job.rate,
+  schedule: 'constant',
+  'max-tokens': 1024,
+  seed: 1,
+};
+
+await timeSection(async () => {
+  const { gold, predicted } = await fineTune(modelFiles, job.sentences, lesson, supervisor);
+  const right = gold.map(({ upos }, at) => upos.filter((tag, word) => tag === predicted[at].upos[word]));
+  return { words: sum(gold, ({ words }) => words.length), rightTags: right.flat().length };
+});
+rmSync(folder, { recursive: true });
