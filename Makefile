@@ -1,7 +1,7 @@
 PIPELINE ?= demo
 AFFINAGE := node dist/cli/main.js
 TSX := node --import tsx
-SOURCES := index.ts $(shell find cli demo engine lib schemas stages -name '*.ts')
+SOURCES := index.ts $(shell find cli demo engine lib library schemas stages -name '*.ts')
 INSTALLED := node_modules/.package-lock.json
 BUILT := dist/.built
 
@@ -50,7 +50,6 @@ $(INSTALLED): package-lock.json
 
 $(BUILT): $(INSTALLED) $(SOURCES) tsconfig.json
 	npm run --silent build
-	chmod +x dist/cli/main.js
 	touch $@
 
 artifacts/demo/crawl: | $(BUILT)

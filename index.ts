@@ -1,6 +1,21 @@
-/** What a stage of your own can import from `affinage`. */
+import type { RecordBatch } from 'apache-arrow';
+import type { ReadOptions, RunOptions, StageSummary } from './library/types.js';
+
+/** All that `affinage` exports. See docs/library.md. Every worker loads this file, so the engine is loaded on use. */
 
 export { z } from 'zod';
 export { filterDocuments, filterLines, type Verdict } from './engine/filter.js';
 export { defineStage, type Flow, type Stage, type Task } from './engine/stage.js';
-export { DataError } from './lib/errors.js';
+export { DataError, UsageError } from './lib/errors.js';
+export { type Document, defineFilter, withColumn } from './library/stages.js';
+export type { ReadOptions, RunEvent, RunOptions, StageSummary } from './library/types.js';
+
+/** Runs a pipeline file or a recipe, and says what each stage did. It prints nothing. */
+export async function run(pipeline: string, options: RunOptions = {}): Promise<Record<string, StageSummary>> {
+  return (await import('./library/pipelines.js')).run(pipeline, options);
+}
+
+/** The rows of a stage that is up to date, in order, a shard at a time. */
+export async function* read(pipeline: string, stage: string, options: ReadOptions = {}): AsyncGenerator<RecordBatch> {
+  yield* (await import('./library/pipelines.js')).read(pipeline, stage, options);
+}

@@ -2,9 +2,10 @@ import { createRequire } from 'node:module';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { Input } from '../engine/values.js';
 import { UsageError } from '../lib/errors.js';
-import { parseBytes } from '../lib/units.js';
+import { parseBytes, plural } from '../lib/units.js';
 import type { Kind } from '../schemas/kinds.js';
 import type { PipelineOptions } from './open.js';
+import { tell } from './terminal.js';
 
 /** The command line. Each command's code is imported when it is called, which keeps start-up short. */
 
@@ -30,7 +31,12 @@ function command(usage: string, summary: string, example: string): Command {
 function pipelineCommand(usage: string, summary: string, example: string): Command {
   return command(usage, summary, example)
     .option('--set <name=value>', 'set a variable or a stage.parameter', (text, all: string[]) => [...all, text], [])
-    .option('--artifacts <dir>', 'where results are stored', 'artifacts');
+    .option('--artifacts <dir>', 'where results are stored', 'artifacts')
+    .option('--trial <shards>', 'take only the first shards of each source of documents', positiveInteger)
+    .hook('preAction', (called) => {
+      const { trial } = called.opts();
+      if (trial) tell(`This is a trial on the first ${plural(trial, 'shard')} of each source. It exports nothing.`);
+    });
 }
 
 function selectingCommand(usage: string, summary: string, example: string): Command {
@@ -46,6 +52,12 @@ async function resultOfKind(kind: Kind, file: string, name: string, options: Pip
     throw new UsageError(`this command takes a stage that gives ${kind}, but "${name}" gives ${result.kind}`);
   return result;
 }
+
+command('init <files...>', 'Write a commented pipeline for your files, folders or URLs', 'init crawl --language es')
+  .requiredOption('--language <code>', 'the language to keep, or several, as in es,ca')
+  .option('--detector <file>', 'a fastText model such as lid.176.bin, in place of the built-in detector')
+  .option('--output <file>', 'the file to write', 'pipeline.yaml')
+  .action(async (files, options) => (await import('./init.js')).init(files, options));
 
 selectingCommand(
   'run <pipeline> [stages...]',
@@ -71,6 +83,14 @@ selectingCommand(
 pipelineCommand('cat <pipeline> <stage>', "Print a stage's rows as JSON Lines", 'cat demo unique | head -3')
   .option('--rejected', 'print what it removed, with the reasons')
   .action(async (file, name, options) => (await import('./cat.js')).cat(file, name, options));
+
+pipelineCommand(
+  'trace <pipeline> <document> [stages...]',
+  'Say what each stage did to the document of that URL or id',
+  'trace pipeline.yaml https://example.org/page',
+)
+  .option('--json', 'print one JSON object, with the whole text of each line')
+  .action(async (file, name, names, options) => (await import('./trace.js')).trace(file, name, names, options));
 
 pipelineCommand(
   'path <pipeline> <stage>',
@@ -111,6 +131,7 @@ pipelineCommand(
 
 command('stages [names...]', 'List the stages, or describe some with their parameters and columns', 'stages dedup')
   .option('--markdown', 'print the whole reference as Markdown')
+  .option('--schema', 'print the JSON Schema of pipeline files, for editors')
   .action(async (names, options) => (await import('./stages.js')).stages(names, options));
 
 command('setup', 'Install TensorFlow for the model stages', 'setup')

@@ -12,7 +12,10 @@ import { print, table } from './terminal.js';
 export async function gc(files: string[], options: PipelineOptions & { yes?: boolean }): Promise<void> {
   const store = openStore(options);
   const surveys: Run[] = [];
-  for (const file of files) surveys.push(await survey(await openPipeline(file, options), { store }));
+  // A trial is spared as well as the whole run, never in place of it.
+  for (const trial of new Set([undefined, options.trial])) {
+    for (const file of files) surveys.push(await survey(await openPipeline(file, { ...options, trial }), { store }));
+  }
   const live = liveRuns(store);
   for (const { pipeline } of live.values()) {
     if (pipeline) surveys.push(await survey(await loadPipeline(pipeline, builtInStages), { store }));

@@ -8,6 +8,7 @@ export async function path(file: string, name: string, options: PipelineOptions)
   const finished = await finishedStage(file, name, options);
   const { store, result } = finished;
   checkStored(finished);
-  print(layOut(store, result, schemas[result.kind]));
+  const { trial } = options;
+  print(layOut(store, trial ? { ...result, meta: { ...result.meta, trial } } : result, schemas[result.kind]));
   rmSync(store.temporaryFolder, { recursive: true, force: true });
 }

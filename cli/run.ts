@@ -1,10 +1,9 @@
 import { availableParallelism } from 'node:os';
 import type { Executor } from '../engine/executors/executor.js';
 import { LocalExecutor, workersWithin } from '../engine/executors/local.js';
-import type { Pipeline } from '../engine/pipeline/pipeline.js';
-import { Run, type RunOptions } from '../engine/run/run.js';
+import { Run } from '../engine/run/run.js';
 import type { Store } from '../engine/store/store.js';
-import { openPipeline, openStore, type PipelineOptions } from './open.js';
+import { openPipeline, openStore, type PipelineOptions, selection } from './open.js';
 import { Progress } from './progress.js';
 import { jsonOf, summaryOf, warningsOf } from './summary.js';
 import { print, tell } from './terminal.js';
@@ -24,16 +23,7 @@ interface Options extends SelectionOptions {
   readonly keepGoing?: boolean;
 }
 
-/** The stages that a command line asks for, and those among them that it forces. */
-export function selection(
-  pipeline: Pipeline,
-  names: string[],
-  { force, below }: SelectionOptions,
-): Pick<RunOptions, 'targets' | 'forced'> {
-  const named = names.length > 0 ? pipeline.select(names) : pipeline.upTo(pipeline.select([]));
-  const targets = below ? pipeline.downFrom(named) : named;
-  return { targets, forced: force ? targets : [] };
-}
+export { selection };
 
 async function executorFor({ executor, workers, memory }: Options, store: Store): Promise<Executor> {
   if (executor === 'slurm')
@@ -72,7 +62,7 @@ export async function run(file: string, names: string[], options: Options): Prom
 
   const finished = [...run.stages.values()].filter((stage) => stage.result);
   for (const warning of finished.flatMap(warningsOf)) tell(warning);
-  if (options.json) process.stdout.write(`${jsonOf(finished)}\n`);
+  if (options.json) process.stdout.write(`${jsonOf(finished, options.trial)}\n`);
   else if (finished.length > 0) print(summaryOf(finished, store));
   if (failures.length > 0) throw new AggregateError(failures);
 }

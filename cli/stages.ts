@@ -4,6 +4,7 @@ import { UsageError } from '../lib/errors.js';
 import { suggest } from '../lib/suggest.js';
 import { type Kind, schemas } from '../schemas/kinds.js';
 import { builtInStages } from '../stages/index.js';
+import { pipelineSchema } from './schema.js';
 import { print, table } from './terminal.js';
 
 /** The stage reference, made from the stages' own definitions. docs/stages.md is its Markdown form. */
@@ -68,9 +69,11 @@ function asMarkdown(stage: Stage): string {
   ].join('\n\n');
 }
 
-export async function stages(names: string[], options: { markdown?: boolean }): Promise<void> {
+export async function stages(names: string[], options: { markdown?: boolean; schema?: boolean }): Promise<void> {
   const loaded = await Promise.all((names.length > 0 ? names : [...builtInStages.keys()]).map(load));
-  if (options.markdown) {
+  if (options.schema) {
+    print(JSON.stringify(pipelineSchema(loaded)));
+  } else if (options.markdown) {
     print(
       ['# Stages', 'This page is what `affinage stages --markdown` prints.', ...loaded.map(asMarkdown)].join('\n\n'),
     );

@@ -80,12 +80,12 @@ export function warningsOf({ name, report }: StageRun): string[] {
   return [...warnings.slice(0, MOST_WARNINGS), ...rest].map((warning) => `warning: stage "${name}": ${warning}`);
 }
 
-export function jsonOf(stages: readonly StageRun[]): string {
+export function jsonOf(stages: readonly StageRun[], trial?: number): string {
   const entries = stages.map(
     ({ name, report: { ran, cached, rows, dropped, rowsIn, size, seconds, counts, warnings } }) => [
       name,
       { ran, cached, rows, dropped, rows_in: rowsIn, size, seconds: Number(seconds.toFixed(3)), counts, warnings },
     ],
   );
-  return JSON.stringify({ stages: Object.fromEntries(entries) });
+  return JSON.stringify({ trial, stages: Object.fromEntries(entries) });
 }

@@ -6,6 +6,17 @@ export function printable(text: string): string {
   );
 }
 
+/** Text that must not start a line of its own, where it could pass for ours. */
+export function oneLine(text: string): string {
+  return text.replaceAll('\n', '\\n').replaceAll('\t', '\\t');
+}
+
+/** For `JSON.stringify`, which refuses the integers of a 64-bit column. */
+export function jsonCell(_: string, value: unknown): unknown {
+  if (typeof value !== 'bigint') return value;
+  return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+}
+
 /** A result, on standard output. */
 export function print(text: string): void {
   process.stdout.write(`${printable(text)}\n`);

@@ -44,7 +44,8 @@ async function loadUsersStage(path: string, { origin }: Located): Promise<Loaded
   if (!isFile(path)) refuse(origin, `there is no file ${shownPath(path)}`);
   const code = sha256OfFile(path);
   // The hash in the URL gets past Node's module cache once the file is edited.
-  const module = `${pathToFileURL(path).href}?${code}`;
+  const file = `${pathToFileURL(path).href}?stage=${code}`;
+  const module = new URL(`users-stage/load.js?of=${encodeURIComponent(file)}`, import.meta.url).href;
   const exported = await import(module).catch((error) =>
     refuse(origin, `${shownPath(path)} does not load: ${messageOf(error)}`),
   );

@@ -114,6 +114,8 @@ export interface Flow<Params> {
   /** The rows of each stage in `from`, in order. Files and facts are those on which they all agree. */
   readonly input: Input;
   readonly inputs: readonly Input[];
+  /** Whether the run takes only the first few shards of its sources. */
+  readonly isTrial: boolean;
 
   /** A task for each source. */
   source<P, Summary = Json>(

@@ -50,12 +50,12 @@ export default defineStage({
   input: 'documents',
   output: 'documents',
   phases: { weigh, findCutoff, keepDrawn },
-  async flow({ input, params: { size, seed, 'allow-less': allowsLess }, map, gather }) {
+  async flow({ input, params: { size, seed, 'allow-less': allowsLess }, map, gather, isTrial }) {
     if (size === 'all') return input;
     const weights = await map<{ seed: number }, number>(weigh, input.shards, { seed });
     const available = sum(weights.summaries, (bytes) => bytes);
     if (available < size) {
-      if (allowsLess) return input;
+      if (allowsLess || isTrial) return input;
       const held = `${formatBytes(available)} (${formatCount(available)} bytes)`;
       throw new DataError(`a sample of ${formatBytes(size)} was asked for, but its input has only ${held} of text`);
     }

@@ -12,6 +12,7 @@ import type { FileRef, Input, Shard, Source } from '../values.js';
 import { deliver, type Mover, partition } from './exchange.js';
 import { localFile, remoteSource } from './files.js';
 import type { Call, Owner, Scheduler } from './scheduler.js';
+import { firstSources, isCutInTrial } from './trial.js';
 
 /**
  * Two kinds of exchange file outlive their stage while they are small, or small beside its input: what was sent from
@@ -25,6 +26,14 @@ export interface Services {
   readonly store: Store;
   readonly scheduler: Scheduler;
   readonly fingerprints: Fingerprints;
+  readonly trial?: number;
+}
+
+/** A finished task, with the shards that it gave. */
+export interface Maker {
+  readonly work: Work;
+  readonly shards: readonly Shard[];
+  readonly rejects: readonly Shard[];
 }
 
 interface Completed<Summary> extends Outputs<Summary> {
@@ -33,7 +42,7 @@ interface Completed<Summary> extends Outputs<Summary> {
 
 /** Turns a flow's calls into tasks, and adds up what they report. */
 export class Calls {
-  readonly rejects: Shard[] = [];
+  readonly makers: Maker[] = [];
   /** Exchange files that no later run will need. */
   readonly #spent = new Set<string>();
 
@@ -43,16 +52,32 @@ export class Calls {
     private readonly services: Services,
   ) {}
 
+  async #records(works: readonly Work[], call: Call): Promise<(TaskRecord & { work: Work })[]> {
+    const complete = async (round: readonly Work[]): Promise<(TaskRecord & { work: Work })[]> => {
+      const records = await this.services.scheduler.complete(this.owner, round, call);
+      return records.map((record, index) => ({ ...record, work: round[index] }));
+    };
+    const { trial } = this.services;
+    const isCut = trial && isCutInTrial(this.node) && works[0]?.stage === this.node.spec && 'source' in works[0].input;
+    return isCut ? firstSources(works, trial, complete) : complete(works);
+  }
+
   async #complete<Summary>(works: readonly Work[], call: Call): Promise<Completed<Summary>> {
-    const { store, scheduler } = this.services;
+    const { store } = this.services;
     const { name } = this.node;
-    const records = await scheduler.complete(this.owner, works, call);
+    const records = await this.#records(works, call);
     for (const record of records) this.#tally(record);
+    const makers = records.map(({ work, shards, rejects }) => ({
+      work,
+      shards: shards.map((shard) => store.locate(shard, name)),
+      rejects: rejects.map((shard) => store.locate(shard, name)),
+    }));
+    for (const maker of makers) if (maker.shards.length + maker.rejects.length > 0) this.makers.push(maker);
     const allSent = records.flatMap((record) => record.sent.map((piece) => store.locate(piece, name)));
     for (const piece of allSent) this.#spent.add(piece.path);
     const files = records.flatMap((record) => Object.entries(record.files));
     return {
-      shards: records.flatMap((record) => record.shards.map((shard) => store.locate(shard, name))),
+      shards: makers.flatMap((maker) => maker.shards),
       files: Object.fromEntries(files.map(([file, stored]) => [file, store.locate(stored, `${name}/${file}`)])),
       summaries: records.map((record) => record.summary as Summary),
       sent: (channel = '') => allSent.filter((piece) => piece.channel === channel),
@@ -60,7 +85,7 @@ export class Calls {
     };
   }
 
-  #tally({ dropped, counts, warnings, seconds, rejects }: TaskRecord): void {
+  #tally({ dropped, counts, warnings, seconds }: TaskRecord): void {
     const { report } = this.owner;
     for (const [reason, rows] of Object.entries(dropped)) addCount(report.dropped, reason, rows);
     for (const [group, amounts] of Object.entries(counts)) {
@@ -68,7 +93,6 @@ export class Calls {
       for (const [name, amount] of Object.entries(amounts)) addCount(report.counts[group], name, amount);
     }
     for (const warning of warnings) report.warnings.push(warning);
-    for (const shard of rejects) this.rejects.push(this.services.store.locate(shard, this.node.name));
     report.seconds += seconds;
   }
 
@@ -114,6 +138,7 @@ export class Calls {
       params,
       input,
       inputs,
+      isTrial: this.services.trial !== undefined,
       source: (phase, sources, params, options) =>
         this.#run(
           phase,

@@ -8,6 +8,7 @@ import type { RunEvent } from './events.js';
 import { History } from './history.js';
 import { Scheduler } from './scheduler.js';
 import { StageRun } from './stage-run.js';
+import { isLeftOutOfTrial } from './trial.js';
 
 export interface RunOptions {
   readonly store: Store;
@@ -39,16 +40,20 @@ export class Run {
       onEvent?.(event);
     };
     this.scheduler = new Scheduler({ store, executor, keepGoing, emit });
-    this.history = new History(store, pipeline.request.file);
+    const { file, trial } = pipeline.request;
+    // A trial has a history of its own, so that `plan` and `gc` still know what the whole run last made.
+    this.history = new History(store, trial ? `${file} (trial)` : file);
     const fingerprints = new Fingerprints(store.root);
     const surroundings = {
       store,
       scheduler: this.scheduler,
       fingerprints,
+      trial,
       emit,
       runOf: (name: string) => this.stage(name),
     };
     for (const node of targets ? pipeline.upTo(targets) : pipeline.nodes.values()) {
+      if (trial && isLeftOutOfTrial(node)) continue;
       const stage = new StageRun(node, forced.includes(node), surroundings);
       for (const input of new Set(node.from)) this.stage(input.name).consumers.push(stage);
       this.stages.set(node.name, stage);

@@ -10,10 +10,11 @@ import type { Input, Result, Shard, Source } from '../values.js';
 import type { RunEvent, StageReport } from './events.js';
 import { Abandoned, chargedTo, Stale, type Staleness } from './failures.js';
 import { sourceAt } from './files.js';
-import { Calls, type Services } from './flow.js';
+import { Calls, type Maker, type Services } from './flow.js';
 import { type Definition, definitionOf } from './history.js';
 import { joinInputs, linkedResult } from './inputs.js';
 import type { Owner } from './scheduler.js';
+import { isCutInTrial } from './trial.js';
 
 export interface Surroundings extends Services {
   readonly emit: (event: RunEvent) => void;
@@ -45,6 +46,7 @@ export class StageRun implements Owner {
   readonly keys: string[] = [];
   isStored = true;
   definition?: Definition;
+  input?: Input;
   result?: Input;
   /** Set when a plan finds that it has tasks to run. */
   staleness?: Staleness;
@@ -64,8 +66,12 @@ export class StageRun implements Owner {
     this.#calls = new Calls(node, this, surroundings);
   }
 
+  get makers(): readonly Maker[] {
+    return this.#calls.makers;
+  }
+
   get rejects(): readonly Shard[] {
-    return this.#calls.rejects;
+    return this.makers.flatMap((maker) => maker.rejects);
   }
 
   /** Finds its files and lets the stage check them, before anything runs. */
@@ -154,10 +160,12 @@ export class StageRun implements Owner {
     const params = await this.#resolvedParams();
     const inputs = node.from.map(({ name }) => surroundings.runOf(name).result as Input);
     const input = joinInputs(inputs);
+    this.input = input;
     this.definition = definitionOf(node, params, inputs);
     const flow = this.#calls.flow(params, input, inputs);
     const made = await (node.stage.flow?.(flow) ?? mapEveryShard(flow, node.stage.phases.map as MapPhase<unknown>));
-    const result = { kind: node.kind, shards: made.shards ?? [], files: made.files ?? {}, meta: made.meta ?? {} };
+    const shards = made.shards?.slice(0, isCutInTrial(node) ? surroundings.trial : undefined) ?? [];
+    const result = { kind: node.kind, shards, files: made.files ?? {}, meta: made.meta ?? {} };
     this.#account(input, result);
     this.#calls.tidy();
     this.result = result;

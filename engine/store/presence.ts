@@ -18,6 +18,8 @@ export interface PipelineRequest {
   readonly file: string;
   readonly set: readonly string[];
   readonly workingFolder: string;
+  /** How many shards to take from each source of documents, if not all. */
+  readonly trial?: number;
 }
 
 export interface Presence {

@@ -1,0 +1,123 @@
+import { rmSync } from 'node:fs';
+import type { StageRun } from '../engine/run/stage-run.js';
+import { type Document, findIn } from '../engine/trace/find.js';
+import { type Copy, follow, type Step, type Tracing } from '../engine/trace/follow.js';
+import { Shards, type Sighting } from '../engine/trace/shards.js';
+import { DataError, UsageError } from '../lib/errors.js';
+import { isUrl, shownPath } from '../lib/paths.js';
+import { formatCount, plural } from '../lib/units.js';
+import { openPipeline, openStore, type PipelineOptions, survey } from '../library/open.js';
+import type { Kind } from '../schemas/kinds.js';
+import { copyFinders } from '../stages/copies.js';
+import { jsonCell, oneLine, print, tell } from './terminal.js';
+
+/** Past these, documents are no longer told apart. */
+const TRACED_KINDS: readonly Kind[] = ['documents', 'tokens', 'exported-files'];
+const MOST_DOCUMENTS = 10;
+const SHOWN_CHARACTERS = 70;
+
+function nameOf({ id, url }: Pick<Document, 'id' | 'url'>): string {
+  return oneLine(url ? `${url} (${id})` : id);
+}
+
+function quoted(value: unknown): string {
+  const characters = [...String(value).slice(0, 2 * SHOWN_CHARACTERS + 1)];
+  const shown = characters.slice(0, SHOWN_CHARACTERS).join('') + (characters.length > SHOWN_CHARACTERS ? '…' : '');
+  return typeof value === 'string' ? JSON.stringify(shown) : oneLine(shown);
+}
+
+function copyPhrase(copy: Copy, own: Document): string {
+  if (copy.id === own.id && copy.url === own.url) return 'first copy under this same id';
+  return `${copy.first ? 'first copy' : 'a later copy'} in ${nameOf(copy)}`;
+}
+
+function outcomePhrase({ outcome, reason, lines = 0, tokens = 0, removed = [] }: Step): string {
+  const phrases: Record<Step['outcome'], string> = {
+    kept: 'kept',
+    changed: `${plural(removed.length, 'line')} went, and it has ${formatCount(lines)} left`,
+    dropped: reason ? `dropped: ${oneLine(reason)}` : 'gone: no row has its id',
+    tokenized: plural(tokens, 'token'),
+    exported: 'exported',
+    'not-run': 'not up to date',
+    'not-stored': 'its rows are not stored',
+  };
+  return phrases[outcome];
+}
+
+function describe(step: Step, own: Document, width: number): string {
+  const { stage, copy, columns = {}, removed = [] } = step;
+  const set = Object.entries(columns).map(([column, value]) => `${oneLine(column)} = ${quoted(value)}`);
+  const phrases = [outcomePhrase(step), ...(copy ? [copyPhrase(copy, own)] : []), ...set];
+  const indent = ' '.repeat(width + 4);
+  const details = removed.flatMap(({ line, reason, text, copy }) => [
+    `${indent}line ${line}, ${oneLine(reason)}: ${quoted(text)}`,
+    ...(copy ? [`${indent}  ${copyPhrase(copy, own)}`] : []),
+  ]);
+  return [`${stage.padEnd(width)}  ${phrases.join(', ')}`, ...details].join('\n');
+}
+
+function notFound(name: string, sources: readonly StageRun[], shards: Shards): DataError {
+  const hints = sources.flatMap(({ name, result }) => {
+    if (!result) return [`Stage "${name}" is not up to date: run it first.`];
+    if (shards.reachOf(result.shards) !== 'downloaded') return [];
+    return [
+      `The rows of "${name}" are not stored, so it may be one that the next stage dropped without keep-rejected.`,
+    ];
+  });
+  return new DataError([`no document has the URL or id ${oneLine(name)}.`, ...hints].join(' '));
+}
+
+async function show(name: string, stages: readonly StageRun[], tracing: Tracing, isJson?: boolean): Promise<object[]> {
+  const sources = stages.filter(({ node }) => node.from.length === 0);
+  const found: { source: StageRun; sighting: Sighting<Document> }[] = [];
+  for (const source of sources) {
+    for (const sighting of await findIn(source, name, tracing.shards, MOST_DOCUMENTS + 1))
+      found.push({ source, sighting });
+  }
+  if (found.length === 0) throw notFound(name, sources, tracing.shards);
+  if (found.length > MOST_DOCUMENTS) tell(`More documents have this name. These are the first ${MOST_DOCUMENTS}.`);
+
+  const width = stages.reduce((most, stage) => Math.max(most, stage.name.length), 0);
+  const documents: object[] = [];
+  for (const { source, sighting } of found.slice(0, MOST_DOCUMENTS)) {
+    const { id, url, text } = sighting.cells;
+    const input = tracing.shards.makerOf(sighting.shard)?.work.input;
+    const file = input && 'source' in input ? input.source.location : undefined;
+    const lines = text.split('\n').length;
+    const read = `${plural(lines, 'line')}${file ? `, from ${oneLine(isUrl(file) ? file : shownPath(file))}` : ''}`;
+    if (!isJson)
+      print(`${documents.length > 0 ? '\n' : ''}${nameOf({ id, url })}\n${source.name.padEnd(width)}  ${read}`);
+    const steps: Step[] = [];
+    // Each step is shown as soon as it is known, since finding a first copy may take a pass over the corpus.
+    for await (const step of follow(source, sighting, stages, tracing)) {
+      steps.push(step);
+      if (!isJson) print(describe(step, sighting.cells, width));
+    }
+    documents.push({ id, url, stage: source.name, file, lines, steps });
+  }
+  return documents;
+}
+
+export async function trace(
+  file: string,
+  name: string,
+  names: string[],
+  options: PipelineOptions & { json?: boolean },
+): Promise<void> {
+  if (name === '') throw new UsageError('give the URL or the id of a document');
+  const pipeline = await openPipeline(file, options);
+  const store = openStore(options);
+  const targets = pipeline.upTo(pipeline.select(names)).filter(({ kind }) => TRACED_KINDS.includes(kind));
+  const run = await survey(pipeline, { store, targets });
+  const stages = [...run.stages.values()].filter(({ node }) => targets.includes(node));
+  const tracing: Tracing = {
+    shards: new Shards(run, store, tell),
+    copyFinderOf: ({ node }) => (node.spec.code ? undefined : copyFinders.get(node.stage.name)),
+  };
+  try {
+    const documents = await show(name, stages, tracing, options.json);
+    if (options.json) print(JSON.stringify({ trial: options.trial, documents }, jsonCell));
+  } finally {
+    rmSync(store.temporaryFolder, { recursive: true, force: true });
+  }
+}

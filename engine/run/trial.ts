@@ -1,0 +1,48 @@
+import { SHARD_BYTES } from '../../lib/arrow/shard-size.js';
+import type { StageNode } from '../pipeline/pipeline.js';
+import { inputBytes } from '../task/size.js';
+import type { Work } from '../task/spec.js';
+
+/**
+ * A trial takes the first few shards of each source of documents. They are the very shards that the whole run makes,
+ * so the tasks on them have their usual keys, and nothing below them can be mistaken for the whole result.
+ */
+
+export function isCutInTrial({ from, kind }: StageNode): boolean {
+  return from.length === 0 && kind === 'documents';
+}
+
+/** Other tools could not tell a trial's files from the corpus, so it writes none. */
+export function isLeftOutOfTrial({ kind, needs }: StageNode): boolean {
+  return kind === 'exported-files' || needs.some(isLeftOutOfTrial);
+}
+
+/** The same task, stopped after so many shards. It has a key of its own. */
+function cutShort({ stage, phase, params, input }: Work, shards: number): Work {
+  const module = new URL('first-shards.js', import.meta.url);
+  module.searchParams.set('of', stage.module);
+  return { stage: { ...stage, module: module.href }, phase: 'firstShards', params: { phase, params, shards }, input };
+}
+
+function isSmall(work: Work): boolean {
+  return (inputBytes(work) ?? Number.POSITIVE_INFINITY) <= SHARD_BYTES;
+}
+
+/** Has the first source tasks done, until they give `wanted` shards. Small files are read whole, and side by side. */
+export async function firstSources<Done extends { shards: readonly unknown[] }>(
+  works: readonly Work[],
+  wanted: number,
+  complete: (works: readonly Work[]) => Promise<Done[]>,
+): Promise<Done[]> {
+  const done: Done[] = [];
+  for (let missing = wanted; missing > 0 && done.length < works.length; ) {
+    const next = works.slice(done.length, done.length + missing);
+    const large = next.findIndex((work) => !isSmall(work));
+    const round = large === 0 ? [cutShort(next[0], missing)] : next.slice(0, large < 0 ? undefined : large);
+    for (const task of await complete(round)) {
+      done.push(task);
+      missing -= task.shards.length;
+    }
+  }
+  return done;
+}

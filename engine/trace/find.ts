@@ -1,0 +1,78 @@
+import { asyncBufferFromFile, parquetReadObjects } from 'hyparquet';
+import { compressors } from 'hyparquet-compressors';
+import { rowsOf } from '../../lib/arrow/batches.js';
+import { stringAt, textColumn } from '../../lib/arrow/columns.js';
+import { sliceRows } from '../../lib/arrow/take.js';
+import type { StageRun } from '../run/stage-run.js';
+import type { Shard } from '../values.js';
+import type { Shards, Sighting } from './shards.js';
+
+/** Finds where documents entered a pipeline, by their URL or id. */
+
+export interface Document {
+  readonly id: string;
+  readonly url: string;
+  readonly text: string;
+}
+
+/** A WARC record's id is in angle brackets, which a shell would take for its own. */
+function isNamed(name: string, id: string, url: string): boolean {
+  return url === name || id === name || id === `<${name}>`;
+}
+
+/** Reads only the two columns, a small part of the file. */
+async function holds({ path, rows }: Shard, name: string): Promise<boolean> {
+  if (rows === 0) return false;
+  const file = await asyncBufferFromFile(path);
+  const names = await parquetReadObjects({ file, compressors, columns: ['id', 'url'] });
+  return names.some(({ id, url }) => isNamed(name, id, url));
+}
+
+function inputsOf({ work: { input } }: StageRun['makers'][number]): readonly Shard[] {
+  return 'joined' in input ? input.joined : [];
+}
+
+/**
+ * The shards of a stage that are worth reading. Those that would have to be downloaded are known only by what the
+ * stages below have kept of them, so that one file is fetched again, and not the crawl.
+ */
+async function candidates(stage: StageRun, name: string, shards: Shards): Promise<Set<Shard>> {
+  const found = new Set<Shard>();
+  const remote = new Set<Shard>();
+  for (const shard of stage.result?.shards ?? []) {
+    const reach = shards.reachOf([shard]);
+    if (reach === 'downloaded') remote.add(shard);
+    else if (reach === 'stored' ? await holds(shard, name) : reach === 'recomputed') found.add(shard);
+  }
+  const filters = remote.size > 0 ? stage.consumers.filter(({ node }) => node.kind === 'documents') : [];
+  for (const filter of filters) {
+    const below = await candidates(filter, name, shards);
+    for (const shard of below) if (remote.has(shard)) found.add(shard);
+    for (const maker of filter.makers) {
+      let isThere = maker.shards.some((shard) => below.has(shard));
+      for (const rejects of maker.rejects) isThere ||= await holds(rejects, name);
+      if (isThere) for (const shard of inputsOf(maker)) if (remote.has(shard)) found.add(shard);
+    }
+  }
+  return found;
+}
+
+/** The first `most` documents of that name that a source stage gave. */
+export async function findIn(
+  source: StageRun,
+  name: string,
+  shards: Shards,
+  most: number,
+): Promise<Sighting<Document>[]> {
+  const worthReading = await candidates(source, name, shards);
+  const found: Sighting<Document>[] = [];
+  await shards.scan(source.result?.shards.filter((shard) => worthReading.has(shard)) ?? [], (batch, shard) => {
+    const [ids, urls] = ['id', 'url'].map((column) => textColumn(batch, column));
+    for (let row = 0; row < batch.numRows && found.length < most; row++) {
+      if (!isNamed(name, stringAt(ids, row), stringAt(urls, row))) continue;
+      found.push({ shard, row, cells: rowsOf<Document>(sliceRows(batch, row, row + 1))[0] });
+    }
+    return found.length >= most;
+  });
+  return found;
+}

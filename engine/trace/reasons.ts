@@ -1,0 +1,66 @@
+import type { RecordBatch } from 'apache-arrow';
+import { rowsOf } from '../../lib/arrow/batches.js';
+import { stringAt, textColumn } from '../../lib/arrow/columns.js';
+import { indicesWhere, takeRows } from '../../lib/arrow/take.js';
+import { groupBy } from '../../lib/collections.js';
+import type { Maker } from '../run/flow.js';
+import type { StageRun } from '../run/stage-run.js';
+import type { Counts } from '../store/record.js';
+import { keyOf } from '../task/key.js';
+import type { Document } from './find.js';
+import type { Shards } from './shards.js';
+
+/** Why a task removed a document or its lines. */
+export interface Reasons {
+  readonly document?: string;
+  /** `index` counts from 0 in the text that the stage was given. */
+  line(index: number, text: string): string | undefined;
+}
+
+interface Reject extends Document {
+  readonly line: number;
+  readonly reason: string;
+}
+
+/** From the rejects that the stage kept, or else from doing its task again. */
+async function rejectsOf({ id, url }: Document, stage: StageRun, maker: Maker, shards: Shards): Promise<Reject[]> {
+  let found: Reject[] = [];
+  const reject = (batch: RecordBatch): void => {
+    const [ids, urls] = ['id', 'url'].map((column) => textColumn(batch, column));
+    const rows = indicesWhere(batch.numRows, (row) => stringAt(ids, row) === id && stringAt(urls, row) === url);
+    found = found.concat(rowsOf<Reject>(takeRows(batch, rows)));
+  };
+  if (stage.node.spec.keepsRejects) for (const shard of maker.rejects) reject(await shards.read(shard));
+  else if (!stage.node.stage.process && shards.replayReach(maker) !== 'gone') await shards.replay(maker, { reject });
+  return found;
+}
+
+function anyOf(counts: Counts = {}): string | undefined {
+  return Object.keys(counts).join(' or ') || undefined;
+}
+
+export async function reasonsFor(
+  document: Document,
+  stage: StageRun,
+  maker: Maker | undefined,
+  shards: Shards,
+): Promise<Reasons> {
+  const rejects = maker ? await rejectsOf(document, stage, maker, shards) : [];
+  if (rejects.length === 0) {
+    // The task's counts still tell, exactly if it had one reason.
+    const { dropped, counts } = (maker && shards.store.readRecord(keyOf(maker.work))) ?? stage.report;
+    return { document: anyOf(dropped), line: () => anyOf(counts['lines removed']) };
+  }
+  const whole = rejects.filter(({ line }) => line === 0);
+  const byText = groupBy(
+    rejects.filter(({ line }) => line > 0),
+    ({ text }) => text,
+  );
+  return {
+    document: (whole.find(({ text }) => text === document.text) ?? whole[0])?.reason,
+    line(index, text) {
+      const alike = byText.get(text) ?? [];
+      return (alike.find(({ line }) => line === index + 1) ?? alike[0])?.reason;
+    },
+  };
+}

@@ -1,0 +1,65 @@
+import { mkdirSync } from 'node:fs';
+import type { RecordBatch } from 'apache-arrow';
+import { concatBatches } from '../../lib/arrow/take.js';
+import type { Stage, Task } from '../stage.js';
+import type { Store } from '../store/store.js';
+import { readBatch } from '../task/context.js';
+import type { Work } from '../task/spec.js';
+import type { Shard } from '../values.js';
+
+/** Does a finished task again, here, and stores nothing: to see rows or rejects that were not kept. */
+
+export interface Listener {
+  /** Is given each shard in turn. Returns true once it has seen enough. */
+  readonly emit?: (batch: RecordBatch) => boolean;
+  readonly reject?: (rejects: RecordBatch) => void;
+}
+
+class Enough extends Error {}
+
+/** A file, or shards as they are: not a gather, nor an exchange. */
+export function canReplay({ input }: Work): boolean {
+  return 'source' in input || ('joined' in input && input.firstSource === undefined);
+}
+
+export async function replay(
+  { stage, phase, params, input }: Work,
+  store: Store,
+  read: (shard: Shard) => Promise<RecordBatch>,
+  listener: Listener,
+): Promise<void> {
+  const readAll = async (shards: readonly Shard[]): Promise<RecordBatch> => {
+    const batches: RecordBatch[] = [];
+    for (const shard of shards) batches.push(await read(shard));
+    return concatBatches(batches);
+  };
+  const ignore = (): void => {};
+  const task: Task = {
+    params,
+    inbox: 'joined' in input && input.inbox?.length ? await readAll(input.inbox) : undefined,
+    signal: new AbortController().signal,
+    keepsRejects: listener.reject !== undefined,
+    async emit(batch) {
+      if (listener.emit?.(batch)) throw new Enough();
+    },
+    reject: listener.reject ?? ignore,
+    read: (shard) => readBatch(store, shard),
+    file: () => store.temporaryPath(),
+    workFolder: () => mkdirSync(store.temporaryPath(), { recursive: true }) as string,
+    send: ignore,
+    summarise: ignore,
+    drop: ignore,
+    count: ignore,
+    warn: ignore,
+    note: ignore,
+    progress: ignore,
+  };
+  const { phases }: Stage = (await import(stage.module)).default;
+  try {
+    const given = 'joined' in input ? await readAll(input.joined) : 'source' in input && input.source;
+    const returned = await phases[phase](given, task);
+    if (returned) await task.emit(returned);
+  } catch (error) {
+    if (!(error instanceof Enough)) throw error;
+  }
+}

@@ -1,0 +1,117 @@
+import type { RecordBatch } from 'apache-arrow';
+import { rowsOf } from '../../lib/arrow/batches.js';
+import { stringAt, textColumn } from '../../lib/arrow/columns.js';
+import { indicesWhere, takeRows } from '../../lib/arrow/take.js';
+import { groupBy } from '../../lib/collections.js';
+import { isUrl } from '../../lib/paths.js';
+import type { Maker } from '../run/flow.js';
+import type { Run } from '../run/run.js';
+import type { Store } from '../store/store.js';
+import { readBatch } from '../task/context.js';
+import { filesIn } from '../task/key.js';
+import type { Shard } from '../values.js';
+import { canReplay, type Listener, replay } from './replay.js';
+
+/** A stage's input and output, and those of the stage before it. */
+const REMEMBERED_BATCHES = 4;
+
+/** How rows can be had, from the cheapest. */
+const REACHES = ['stored', 'recomputed', 'downloaded', 'gone'] as const;
+export type Reach = (typeof REACHES)[number];
+
+function farthest(reaches: readonly Reach[]): Reach {
+  return REACHES.findLast((reach) => reaches.includes(reach)) ?? 'stored';
+}
+
+/** One row of a shard. */
+export interface Sighting<Row = Record<string, unknown>> {
+  readonly shard: Shard;
+  readonly row: number;
+  readonly cells: Row;
+}
+
+/** The rows of a surveyed pipeline, stored or not, a shard at a time. */
+export class Shards {
+  readonly #makers = new Map<Shard, Maker>();
+  readonly #recent = new Map<Shard, RecordBatch>();
+
+  constructor(
+    run: Run,
+    readonly store: Store,
+    private readonly note: (message: string) => void,
+  ) {
+    for (const { makers } of run.stages.values()) {
+      for (const maker of makers) for (const shard of maker.shards) this.#makers.set(shard, maker);
+    }
+  }
+
+  makerOf(shard: Shard): Maker | undefined {
+    return this.#makers.get(shard);
+  }
+
+  reachOf(shards: readonly Shard[]): Reach {
+    return farthest(shards.map((shard) => (this.store.has(shard) ? 'stored' : this.replayReach(this.makerOf(shard)))));
+  }
+
+  /** What it would take to do a task again. */
+  replayReach(maker: Maker | undefined): Reach {
+    if (!maker || !canReplay(maker.work)) return 'gone';
+    const { input, params } = maker.work;
+    if ([...filesIn(params)].some((file) => this.store.holds(file) && !this.store.has(file))) return 'gone';
+    if ('source' in input) return isUrl(input.source.location) ? 'downloaded' : 'recomputed';
+    return farthest(['recomputed', this.reachOf([...filesIn(input)] as Shard[])]);
+  }
+
+  replay({ work }: Maker, listener: Listener): Promise<void> {
+    if ('source' in work.input && isUrl(work.input.source.location)) {
+      this.note(`Downloading ${work.input.source.location} again, since its rows are not stored.`);
+    }
+    return replay(work, this.store, (shard) => this.read(shard), listener);
+  }
+
+  /** Visits the shards in order, until `visit` returns true. A task is done again once for all its unstored shards. */
+  async scan(shards: readonly Shard[], visit: (batch: RecordBatch, shard: Shard) => boolean): Promise<void> {
+    let isDone = false;
+    for (const [maker, group] of groupBy(shards, (shard) => (this.store.has(shard) ? shard : this.makerOf(shard)))) {
+      if (!maker || !('work' in maker)) {
+        isDone = visit(readBatch(this.store, group[0]), group[0]);
+      } else {
+        let index = 0;
+        const emit = (batch: RecordBatch): boolean => {
+          const shard = maker.shards[index++];
+          isDone = group.includes(shard) && visit(batch, shard);
+          return isDone || shard === group.at(-1);
+        };
+        await this.replay(maker, { emit });
+      }
+      if (isDone) return;
+    }
+  }
+
+  async read(shard: Shard): Promise<RecordBatch> {
+    let found = this.#recent.get(shard);
+    if (found) return found;
+    await this.scan([shard], (batch) => {
+      found = batch;
+      return true;
+    });
+    if (!found) throw new Error(`the task behind a shard of "${shard.name}" did not give it again`);
+    this.#recent.set(shard, found);
+    for (const old of [...this.#recent.keys()].slice(0, -REMEMBERED_BATCHES)) this.#recent.delete(old);
+    return found;
+  }
+
+  /** The rows that have this id. */
+  async withId<Row>(shards: readonly Shard[], id: string): Promise<Sighting<Row>[]> {
+    const found: Sighting<Row>[] = [];
+    for (const shard of shards) {
+      const batch = await this.read(shard);
+      const ids = textColumn(batch, 'id');
+      const rows = indicesWhere(batch.numRows, (row) => stringAt(ids, row) === id);
+      for (const [index, cells] of rowsOf<Row>(takeRows(batch, rows)).entries()) {
+        found.push({ shard, row: rows[index], cells });
+      }
+    }
+    return found;
+  }
+}

@@ -1,0 +1,51 @@
+import type { Json } from '../engine/values.js';
+
+/** The types of `run` and `read`. They are a contract, so they are kept apart from the engine's own. */
+
+export interface PipelineOptions {
+  /** Variables and `stage.parameter`s, as with `--set`. */
+  readonly set?: Readonly<Record<string, Json>>;
+  /** The store. By default `./artifacts`. */
+  readonly artifacts?: string;
+  /** Takes only so many shards of each source of documents, as with `--trial`. */
+  readonly trial?: number;
+}
+
+export interface RunOptions extends PipelineOptions {
+  /** The stages wanted, with all that they need. By default, the file's `targets`. */
+  readonly stages?: readonly string[];
+  /** Runs them although they are cached. */
+  readonly force?: boolean;
+  /** By default, one for each core. */
+  readonly workers?: number;
+  /** Stops the run. Finished tasks are kept. */
+  readonly signal?: AbortSignal;
+  readonly onEvent?: (event: RunEvent) => void;
+}
+
+export interface ReadOptions extends PipelineOptions {
+  /** Reads what the stage removed, if it has `keep-rejected`. */
+  readonly rejected?: boolean;
+}
+
+export interface StageSummary {
+  /** Tasks that ran, and tasks that were found in the store. */
+  readonly ran: number;
+  readonly cached: number;
+  readonly rows: number;
+  /** Rows, by reason. */
+  readonly dropped: Readonly<Record<string, number>>;
+  /** All else that the stage counts, such as `counts['lines removed'].short`. */
+  readonly counts: Readonly<Record<string, Readonly<Record<string, number>>>>;
+  readonly warnings: readonly string[];
+}
+
+/** Later releases may add types of event. */
+export type RunEvent = { readonly stage: string } & (
+  | /** Of the tasks that are not cached. `total` grows as the stage's later phases become known. */
+  { readonly type: 'tasks'; readonly done: number; readonly total: number }
+  /** Inside one task, such as a model's steps. */
+  | { readonly type: 'progress'; readonly done: number; readonly total: number; readonly detail?: string }
+  | { readonly type: 'note'; readonly message: string }
+  | { readonly type: 'finished'; readonly summary: StageSummary }
+);
