@@ -10,13 +10,14 @@ import {
   readLocated,
   refuse,
 } from './located.js';
+import { cellsOf, MOST_STAGES } from './matrix.js';
 import { findPipeline, noSuchPipeline } from './recipes.js';
 import { Scope } from './variables.js';
 
 /** Turns a pipeline file, with its variables, includes and matrices, into a flat list of stages. */
 
-const MOST_STAGES = 100_000;
 const STAGE_NAME = /^[\p{L}\p{N}_][\p{L}\p{N}_./+ -]*$/u;
+const SECTIONS = ['vars', 'required', 'include', 'stages', 'targets'];
 /** An include under this name adds no prefix. */
 const NO_PREFIX = '.';
 
@@ -38,36 +39,9 @@ interface Inclusion {
   readonly file: string;
   readonly prefix: string;
   readonly given: Map<string, Located>;
-  readonly replacements: Map<string, Written>;
+  /** By the full name of the stage, as written. */
+  readonly replacements: ReadonlyMap<string, Written>;
   readonly includers: readonly string[];
-}
-
-interface Cell {
-  readonly name: string;
-  readonly scope: Scope;
-}
-
-function labelOf(item: Located): string {
-  const label = item.value instanceof Map ? item.value.get('name')?.value : item.value;
-  if (typeof label === 'object' || label === undefined) refuse(item.origin, 'a mapping in a matrix needs a "name"');
-  return String(label);
-}
-
-/** A cell for each combination of the matrix's values. It is named `name/value/value`, unless the name uses variables. */
-function cellsOf(name: string, origin: Origin, matrix: Located | undefined, scope: Scope): Cell[] {
-  const isTemplate = name.includes('${');
-  let cells: Cell[] = [{ name, scope }];
-  for (const [axis, values] of entriesOf(matrix, '"matrix"')) {
-    let count = 0;
-    cells = cells.flatMap((cell) =>
-      itemsOf(cell.scope.fill(values)).map((item) => {
-        if (++count > MOST_STAGES) refuse(values.origin, 'a pipeline may have 100,000 stages at most');
-        const scope = cell.scope.with(new Map([[axis, item]]));
-        return { name: isTemplate ? name : `${cell.name}/${labelOf(item)}`, scope };
-      }),
-    );
-  }
-  return cells.map((cell) => ({ ...cell, name: cell.scope.fillText(cell.name, origin).value }));
 }
 
 function withPrefix({ value, origin }: Located, prefix: string): Located {
@@ -77,17 +51,26 @@ function withPrefix({ value, origin }: Located, prefix: string): Located {
   return { origin: moved, value: new Map([...value].map(([name, item]) => [name, withPrefix(item, prefix)])) };
 }
 
+/** Lets the graph be checked and planned without the files that a required variable names. */
+function standIn(name: string, { value, origin }: Located): Located {
+  if (typeof value !== 'string') refuse(origin, `"${name}" needs a text that says what to give and where to get it`);
+  return { value: name, origin: { ...origin, lacks: { variable: name, advice: value.trim() } } };
+}
+
 class Expansion {
   readonly drafts = new Map<string, Draft>();
   readonly variables: string[] = [];
+  /** The full names of the stages as written, before their matrices. */
+  readonly #written: string[] = [];
   /** What the outermost file asks to be run when a command names no stage. */
   targets: Located[] = [];
 
   constructor(private readonly settings: ReadonlyMap<string, Located>) {}
 
   addFile({ file, prefix, given, replacements, includers }: Inclusion): void {
-    const sections = fieldsOf(readLocated(file, prefix), 'a pipeline', ['vars', 'include', 'stages', 'targets']);
-    const declared = entriesOf(sections.get('vars'), '"vars"');
+    const sections = fieldsOf(readLocated(file, prefix), 'a pipeline', SECTIONS);
+    const required = entriesOf(sections.get('required'), '"required"');
+    const declared = new Map([...entriesOf(sections.get('vars'), '"vars"'), ...required]);
     for (const [name, { origin }] of given) {
       if (!declared.has(name))
         refuse(origin, `the included pipeline has no variable "${name}". ${suggest(name, [...declared.keys()])}`);
@@ -97,22 +80,22 @@ class Expansion {
       const setting = this.settings.get(prefix + name);
       if (setting) given.set(name, setting);
     }
+    for (const [name, advice] of required)
+      if ((given.get(name)?.value ?? null) === null) given.set(name, standIn(prefix + name, advice));
     const scope = new Scope(declared, given);
     if (includers.length === 0)
       this.targets = itemsOf(sections.get('targets')).flatMap((target) => itemsOf(scope.fill(target)));
     for (const [name, definition] of entriesOf(sections.get('include'), '"include"')) {
-      this.#addInclude(name, { definition, scope }, prefix, [...includers, file]);
+      this.#addInclude(name, { definition, scope }, { prefix, replacements, includers: [...includers, file] });
     }
-    const stages = entriesOf(sections.get('stages'), '"stages"');
-    for (const [name, { definition }] of replacements) {
-      if (!stages.has(name))
-        refuse(definition.origin, `the included pipeline has no stage "${name}". ${suggest(name, [...stages.keys()])}`);
+    for (const [name, definition] of entriesOf(sections.get('stages'), '"stages"')) {
+      this.#written.push(prefix + name);
+      this.#addStage(name, replacements.get(prefix + name) ?? { definition, scope }, prefix);
     }
-    for (const [name, definition] of stages)
-      this.#addStage(name, replacements.get(name) ?? { definition, scope }, prefix);
   }
 
-  #addInclude(name: string, { definition, scope }: Written, outerPrefix: string, includers: string[]): void {
+  #addInclude(name: string, { definition, scope }: Written, outer: Omit<Inclusion, 'file' | 'given'>): void {
+    const { prefix: outerPrefix, includers } = outer;
     const isShort = typeof definition.value === 'string';
     const fields = isShort
       ? new Map([['pipeline', definition]])
@@ -126,10 +109,23 @@ class Expansion {
       const given = [...entriesOf(fields.get('vars'), '"vars"')].map(
         ([variable, item]) => [variable, cell.scope.fill(item)] as const,
       );
-      const replacements = [...entriesOf(fields.get('replace'), '"replace"')].map(
-        ([stage, item]) => [stage, { definition: withPrefix(item, prefix), scope: cell.scope }] as const,
+      const replaced = [...entriesOf(fields.get('replace'), '"replace"')];
+      const own = replaced.map(
+        ([stage, item]) => [prefix + stage, { definition: withPrefix(item, prefix), scope: cell.scope }] as const,
       );
-      this.addFile({ file, prefix, given: new Map(given), replacements: new Map(replacements), includers });
+      const before = this.#written.length;
+      this.addFile({
+        file,
+        prefix,
+        given: new Map(given),
+        replacements: new Map([...own, ...outer.replacements]),
+        includers,
+      });
+      const added = this.#written.slice(before).map((stage) => stage.slice(prefix.length));
+      for (const [stage, { origin }] of replaced) {
+        if (!added.includes(stage))
+          refuse(origin, `the included pipeline has no stage "${stage}". ${suggest(stage, added)}`);
+      }
     }
   }
 

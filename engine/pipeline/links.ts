@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { isUrl, shownPath } from '../../lib/paths.js';
 import type { Kind } from '../../schemas/kinds.js';
 import { Reference } from '../params.js';
-import { type Located, locatedAt, type Origin, refuse } from './located.js';
+import { askFor, type Lack, type Located, locatedAt, type Origin, refuse } from './located.js';
 import type { Names } from './names.js';
 import { isFile } from './recipes.js';
 
@@ -30,6 +30,11 @@ export class FileLink {
     private readonly hint = '',
   ) {}
 
+  /** The required variable that would name these files, if it has no value. */
+  get lacks(): Lack | undefined {
+    return this.patterns.find(({ origin }) => origin.lacks)?.origin.lacks;
+  }
+
   /** Looks for the files. Only the stages that a command needs must have theirs. */
   async find(): Promise<void> {
     const found = await Promise.all(this.patterns.map(({ text, origin }) => this.#matches(text, origin)));
@@ -37,6 +42,7 @@ export class FileLink {
   }
 
   async #matches(text: string, origin: Origin): Promise<string[]> {
+    if (origin.lacks) refuse(origin, askFor(origin.lacks));
     if (isUrl(text)) return URL.canParse(text) ? [text] : refuse(origin, `${text} is not a valid URL`);
     const path = resolve(origin.folder, text);
     if (isFile(path)) return [path];
@@ -51,6 +57,11 @@ export class FileLink {
 
 export type Link = StageLink | FileLink;
 
+/** Items that take the place of one in a list. */
+class Several {
+  constructor(readonly items: readonly StageLink[]) {}
+}
+
 /** Copies parameters, with each item that `isItem` picks replaced. */
 export function replaceAll<Item>(
   value: unknown,
@@ -61,7 +72,8 @@ export function replaceAll<Item>(
   if (isItem(value)) return replace(value, path);
   if (value === null || typeof value !== 'object') return value;
   const inner = (item: unknown, step: PropertyKey): unknown => replaceAll(item, isItem, replace, [...path, step]);
-  if (Array.isArray(value)) return value.map(inner);
+  if (Array.isArray(value))
+    return value.map(inner).flatMap((item): unknown => (item instanceof Several ? item.items : [item]));
   return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, inner(item, name)]));
 }
 
@@ -69,7 +81,12 @@ export function isLink(value: unknown): value is Link {
   return value instanceof StageLink || value instanceof FileLink;
 }
 
-function linkOf({ target, texts }: Reference, written: Located, names: Names): Link | string {
+function linkOf(
+  { target, texts }: Reference,
+  written: Located,
+  names: Names,
+  isInList: boolean,
+): Link | Several | string {
   const [text] = texts;
   const { origin } = written;
   if (target.is === 'path' || target.is === 'destination') return resolve(origin.folder, text);
@@ -80,6 +97,8 @@ function linkOf({ target, texts }: Reference, written: Located, names: Names): L
   const [name, part] = text.split('@');
   const found = names.find(name, origin.prefix);
   const file = target.is === 'file-or-stage' ? target.file : undefined;
+  if (found.length > 1 && isInList)
+    return new Several(found.map((stage) => new StageLink(origin, stage, target.kinds, part, file)));
   if (found.length > 1)
     refuse(origin, `"${name}" stands for ${found.length} stages, where one is expected, such as "${found[0]}"`);
   if (found.length === 1) return new StageLink(origin, found[0], target.kinds, part, file);
@@ -100,8 +119,9 @@ export function link(params: unknown, written: Located, names: Names): Linked {
   const destinations: string[] = [];
   const isReference = (value: unknown): value is Reference => value instanceof Reference;
   const linked = replaceAll(params, isReference, (reference, path) => {
-    const made = linkOf(reference, locatedAt(written, path), names);
-    if (isLink(made)) links.push(made);
+    const made = linkOf(reference, locatedAt(written, path), names, typeof path.at(-1) === 'number');
+    if (made instanceof Several) links.push(...made.items);
+    else if (isLink(made)) links.push(made);
     else if (reference.target.is === 'destination') destinations.push(made);
     return made;
   });

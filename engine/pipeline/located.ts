@@ -19,6 +19,17 @@ export interface Origin {
   readonly folder: string;
   /** The prefix under which a stage's name is looked up first. */
   readonly prefix: string;
+  /** Set on what stands in for a required variable that has no value. */
+  readonly lacks?: Lack;
+}
+
+export interface Lack {
+  readonly variable: string;
+  readonly advice: string;
+}
+
+export function askFor({ variable, advice }: Lack): string {
+  return `"${variable}" has no value: give one with --set ${variable}=… ${advice}`;
 }
 
 export type Scalar = string | number | boolean | null;

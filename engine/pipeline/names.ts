@@ -26,6 +26,13 @@ export class Names {
     return this.find(name, prefix.replace(/[^/]*\/$/, ''));
   }
 
+  /** For a command, the first steps of a name also stand for every stage under them. */
+  select(name: string): string[] {
+    if (this.#all.has(name)) return [name];
+    const under = [...this.#all].filter((stage) => stage.startsWith(`${name}/`));
+    return under.length > 0 ? under : this.#matching(name);
+  }
+
   unknown(name: string, prefix = ''): string {
     const visible = [...this.#all].map((stage) => (stage.startsWith(prefix) ? stage.slice(prefix.length) : stage));
     return `there is no stage "${name}". ${suggest(name, visible)}`;

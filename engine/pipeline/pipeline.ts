@@ -16,6 +16,8 @@ import { findPipeline, noSuchPipeline } from './recipes.js';
 /** A checked stage of a pipeline. */
 export interface StageNode {
   readonly name: string;
+  /** Its name as written, which the cells of a matrix share. */
+  readonly group: string;
   readonly origin: Origin;
   readonly stage: Stage;
   readonly spec: StageSpec;
@@ -41,7 +43,7 @@ export class Pipeline {
   /** The stages that names given in a command stand for. No names stand for the file's `targets`, or for all. */
   select(names: readonly string[]): StageNode[] {
     return (names.length > 0 ? names : this.defaultTargets).flatMap((name) => {
-      const found = this.names.find(name);
+      const found = this.names.select(name);
       if (found.length === 0) throw new UsageError(`${shownPath(this.request.file)}: ${this.names.unknown(name)}`);
       return found.map((stage) => this.nodes.get(stage) as StageNode);
     });
@@ -101,7 +103,7 @@ class Checker {
   }
 
   async #check(draft: Draft): Promise<StageNode> {
-    const { name, origin, fields } = draft;
+    const { name, group, origin, fields } = draft;
     const use = fields.get('use');
     if (!use?.value) refuse(origin, `stage "${name}" needs "use", such as "use: dedup"`);
     const { stage, module, code } = await loadStage(use, this.catalogue);
@@ -143,7 +145,7 @@ class Checker {
       keepsRejects,
       compression,
     };
-    return { name, origin, stage, spec, options, params, links, from, needs: [...needs], kind };
+    return { name, group, origin, stage, spec, options, params, links, from, needs: [...needs], kind };
   }
 
   async #inputs({ name, origin, fields }: Draft, stage: Stage): Promise<StageNode[]> {
@@ -177,7 +179,7 @@ export async function loadPipeline(request: PipelineRequest, catalogue: Catalogu
   const checker = new Checker(drafts, catalogue);
   for (const { name, origin } of drafts.values()) await checker.node(name, origin);
   for (const { value, origin } of targets) {
-    if (checker.names.find(String(value)).length === 0) refuse(origin, checker.names.unknown(String(value)));
+    if (checker.names.select(String(value)).length === 0) refuse(origin, checker.names.unknown(String(value)));
   }
   const defaultTargets = targets.length > 0 ? targets.map(({ value }) => String(value)) : [...drafts.keys()];
   return new Pipeline({ ...request, file }, checker.nodes, checker.names, defaultTargets);

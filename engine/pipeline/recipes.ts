@@ -20,6 +20,6 @@ export function findPipeline(name: string, folder: string): string | undefined {
 }
 
 export function noSuchPipeline(name: string): string {
-  const recipes = readdirSync(RECIPES).map((file) => file.replace('.yaml', ''));
+  const recipes = readdirSync(RECIPES).flatMap((file) => /^.*(?=\.yaml$)/.exec(file) ?? []);
   return `"${name}" is neither a pipeline file nor a recipe. ${suggest(name, recipes)}`;
 }

@@ -1,5 +1,5 @@
 import { suggest } from '../../lib/suggest.js';
-import { entriesOf, type Located, type Origin, refuse } from './located.js';
+import { entriesOf, type Lack, type Located, type Origin, refuse } from './located.js';
 
 /** `${name}` or `${name.field}`. `$${` stands for a plain `${`. */
 const USE = /\$\$\{|\$\{([^{}]*)\}/g;
@@ -55,6 +55,7 @@ export class Scope {
   /** A path or a name is relative to where its beginning was written. */
   fillText(text: string, origin: Origin): Located & { value: string } {
     let leading = origin;
+    let lacks: Lack | undefined;
     const value = text.replace(USE, (_, expression: string | undefined, offset: number) => {
       if (expression === undefined) return '${';
       const found = this.#lookUp(expression, origin);
@@ -62,10 +63,11 @@ export class Scope {
       if (typeof found.value === 'object')
         refuse(origin, `"${expression}" is a list or a mapping, so it cannot stand in a text`);
       if (offset === 0) leading = { ...found.origin, place: origin.place };
+      lacks ??= found.origin.lacks;
       return String(found.value);
     });
     if (value.length > MOST_CHARACTERS) refuse(origin, 'a text may have 100,000 characters at most');
-    return { origin: leading, value };
+    return { origin: { ...leading, lacks }, value };
   }
 
   /** Replaces every use of a variable. One that stands alone keeps its type. */

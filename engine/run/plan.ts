@@ -12,6 +12,13 @@ export interface StagePlan {
   readonly disk?: number;
 }
 
+const MOST_NAMES = 4;
+
+export function waitsFor(names: readonly string[]): string {
+  const rest = names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : '';
+  return `waits for ${names.slice(0, MOST_NAMES).join(', ')}${rest}`;
+}
+
 function reasonsFor(stage: StageRun, run: Run): string[] {
   const { staleness, definition, name, isForced } = stage;
   if (!staleness) return [];
@@ -42,13 +49,7 @@ export function planOf(run: Run): Map<string, StagePlan> {
     if (stage.staleness)
       return { state: 'stale', run: stage.staleness.missing, cached, why: reasonsFor(stage, run), disk };
     const unfinished = stage.node.needs.filter(({ name }) => !run.stage(name).result);
-    return {
-      state: 'waiting',
-      run: 0,
-      cached,
-      why: [`waits for ${unfinished.map(({ name }) => name).join(', ')}`],
-      disk,
-    };
+    return { state: 'waiting', run: 0, cached, why: [waitsFor(unfinished.map(({ name }) => name))], disk };
   };
   return new Map([...run.stages].map(([name, stage]) => [name, planFor(stage)]));
 }

@@ -1,9 +1,12 @@
 import { Random } from '../random.js';
 import { percent, type Tallies } from './metrics.js';
 
-/** Percentile bootstrap intervals at 95%. A model is a list of runs on the same sentences, and scores their mean. */
+/** Percentile bootstrap intervals at 95%. A model scores the mean over datasets of the mean of its runs on each. */
 
 const TAIL = 0.025;
+
+/** The runs of one model on the same sentences. */
+export type Runs = readonly Tallies[];
 
 export interface Resampling {
   readonly resamples: number;
@@ -13,7 +16,7 @@ export interface Resampling {
 export interface Estimate {
   readonly value: number;
   readonly runs: number;
-  /** The sample standard deviation of the runs, if there are several. */
+  /** The sample standard deviation of the runs, if there are several on a single dataset. */
   readonly spread?: number;
   readonly low: number;
   readonly high: number;
@@ -27,27 +30,35 @@ export interface Comparison {
   readonly p_value: number;
 }
 
-function mean(values: readonly number[]): number {
+export function mean(values: readonly number[]): number {
   return values.reduce((sum, value) => sum + value, 0) / values.length;
 }
 
-function meanScore(runs: readonly Tallies[], weights?: Int32Array): number {
+function meanScore(runs: Runs, weights?: Int32Array): number {
   return mean(runs.map((run) => percent(run, weights)));
 }
 
-/** A statistic on each resample, in ascending order. `weights` say how often each sentence was drawn. */
+/**
+ * A statistic's mean over the datasets, on each resample, in ascending order. Each dataset is drawn apart, and
+ * `weights` say how often each of its sentences was drawn.
+ */
 function resample(
-  sentences: number,
+  datasets: readonly Runs[],
   { resamples, seed }: Resampling,
-  statistic: (weights: Int32Array, random: Random) => number,
+  statistic: (dataset: number, weights: Int32Array, random: Random) => number,
 ): Float64Array {
   const random = new Random(seed);
-  const weights = new Int32Array(sentences);
-  return Float64Array.from({ length: resamples }, () => {
+  const allWeights = datasets.map(([run]) => new Int32Array(run.hits.length));
+  const drawn = (weights: Int32Array, dataset: number): number => {
     weights.fill(0);
-    for (let draw = 0; draw < sentences; draw++) weights[random.below(sentences)]++;
-    return statistic(weights, random);
-  }).sort();
+    for (let draw = 0; draw < weights.length; draw++) weights[random.below(weights.length)]++;
+    return statistic(dataset, weights, random);
+  };
+  return Float64Array.from({ length: resamples }, () => mean(allWeights.map(drawn))).sort();
+}
+
+function overall(datasets: readonly Runs[]): number {
+  return mean(datasets.map((runs) => meanScore(runs)));
 }
 
 function bounds(sorted: Float64Array): [number, number] {
@@ -55,30 +66,30 @@ function bounds(sorted: Float64Array): [number, number] {
   return [sorted[outside], sorted[sorted.length - 1 - outside]];
 }
 
-export function estimate(runs: readonly Tallies[], resampling: Resampling): Estimate {
-  const scores = runs.map((run) => percent(run));
-  const value = mean(scores);
-  const squares = scores.reduce((sum, score) => sum + (score - value) ** 2, 0);
-  const spread = runs.length > 1 ? Math.sqrt(squares / (runs.length - 1)) : undefined;
-  const [low, high] = bounds(resample(runs[0].hits.length, resampling, (weights) => meanScore(runs, weights)));
-  return { value, runs: runs.length, spread, low, high };
+export function estimate(datasets: readonly Runs[], resampling: Resampling): Estimate {
+  const value = overall(datasets);
+  const runs = Math.min(...datasets.map(({ length }) => length));
+  const squares = datasets[0].reduce((sum, run) => sum + (percent(run) - value) ** 2, 0);
+  const spread = runs > 1 && datasets.length === 1 ? Math.sqrt(squares / (runs - 1)) : undefined;
+  const [low, high] = bounds(resample(datasets, resampling, (at, weights) => meanScore(datasets[at], weights)));
+  return { value, runs, spread, low, high };
 }
 
 /**
  * Both models are scored on the same resampled sentences. Each one's runs are resampled too, so that a lucky seed
  * does not pass for a better model. The p-value is two-sided.
  */
-export function compare(ours: readonly Tallies[], theirs: readonly Tallies[], resampling: Resampling): Comparison {
-  const differences = resample(ours[0].hits.length, resampling, (weights, random) => {
-    const [first, second] = [ours, theirs].map((runs) => runs.map(() => runs[random.below(runs.length)]));
+export function compare(ours: readonly Runs[], theirs: readonly Runs[], resampling: Resampling): Comparison {
+  const differences = resample(ours, resampling, (at, weights, random) => {
+    const [first, second] = [ours[at], theirs[at]].map((runs) => runs.map(() => runs[random.below(runs.length)]));
     return meanScore(first, weights) - meanScore(second, weights);
   });
   const notAbove = differences.filter((difference) => difference <= 0).length;
   const notBelow = differences.filter((difference) => difference >= 0).length;
   const [low, high] = bounds(differences);
   return {
-    against: meanScore(theirs),
-    difference: meanScore(ours) - meanScore(theirs),
+    against: overall(theirs),
+    difference: overall(ours) - overall(theirs),
     difference_low: low,
     difference_high: high,
     p_value: Math.min(1, (2 * (Math.min(notAbove, notBelow) + 1)) / (differences.length + 1)),

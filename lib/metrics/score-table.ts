@@ -1,9 +1,10 @@
 import type { RecordBatch } from 'apache-arrow';
 import { scores } from '../../schemas/evaluation.js';
 import { batchFromRows } from '../arrow/batches.js';
+import { groupBy } from '../collections.js';
 import { UsageError } from '../errors.js';
 import { sha256 } from '../hashing.js';
-import { compare, estimate, type Resampling } from './bootstrap.js';
+import { compare, estimate, mean, type Resampling } from './bootstrap.js';
 import { type Metric, metricsOf, type Tallies, tally } from './metrics.js';
 import { inSplit, type Predicted } from './predictions.js';
 
@@ -26,26 +27,46 @@ export function tallyRun(run: Predicted): Tallied[] {
   });
 }
 
-function alike(runs: readonly Tallied[][], { split, metric, sentences }: Tallied): Tallied[] {
-  const found = runs.flat().filter((other) => other.split === split && other.metric === metric);
-  if (found.every((other) => other.sentences === sentences)) return found;
-  throw new UsageError(`the runs were scored on different ${split} sentences, so they cannot be pooled or compared`);
+export interface Scoring extends Resampling {
+  readonly metric?: Metric;
+  /** Whether the runs may be on several datasets, which then weigh the same. */
+  readonly average?: boolean;
+  /** One for each dataset. */
+  readonly baselines: readonly ScoresBySplit[];
 }
 
-export function scoreTable(
-  runs: readonly Tallied[][],
-  against: readonly Tallied[][],
-  baseline: ScoresBySplit,
-  resampling: Resampling,
-): RecordBatch {
-  const cells = new Map(runs.flat().map((cell) => [`${cell.split} ${cell.metric}`, cell]));
-  const rows = [...cells.values()].map((cell) => {
-    const { split, metric } = cell;
-    const ours = alike(runs, cell);
-    const theirs = alike(against, cell);
-    const comparison = theirs.length > 0 ? compare(ours, theirs, resampling) : {};
-    return { split, metric, ...estimate(ours, resampling), baseline: baseline[split]?.[metric], ...comparison };
-  });
+/** The runs that have this split and metric, by their sentences. */
+function alike(runs: readonly Tallied[][], { split, metric }: Tallied): Map<string, Tallied[]> {
+  const found = runs.flat().filter((other) => other.split === split && other.metric === metric);
+  return groupBy(found, ({ sentences }) => sentences);
+}
+
+function rowFor(cell: Tallied, runs: readonly Tallied[][], against: readonly Tallied[][], scoring: Scoring): object {
+  const { split, metric } = cell;
+  const [ours, theirs] = [alike(runs, cell), alike(against, cell)];
+  const paired = [...ours.keys()].flatMap((sentences) => (theirs.has(sentences) ? [theirs.get(sentences) ?? []] : []));
+  const isPaired = theirs.size === 0 || (theirs.size === ours.size && paired.length === ours.size);
+  if (!isPaired || (ours.size > 1 && !scoring.average))
+    throw new UsageError(`the runs were scored on different ${split} sentences, so they cannot be pooled or compared`);
+  const baselines = scoring.baselines.flatMap((scores) => scores[split]?.[metric] ?? []);
+  return {
+    split,
+    metric,
+    ...estimate([...ours.values()], scoring),
+    baseline: baselines.length > 0 ? mean(baselines) : undefined,
+    ...(paired.length > 0 && compare([...ours.values()], paired, scoring)),
+  };
+}
+
+export function scoreTable(runs: readonly Tallied[][], against: readonly Tallied[][], scoring: Scoring): RecordBatch {
+  const wanted = runs.flat().filter(({ metric }) => metric === (scoring.metric ?? metric));
+  if (wanted.length === 0 && scoring.metric) throw new UsageError(`these predictions have no ${scoring.metric}`);
+  const cells = [...new Map(wanted.map((cell) => [`${cell.split} ${cell.metric}`, cell])).values()];
+  // A split that some dataset lacks has no average.
+  const datasets = Math.max(...cells.map((cell) => alike(runs, cell).size));
+  const rows = cells
+    .filter((cell) => alike(runs, cell).size === datasets)
+    .map((cell) => rowFor(cell, runs, against, scoring));
   if (against.length > 0 && !rows.some((row) => 'against' in row)) {
     throw new UsageError('the stage in "against" has another task: there is no metric to compare');
   }

@@ -34,26 +34,23 @@ test('entities are counted as conlleval counts them', () => {
 });
 
 test("the interval of a proportion is the normal approximation's, and the spread is that of the runs", () => {
-  const { value, low, high, spread } = estimate([run((at) => at < 320)], RESAMPLING);
+  const { value, low, high, spread } = estimate([[run((at) => at < 320)]], RESAMPLING);
   const reach = 196 * Math.sqrt((0.8 * 0.2) / 400);
   assert.equal([value, spread], [80, undefined]);
   assert.ok(Math.abs(low - (80 - reach)) < 0.4 && Math.abs(high - (80 + reach)) < 0.4);
-  const three = estimate(
-    [300, 320, 340].map((right) => run((at) => at < right)),
-    RESAMPLING,
-  );
+  const three = estimate([[300, 320, 340].map((right) => run((at) => at < right))], RESAMPLING);
   assert.equal([three.value, three.spread, three.runs], [80, 5, 3]);
 });
 
 test('a gain is real when it holds sentence by sentence and seed by seed', () => {
   const base = run((at) => at < 320);
-  const steady = compare([run((at) => at < 328)], [base], RESAMPLING);
+  const steady = compare([[run((at) => at < 328)]], [[base]], RESAMPLING);
   assert.ok(steady.difference === 2 && steady.difference_low > 0 && steady.p_value < 0.01);
-  const scattered = compare([run((at) => at >= 72)], [base], RESAMPLING);
+  const scattered = compare([[run((at) => at >= 72)]], [[base]], RESAMPLING);
   assert.ok(scattered.difference === 2 && scattered.difference_low < 0 && scattered.p_value > 0.2);
-  const lucky = compare([run((at) => at < 356), run((at) => at < 300)], [base], RESAMPLING);
+  const lucky = compare([[run((at) => at < 356), run((at) => at < 300)]], [[base]], RESAMPLING);
   assert.ok(lucky.difference === 2 && lucky.p_value > 0.2);
-  assert.is(compare([base], [base], RESAMPLING).p_value, 1);
+  assert.is(compare([[base]], [[base]], RESAMPLING).p_value, 1);
 });
 
 test('runs on other sentences, or of another task, are not compared', () => {
@@ -61,8 +58,11 @@ test('runs on other sentences, or of another task, are not compared', () => {
     tallyRun({ gold: [{ id: '1', split: 'dev', words: [word], ...labels }], predicted: [labels] }),
   ];
   const tagged = runOn('a', { upos: ['X'] });
-  assert.throws(() => scoreTable(tagged, runOn('b', { upos: ['X'] }), {}, RESAMPLING), /different dev sentences/);
-  assert.throws(() => scoreTable(tagged, runOn('a', { entities: ['O'] }), {}, RESAMPLING), /another task/);
+  const scoring = { ...RESAMPLING, baselines: [] };
+  assert.throws(() => scoreTable([...tagged, ...runOn('b', { upos: ['X'] })], [], scoring), /different dev sentences/);
+  assert.throws(() => scoreTable(tagged, [], { ...scoring, metric: 'las' }), /have no las/);
+  assert.throws(() => scoreTable(tagged, runOn('b', { upos: ['X'] }), scoring), /different dev sentences/);
+  assert.throws(() => scoreTable(tagged, runOn('a', { entities: ['O'] }), scoring), /another task/);
 });
 
 test('the baseline gives a word its most frequent tag, and guesses an unknown one by its capital', () => {
