@@ -20,6 +20,7 @@ endif
 
 all: build $(NEEDS_$(PIPELINE))
 	$(AFFINAGE) run $(PIPELINE) $(DATA_$(PIPELINE)) $(SET)
+	$(AFFINAGE) report $(PIPELINE) $(DATA_$(PIPELINE)) $(SET)
 
 build: $(BUILT)
 
@@ -29,7 +30,7 @@ lint: $(INSTALLED)
 # Compiling is the type check.
 test: build lint
 	$(AFFINAGE) setup
-	$(TSX) tests/run.ts $(ONLY)
+	tests/support/with-chromium.sh $(TSX) tests/run.ts $(ONLY)
 
 test-faults: build
 	$(TSX) tests/run.ts faults.slow

@@ -80,6 +80,10 @@ selectingCommand(
   'plan demo --set french.threshold=0.9',
 ).action(async (file, names, options) => (await import('./plan.js')).plan(file, names, options));
 
+pipelineCommand('report <pipeline> [stages...]', 'Write a page of all that has run, and print its path', 'report demo')
+  .option('--out <file>', 'the page (default: reports/PIPELINE.html among the artifacts)')
+  .action(async (file, names, options) => (await import('./report/index.js')).report(file, names, options));
+
 pipelineCommand('cat <pipeline> <stage>', "Print a stage's rows as JSON Lines", 'cat demo unique | head -3')
   .option('--rejected', 'print what it removed, with the reasons')
   .action(async (file, name, options) => (await import('./cat.js')).cat(file, name, options));

@@ -1,19 +1,61 @@
-import { planOf } from '../engine/run/plan.js';
-import { formatBytes, formatCount } from '../lib/units.js';
-import { openPipeline, openStore, survey } from './open.js';
+import { askFor } from '../engine/pipeline/located.js';
+import type { StageNode } from '../engine/pipeline/pipeline.js';
+import { sum } from '../lib/collections.js';
+import { formatBytes, formatCount, formatDuration, plural } from '../lib/units.js';
+import { type Compute, Estimator } from './compute.js';
+import { openPipeline, openStore } from './open.js';
+import { lookOver } from './outlook.js';
 import { type SelectionOptions, selection } from './run.js';
-import { print, table } from './terminal.js';
+import { print, table, tell } from './terminal.js';
+
+const FLOP_UNITS = ['', 'k', 'M', 'G', 'T', 'P', 'E', 'Z', 'Y'];
+/** Only to give the total a meaning: neither rate is measured on the user's machine. */
+const RATES = { '100 GFLOP/s': 1e11, '100 TFLOP/s': 1e14 };
+const DAY = 86_400;
+
+function formatFlops(flops: number): string {
+  const power = Math.min(FLOP_UNITS.length - 1, Math.floor(Math.log10(Math.max(1, flops)) / 3));
+  return `${Number((flops / 1000 ** power).toPrecision(2))} ${FLOP_UNITS[power]}FLOP`;
+}
+
+function formatCompute(parts: readonly Compute[]): string {
+  const known = parts.filter(({ flops }) => flops !== undefined);
+  if (known.length === 0) return parts.length === 0 ? '' : '?';
+  return `${known.length < parts.length ? '>' : '~'}${formatFlops(sum(known, ({ flops = 0 }) => flops))}`;
+}
+
+function totalOf(parts: readonly Compute[]): string {
+  const total = sum(parts, ({ flops = 0 }) => flops);
+  const times = Object.entries(RATES).map(([name, rate]) => {
+    const seconds = total / rate;
+    return `${seconds < 2 * DAY ? formatDuration(seconds) : plural(Math.round(seconds / DAY), 'day')} at ${name}`;
+  });
+  const runs = sum(parts, (part) => part.runs);
+  const cost = total > 0 ? `, ${formatCompute(parts)}: ${times.join(', or ')}` : '';
+  return `${plural(runs, 'run')} of TensorFlow to do${cost}.`;
+}
 
 export async function plan(file: string, names: string[], options: SelectionOptions): Promise<void> {
   const pipeline = await openPipeline(file, options);
-  const plans = planOf(await survey(pipeline, { ...selection(pipeline, names, options), store: openStore(options) }));
+  const outlook = await lookOver(pipeline, { ...selection(pipeline, names, options), store: openStore(options) });
+  const estimator = new Estimator(outlook);
+  const costs = new Map(outlook.stages.map((stage) => [stage.node, estimator.remaining(stage)]));
+  const partsOf = (nodes: Iterable<StageNode>): Compute[] => [...nodes].flatMap((node) => costs.get(node) ?? []);
+  for (const lack of outlook.lacks) tell(`note: ${askFor(lack)}`);
   if (options.json) {
-    print(JSON.stringify({ stages: Object.fromEntries(plans) }));
+    const stages = outlook.stages.map(({ name, node, plan }) => [name, { ...plan, compute: costs.get(node) }]);
+    print(JSON.stringify({ stages: Object.fromEntries(stages) }));
     return;
   }
-  const rows = [...plans].map(([name, { state, run, cached, why, disk }]) => {
+  const rows = outlook.stages.map(({ name, node, plan: { state, run, cached, why, disk } }) => {
     const counts = [run, cached].map((tasks) => (state === 'waiting' ? '' : formatCount(tasks)));
-    return [name, state, ...counts, disk ? `~${formatBytes(disk)}` : '', why.join('; ')];
+    // A score costs nothing itself, so it shows what asking for it alone would cost.
+    const parts = partsOf(node.kind === 'scores' ? pipeline.upTo([node]) : [node]);
+    const compute = node.kind === 'scores' && parts.length > 0 ? `(${formatCompute(parts)})` : formatCompute(parts);
+    return [name, state, ...counts, disk ? `~${formatBytes(disk)}` : '', compute, why.join('; ')];
   });
-  print(table(['stage', 'state', 'to run', 'done', 'disk', 'why'], rows, ['to run', 'done', 'disk']));
+  const numeric = ['to run', 'done', 'disk', 'compute'];
+  print(table(['stage', 'state', ...numeric, 'why'], rows, numeric));
+  const all = partsOf(costs.keys());
+  if (all.length > 0) print(`\n${totalOf(all)}`);
 }

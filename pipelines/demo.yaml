@@ -8,8 +8,8 @@ vars:
 
 stages:
   crawl:   { use: crawl-sample, files: "${files}" }
-  french:  { use: language-filter, from: crawl, language: fr, level: line, min-chars: 100, threshold: 0.8, model: "${detector}" }
-  unique:  { use: dedup, from: french, unit: line, keep: first }
+  french:  { use: language-filter, from: crawl, language: fr, level: line, min-chars: 100, threshold: 0.8, model: "${detector}", keep-rejected: true }
+  unique:  { use: dedup, from: french, unit: line, keep: first, keep-rejected: true }
   vocab:   { use: train-tokenizer, from: unique, pieces: 8000 }
   tokens:  { use: tokenize, from: unique, tokenizer: vocab }
   table1:  { use: stats, from: tokens }

@@ -9,6 +9,7 @@ import { readConfig } from '../lib/model/config-file.js';
 import { CONFIG_FILE, type ModelFiles, modelFilesOf } from '../lib/model/folder.js';
 import { tensorFlowEnvironment } from '../lib/model/runtime/setup.js';
 import type { Lesson } from '../lib/model/tasks/learning.js';
+import { tuningDefaults } from './evaluation/defaults.js';
 import { endRun, survey } from './evaluation/phases.js';
 import { batches, commonParams, rates, runProtocol, schedule } from './evaluation/protocol.js';
 
@@ -53,10 +54,6 @@ const RATES = [
   { widest: Number.POSITIVE_INFINITY, words: 2e-5, pairs: 1e-5 },
 ];
 const HEAD_RATE = 1e-3;
-const DEFAULTS = {
-  words: { epochs: 30, batch: [16], schedule: 'constant', 'head-learning-rate': undefined },
-  pairs: { epochs: 10, batch: [32], schedule: 'linear', 'head-learning-rate': 'same' },
-} as const;
 
 async function tune(batches: Iterable<RecordBatch>, task: Task<Job>): Promise<RecordBatch> {
   const { fineTune } = await import('../lib/model/tasks/fine-tuning.js');
@@ -77,7 +74,7 @@ export default defineStage({
   process: tensorFlowEnvironment,
   flow(flow) {
     const unit = flow.params.task === 'nli' ? 'pairs' : 'words';
-    const settings = { ...DEFAULTS[unit], ...flow.params };
+    const settings = { ...tuningDefaults(flow.params.task), ...flow.params };
     const { model, batch, seed, 'learning-rate': given, 'head-learning-rate': headRate, ...rest } = settings;
     const { hidden } = readConfig(model.files[CONFIG_FILE]).config;
     const rates = given ?? [RATES.filter(({ widest }) => hidden <= widest)[0][unit]];

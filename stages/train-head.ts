@@ -4,6 +4,7 @@ import { choice } from '../engine/params.js';
 import { defineStage, type Task } from '../engine/stage.js';
 import { tensorFlowEnvironment } from '../lib/model/runtime/setup.js';
 import type { FrozenLesson } from '../lib/model/tasks/frozen.js';
+import { headDefaults } from './evaluation/defaults.js';
 import { endRun, survey } from './evaluation/phases.js';
 import { batches, commonParams, rates, runProtocol, schedule } from './evaluation/protocol.js';
 
@@ -31,12 +32,6 @@ const params = z.strictObject({
   ...commonParams,
 });
 
-/** Those of UDPipe Future, and of Straková's entity tagger. */
-const DEFAULTS = {
-  treebank: { hidden: 512, layers: 2, epochs: 60, batch: [32], schedule: 'step' },
-  entities: { hidden: 256, layers: 1, epochs: 10, batch: [8], schedule: 'constant' },
-} as const;
-
 async function train(batches: Iterable<RecordBatch>, task: Task<FrozenLesson>): Promise<RecordBatch> {
   const { trainHead } = await import('../lib/model/tasks/frozen.js');
   return endRun(await trainHead(batches, task.params, task), task);
@@ -52,8 +47,7 @@ export default defineStage({
   phases: { survey, train },
   process: tensorFlowEnvironment,
   flow(flow) {
-    const defaults = DEFAULTS[flow.params.task === 'ner' ? 'entities' : 'treebank'];
-    const { batch, seed, 'learning-rate': rates, ...rest } = { ...defaults, ...flow.params };
+    const { batch, seed, 'learning-rate': rates, ...rest } = { ...headDefaults(flow.params.task), ...flow.params };
     const search = { task: rest.task, rates, batches: batch, seeds: seed };
     return runProtocol<FrozenLesson>(flow, train, search, (cell) => ({ ...rest, ...cell }));
   },
