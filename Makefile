@@ -11,12 +11,13 @@ CRAWL := --set 'files=$(DATA)/crawl/*.warc.wet.gz' --set 'detector=$(DATA)/model
 DATA_demo := $(CRAWL) --set 'treebank=$(DATA)/ud/sequoia'
 DATA_oscar := $(CRAWL)
 DATA_ccnet := $(CRAWL) --set 'reference=$(DATA)/wiki/wikipedia-fr-*.jsonl.gz' --set reference-reader=read
+DATA_study := --set 'data=$(DATA)'
 DATA_wikipedia := --set 'files=$(DATA)/wiki/*-head.xml'
 else
 NEEDS_demo := artifacts/demo/crawl
 endif
 
-.PHONY: all build lint test test-faults test-slurm conformance bench
+.PHONY: all build lint test test-paper test-faults test-slurm conformance bench
 
 all: build $(NEEDS_$(PIPELINE))
 	$(AFFINAGE) run $(PIPELINE) $(DATA_$(PIPELINE)) $(SET)
@@ -31,6 +32,10 @@ lint: $(INSTALLED)
 test: build lint
 	$(AFFINAGE) setup
 	tests/support/with-chromium.sh $(TSX) tests/run.ts $(ONLY)
+
+test-paper: build
+	$(AFFINAGE) setup
+	$(TSX) tests/run.ts paper.slow
 
 test-faults: build
 	$(TSX) tests/run.ts faults.slow

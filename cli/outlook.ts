@@ -64,5 +64,7 @@ export async function lookOver(pipeline: Pipeline, options: Omit<RunOptions, 'ex
     };
   };
   const lacks = new Map(nodes.flatMap(lacksOf).map((lack) => [lack.variable, lack]));
-  return new Outlook(new Map(nodes.map((node) => [node.name, standingOf(node)])), [...lacks.values()], options.store);
+  // A trial leaves some stages out.
+  const shown = nodes.filter((node) => held.has(node) || plans.has(node.name));
+  return new Outlook(new Map(shown.map((node) => [node.name, standingOf(node)])), [...lacks.values()], options.store);
 }

@@ -3,9 +3,9 @@ import type { StageNode } from '../engine/pipeline/pipeline.js';
 import { sum } from '../lib/collections.js';
 import { formatBytes, formatCount, formatDuration, plural } from '../lib/units.js';
 import { type Compute, Estimator } from './compute.js';
-import { openPipeline, openStore } from './open.js';
+import { openPipeline, openStore, selection } from './open.js';
 import { lookOver } from './outlook.js';
-import { type SelectionOptions, selection } from './run.js';
+import type { SelectionOptions } from './run.js';
 import { print, table, tell } from './terminal.js';
 
 const FLOP_UNITS = ['', 'k', 'M', 'G', 'T', 'P', 'E', 'Z', 'Y'];

@@ -23,8 +23,6 @@ interface Options extends SelectionOptions {
   readonly keepGoing?: boolean;
 }
 
-export { selection };
-
 async function executorFor({ executor, workers, memory }: Options, store: Store): Promise<Executor> {
   if (executor === 'slurm')
     return new (await import('../engine/executors/slurm/executor.js')).SlurmExecutor(store, workers);

@@ -79,6 +79,11 @@ export function pipelineSchema(stages: readonly Stage[]): Schema {
       vars: mapping('Values to use as ${name}, and to change with --set.'),
       include: mapping('Other pipelines, each under a prefix.', { anyOf: [{ type: 'string' }, include] }),
       stages: mapping('The stages, by name.', ref('stage')),
+      required: {
+        description: 'Variables that name files and have no default, each with a text that says where to get them.',
+        type: 'object',
+        additionalProperties: { type: 'string' },
+      },
       targets: { description: 'What runs when no stage is named.', ...NAMES },
     },
     additionalProperties: false,

@@ -12,7 +12,7 @@ export async function report(
 ): Promise<void> {
   const pipeline = await openPipeline(file, options);
   const store = openStore(options);
-  const name = basename(pipeline.request.file, extname(pipeline.request.file));
+  const name = basename(pipeline.request.file, extname(pipeline.request.file)) + (options.trial ? '-trial' : '');
   const { page, files } = await reportOn(name, await lookOver(pipeline, { store, targets: pipeline.select(names) }));
   rmSync(store.temporaryFolder, { recursive: true, force: true });
 

@@ -1,0 +1,69 @@
+# The paper's graph with small values, sized for two or three hours on two cores. See docs/paper.md.
+#   make all PIPELINE=study DATA=dir
+required:
+  data: It is a folder with a crawl, Wikipedia articles and the datasets, laid out as docs/paper.md says.
+
+vars:
+  precision: bf16              # use fp32 on a processor without bfloat16
+  seeds: [1, 2]                # of fine-tuning
+
+include:
+  .:
+    pipeline: paper
+    vars:
+      files: ${data}/crawl/*.warc.wet.gz
+      oscar-crawl:
+      ccnet-crawl:
+      detector: ${data}/models/lid.176.ftz
+      sample: 5MB
+      wikipedia-size: 5MB
+      pieces: 8000
+      vocabulary-from: [corpus/wikipedia, corpus/ccnet-sample, corpus/oscar-sample]
+      packing: { length: 64, fill: words, validation: 0.04 }
+
+      base: tiny
+      large: small
+      steps: 6000
+      more-steps: 18000
+      batch: 32
+      precision: ${precision}
+      model-seeds: [1, 2]
+      log-every: 500
+      checkpoints: [1000, 3000, 6000]
+
+      # With no rate, each model gets the default for its width.
+      treebanks: [sequoia, spoken, partut]
+      tagging:   { epochs: 5, rate: null, batch: 16, head-rate: null, schedule: linear, seeds: "${seeds}" }
+      parsing:   { epochs: 8, rate: null, batch: 16, head-rate: 2e-3, schedule: linear, seeds: "${seeds}" }
+      entities:  { epochs: 3, rate: null, batch: 16, head-rate: null, schedule: linear, seeds: "${seeds}" }
+      inference: { epochs: 1, rate: null, batch: 32, head-rate: same, schedule: linear, seeds: [1] }
+      head: { hidden: 64, layers: 1, epochs: 6, rate: 4e-3, batch: 16, dropout: 0.3, seeds: [1] }
+
+    replace:
+      wikipedia/corpus: { use: read, files: "${data}/wiki/wikipedia-fr-*.jsonl.gz" }
+      text:
+        use: decontaminate
+        matrix: { source: [wikipedia, ccnet, oscar] }
+        from: ${source}/corpus
+        against: data/*
+        keep-rejected: true
+      data:
+        use: dataset
+        matrix: { treebank: [sequoia, spoken, partut] }
+        train: ${data}/ud/${treebank}/*train.conllu
+        dev: ${data}/ud/${treebank}/*dev.conllu
+        test: ${data}/ud/${treebank}/*test.conllu
+      data/ner:
+        use: dataset
+        format: spans
+        files: ${data}/ner/winer-fr/winer.jsonl.gz
+        split: { train: 2016, dev: 2017, test: 2018 }
+        limit: 2000
+      data/nli:
+        use: dataset
+        format: nli
+        train: ${data}/nli/xnli-fr/train.jsonl
+        dev: ${data}/nli/xnli-fr/dev.tsv
+        test: ${data}/nli/xnli-fr/test.jsonl
+
+targets: [table1, table2, table3, table4, curve, claims]

@@ -1,0 +1,62 @@
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { PUBLISHED_SCORES, TABLE_1, TABLE_2 } from '../../lib/metrics/published.js';
+import { Project } from '../support/project.js';
+
+const project = new Project();
+
+async function plan(...args: string[]) {
+  const { status, stdout, stderr } = await project.affinage('plan', ...args, '--json');
+  assert.is(status, 0, stderr);
+  return { stages: JSON.parse(stdout).stages, stderr };
+}
+
+test('with no file and no network, the plan has a stage for every figure of the paper', async () => {
+  const { stages, stderr } = await plan('paper');
+  const cells = [...PUBLISHED_SCORES].flatMap(([table, rows]) =>
+    rows.flatMap(({ beside, values }) =>
+      Object.keys(values)
+        .filter(
+          (column) =>
+            values[column] !== undefined &&
+            !(beside.startsWith('frozen') && table === 'claims' && column === 'spoken-las'),
+        )
+        .map((column) => `${table}/${beside}/${column}`),
+    ),
+  );
+  const rows = [TABLE_1, TABLE_2].flatMap((table, at) => table.map(({ beside }) => `table${at + 1}/${beside}`));
+  assert.equal(
+    [...rows, ...cells].filter((name) => !stages[name]),
+    [],
+  );
+  assert.match(stderr, /--set ftb=.*licence/);
+
+  // The usual rule: six operations for each weight and token.
+  const { flops } = stages['model/oscar/1'].compute;
+  assert.ok(Math.abs(flops / (6 * 110e6 * 100_000 * 8192 * 512) - 1) < 0.15);
+  assert.is(stages['tuned/oscar/1/las/gsd'].compute.runs, 6 + 3);
+  assert.is(stages['tuned/oscar/1/accuracy/nli'].compute.runs, 10);
+});
+
+test('one cell needs one model, and only the variables on its way', async () => {
+  const { stages, stderr } = await plan('paper', 'table3/tuned/oscar/spoken-las');
+  assert.equal(
+    Object.keys(stages).filter((name) => /^(model|data)\//.test(name)),
+    ['data/spoken', 'model/oscar/1'],
+  );
+  assert.is(stderr, '');
+});
+
+test('a run without a required variable is refused, and says where to get it', async () => {
+  const { status, stderr } = await project.affinage('run', 'paper', 'table2/ner');
+  assert.is(status, 2);
+  assert.match(stderr, /paper\.yaml:\d+: "ftb" has no value.*http:\/\/ftb\./);
+});
+
+test("the study is the paper's graph, less GSD, with a second seed for the main comparison", async () => {
+  const { stages } = await plan('study');
+  assert.ok(stages['model/wikipedia/2'] && stages['claims/tuned/large-vs-base/las']);
+  assert.not.match(Object.keys(stages).join(), 'gsd');
+});
+
+test.run();
