@@ -2,7 +2,7 @@
 # affinage run bench/pretraining.yaml --set data=DIR
 vars:
   data:
-  precision: bf16
+  precision: fp32
 stages:
   crawl:           { use: crawl-sample, files: "${data}/crawl/*.warc.wet.gz" }
   french:          { use: language-filter, from: crawl, language: fr, model: "${data}/models/lid.176.ftz" }

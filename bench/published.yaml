@@ -2,7 +2,7 @@
 # affinage run bench/published.yaml --set data=DIR
 vars:
   data:
-  precision: bf16
+  precision: fp32
   hub: FacebookAI/xlm-roberta-base
 stages:
   model:  { use: pretrained, hub: "${hub}" }

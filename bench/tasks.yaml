@@ -2,7 +2,7 @@
 # affinage run bench/tasks.yaml --set data=DIR
 vars:
   data:
-  precision: bf16
+  precision: fp32
   models: [small, small-untrained]
 include:
   .: { pipeline: pretraining.yaml, vars: { data: "${data}", precision: "${precision}" } }
