@@ -165,5 +165,7 @@ stages:
   claims/frozen:
     { use: score, matrix: { claim: "${data-claims}", metric: "${frozen-metrics}" }, metric: "${metric.name}", average: true,
       from: "frozen/${claim.of}/*/${metric.head}/*", against: "frozen/${claim.over}/*/${metric.head}/*" }
+  claims/frozen/${claim.name}/spoken-las:
+    { use: score, matrix: { claim: "${data-claims}" }, metric: las, from: "frozen/${claim.of}/*/parse/spoken", against: "frozen/${claim.over}/*/parse/spoken" }
 
 targets: [table1, table2, table3, table4, curve, claims]

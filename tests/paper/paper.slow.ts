@@ -28,7 +28,7 @@ test("the paper's graph runs to its end, and fills every table", async () => {
   assert.equal(figuresIn('table3'), [12, 12, 12, 12, 11, 11, 11, 11]);
   assert.equal(figuresIn('table4'), [4, 4, 4, 4, 4]);
   assert.equal(figuresIn('curve'), [4, 4]);
-  assert.equal(figuresIn('claims'), [5, 5, 5, 4, 4, 4, 4, 4, 3, 3, 3]);
+  assert.equal(figuresIn('claims'), [5, 5, 5, 4, 4, 4, 4, 4, 4, 4, 4]);
   const curves = readdirSync(project.at(FOLDER)).filter((name) => /^model-oscar-1-.*svg$/.test(name));
   assert.is(curves.length, 5, 'perplexity and four scores');
 });

@@ -18,8 +18,7 @@ test('with no file and no network, the plan has a stage for every figure of the 
       Object.keys(values)
         .filter(
           (column) =>
-            values[column] !== undefined &&
-            !(beside.startsWith('frozen') && table === 'claims' && column === 'spoken-las'),
+            values[column] !== undefined
         )
         .map((column) => `${table}/${beside}/${column}`),
     ),
