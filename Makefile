@@ -17,7 +17,7 @@ else
 NEEDS_demo := artifacts/demo/crawl
 endif
 
-.PHONY: all build lint test test-paper test-faults test-slurm conformance bench
+.PHONY: all build lint test test-paper test-package test-faults test-slurm conformance bench
 
 all: build $(NEEDS_$(PIPELINE))
 	$(AFFINAGE) run $(PIPELINE) $(DATA_$(PIPELINE)) $(SET)
@@ -39,6 +39,9 @@ test-paper: build
 
 test-faults: build
 	$(TSX) tests/run.ts faults.slow
+
+test-package: build
+	$(TSX) tests/run.ts package.slow
 
 test-slurm: build
 	tests/support/with-slurm.sh $(TSX) tests/run.ts slurm.slow

@@ -5,9 +5,9 @@ import type { ReadOptions, RunOptions, StageSummary } from './library/types.js';
 
 export { z } from 'zod';
 export { filterDocuments, filterLines, type Verdict } from './engine/filter.js';
-export { defineStage, type Flow, type Stage, type Task } from './engine/stage.js';
+export type { Flow, Stage, Task } from './engine/stage.js';
 export { DataError, UsageError } from './lib/errors.js';
-export { type Document, defineFilter, withColumn } from './library/stages.js';
+export { type Document, defineFilter, defineStage, withColumn } from './library/stages.js';
 export type { ReadOptions, RunEvent, RunOptions, StageSummary } from './library/types.js';
 
 /** Runs a pipeline file or a recipe, and says what each stage did. It prints nothing. */

@@ -4,7 +4,8 @@ import type { Store } from '../engine/store/store.js';
 import { readBatch } from '../engine/task/context.js';
 import { rowsOf } from '../lib/arrow/batches.js';
 import { sum } from '../lib/collections.js';
-import { formatBytes, formatCount, formatDuration } from '../lib/units.js';
+import { shownPath } from '../lib/paths.js';
+import { formatBytes, formatCount, formatDuration, plural } from '../lib/units.js';
 import type { Kind } from '../schemas/kinds.js';
 import { table } from './terminal.js';
 
@@ -42,6 +43,17 @@ function otherCounts({ name, report }: StageRun): string[] {
   return Object.entries(report.counts).map(([group, counts]) => `${name}, ${group}: ${listCounts(counts)}`);
 }
 
+/** Its rows are files, which the table alone would not say. */
+function exportLine({ name, node, result }: StageRun, store: Store): string[] {
+  if (result?.kind !== 'exported-files') return [];
+  const files = result.shards.flatMap((shard) => rowsOf<{ rows: number; size: number }>(readBatch(store, shard)));
+  const [rows, size] = [sum(files, (file) => file.rows), sum(files, (file) => file.size)];
+  const { to = '.' } = node.params as { to?: string };
+  return [
+    `${name}, exported to ${shownPath(to)}: ${plural(rows, 'row')} in ${plural(files.length, 'file')}, ${formatBytes(size)}`,
+  ];
+}
+
 function formatCell(value: unknown): string {
   if (typeof value !== 'number') return String(value ?? '');
   return Number.isInteger(value) ? formatCount(value) : value.toFixed(2);
@@ -71,7 +83,8 @@ export function summaryOf(stages: readonly StageRun[], store: Store): string {
       store,
     ),
   );
-  return [rowsTable(stages), stages.flatMap(otherCounts).join('\n'), ...results].filter(Boolean).join('\n\n');
+  const lines = stages.flatMap((stage) => [...otherCounts(stage), ...(stage.isStored ? exportLine(stage, store) : [])]);
+  return [rowsTable(stages), lines.join('\n'), ...results].filter(Boolean).join('\n\n');
 }
 
 export function warningsOf({ name, report }: StageRun): string[] {

@@ -34,7 +34,7 @@ function copyPhrase(copy: Copy, own: Document): string {
 function outcomePhrase({ outcome, reason, lines = 0, tokens = 0, removed = [] }: Step): string {
   const phrases: Record<Step['outcome'], string> = {
     kept: 'kept',
-    changed: `${plural(removed.length, 'line')} went, and it has ${formatCount(lines)} left`,
+    changed: `${plural(removed.length, 'line')} went, leaving ${formatCount(lines)}`,
     dropped: reason ? `dropped: ${oneLine(reason)}` : 'gone: no row has its id',
     tokenized: plural(tokens, 'token'),
     exported: 'exported',

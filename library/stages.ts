@@ -35,8 +35,16 @@ function checked(verdict: unknown, judge: string, id: string): Verdict {
   );
 }
 
+/** A stage of your own may leave out what only affinage's own need: the hash of its file stands for a version. */
+export function defineStage<Params = Record<string, never>>(
+  stage: Omit<Stage<Params>, 'version' | 'summary' | 'params'> & Partial<Stage<Params>>,
+): Stage<Params> {
+  const { version = 1, summary = '', params = z.strictObject({}) as z.ZodType as z.ZodType<Params> } = stage;
+  return { ...stage, version, summary, params };
+}
+
 export function defineFilter<Params = Record<string, never>>(filter: Filter<Params>): Stage<Params> {
-  const { name, params = z.strictObject({}) as z.ZodType as z.ZodType<Params>, judgeDocument, judgeLine } = filter;
+  const { name, params, judgeDocument, judgeLine } = filter;
   if (!judgeDocument && !judgeLine) throw new UsageError('a filter needs "judgeDocument" or "judgeLine"');
 
   function keepDocuments(batch: RecordBatch, task: Task<Params>): RecordBatch {
@@ -58,7 +66,7 @@ export function defineFilter<Params = Record<string, never>>(filter: Filter<Para
   }
 
   const map = (batch: RecordBatch, task: Task<Params>): RecordBatch => keepLines(keepDocuments(batch, task), task);
-  return { name, version: 1, summary: '', params, input: 'documents', output: 'documents', phases: { map } };
+  return defineStage({ name, params, input: 'documents', output: 'documents', phases: { map } });
 }
 
 /** The batch with a column replaced where it stands, or added at the end. */

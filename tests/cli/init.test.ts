@@ -1,0 +1,36 @@
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { parse } from 'yaml';
+import { init } from '../../dist/cli/init.js';
+import { ENGLISH, GERMAN, LID_MODEL } from '../support/fasttext.js';
+import { Project } from '../support/project.js';
+import { jsonLines } from '../support/prose.js';
+
+test('init writes a pipeline that runs, whatever the files are called', async () => {
+  const folder = 'my [texts] ${x}: #1';
+  const project = new Project(undefined, {
+    [`${folder}/a.jsonl`]: jsonLines([GERMAN, ENGLISH]),
+    [`${folder}/b.jsonl`]: jsonLines([GERMAN]),
+    [`${folder}/notes.md`]: '',
+  });
+  await project.succeed('init', folder, '--language', 'DE', '--detector', LID_MODEL);
+  assert.match(parse(project.read('pipeline.yaml')).vars.files, /\/\*\.jsonl$/);
+  const { filtered, unique } = await project.run('unique', '--workers', '1');
+  assert.equal([filtered.rows, unique.rows], [2, 1]);
+});
+
+test('init refuses what it cannot use, and writes over nothing', async () => {
+  const project = new Project(undefined, { 'a.wet': '', 'b.txt': '', 'c.pdf': '', 'mine.yaml': '' });
+  const refusal = (files: string[], language = 'es', output = 'new.yaml') =>
+    init(
+      files.map((file) => project.at(file)),
+      { language, output: project.at(output) },
+    ).catch(String);
+  assert.match(await refusal(['a.wet'], 'es', 'mine.yaml'), /UsageError: .*mine.yaml exists/);
+  assert.match(await refusal(['a.wet'], 'spanish'), 'does not know the language "spanish"');
+  assert.match(await refusal(['a.wet', 'b.txt']), 'need different readers');
+  assert.match(await refusal(['c.pdf']), 'its extension is none of');
+  assert.match(await refusal(['*.xml']), 'there is no WET');
+});
+
+test.run();

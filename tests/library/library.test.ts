@@ -1,0 +1,73 @@
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { Table, tableFromIPC, tableToIPC } from 'apache-arrow';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import * as affinage from '../../dist/index.js';
+import { Project, ROOT } from '../support/project.js';
+import { jsonLines } from '../support/prose.js';
+
+const filter = (verdict: string) => `
+import { defineFilter, z } from 'affinage';
+export default defineFilter({
+  name: 'mine',
+  params: z.strictObject({ min: z.number().default(0) }),
+  judgeDocument: ({ text }, { min }) => ${verdict},
+});`;
+
+// Nothing is installed here, and the folder says that its files are CommonJS.
+const project = new Project(
+  { texts: { use: 'read', files: 'texts.jsonl' }, mine: { use: './mine.js', from: 'texts', 'keep-rejected': true } },
+  { 'texts.jsonl': jsonLines(['a', 'bb', 'ccc']), 'package.json': '{ "type": "commonjs" }' },
+);
+const file = project.at('pipeline.yaml');
+const options = { artifacts: project.at('artifacts'), set: { 'mine.min': 2 }, workers: 1 };
+
+async function textsOf(more = {}) {
+  const batches = [];
+  for await (const batch of affinage.read(file, 'mine', { ...options, ...more })) batches.push(batch);
+  // The batches must suit the user's own copy of Arrow.
+  return [...tableFromIPC(tableToIPC(new Table(batches))).getChild('text')];
+}
+
+test('a pipeline runs with events, its rows are read, and editing a filter reruns it', async () => {
+  project.write('mine.js', filter("(text.length < min ? 'short' : undefined)"));
+  const events = [];
+  const { texts, mine } = await affinage.run(file, { ...options, onEvent: (event) => events.push(event) });
+  assert.equal([mine.rows, mine.dropped], [2, { short: 1 }]);
+  assert.equal(
+    events.filter(({ stage, type }) => stage === 'texts' && type !== 'progress'),
+    [
+      { type: 'tasks', stage: 'texts', done: 0, total: 1 },
+      { type: 'tasks', stage: 'texts', done: 1, total: 1 },
+      { type: 'finished', stage: 'texts', summary: texts },
+    ],
+  );
+  assert.equal([await textsOf(), await textsOf({ rejected: true })], [['bb', 'ccc'], ['a']]);
+
+  project.write('mine.js', filter("(text.length > min ? 'long' : undefined)"));
+  const edited = await affinage.run(file, options);
+  assert.equal([edited.texts.ran, edited.mine.ran, await textsOf()], [0, 1, ['a', 'bb']]);
+});
+
+test('failures are thrown, and a signal stops the run', async () => {
+  project.write('mine.js', filter('text.length > min'));
+  const failure = (more = {}) => affinage.run(file, { ...options, ...more }).catch((error) => error);
+  const verdict = await failure();
+  assert.instance(verdict, affinage.DataError);
+  assert.match(verdict.message, 'stage "mine": judgeDocument gave false for doc-0. Return a reason');
+  assert.instance(await failure({ stages: ['nine'] }), affinage.UsageError);
+  assert.instance(await failure({ workers: 0 }), affinage.UsageError);
+  const stopping = new AbortController();
+  assert.is((await failure({ signal: stopping.signal, onEvent: () => stopping.abort() })).name, 'AbortError');
+});
+
+test('the exported names and their types are as documented', () => {
+  const names = 'DataError UsageError defineFilter defineStage filterDocuments filterLines read run withColumn z';
+  assert.is(Object.keys(affinage).join(' '), names);
+  const flags = '--ignoreConfig --noEmit --strict --skipLibCheck --module nodenext --types node'.split(' ');
+  const tsc = spawnSync(join(ROOT, 'node_modules/.bin/tsc'), [...flags, 'tests/library/types.ts'], { cwd: ROOT });
+  assert.is(tsc.status, 0, String(tsc.stdout));
+});
+
+test.run();
