@@ -1,7 +1,7 @@
 PIPELINE ?= demo
 AFFINAGE := node dist/cli/main.js
 TSX := node --import tsx
-SOURCES := index.ts $(shell find cli demo engine lib library schemas stages -name '*.ts')
+SOURCES := index.ts $(shell find cli demo engine kernels lib library schemas stages -name '*.ts')
 INSTALLED := node_modules/.package-lock.json
 BUILT := dist/.built
 

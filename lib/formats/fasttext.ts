@@ -1,5 +1,6 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { DataError } from '../errors.js';
+import { KernelMemory } from '../kernel.js';
 
 /**
  * fastText's classifiers, plain (`.bin`) or quantised (`.ftz`), in versions 11 and 12 of its format.
@@ -13,8 +14,8 @@ const LOSSES = [undefined, 'hierarchical', 'logistic', 'softmax', 'logistic'] as
 const CENTROIDS = 256;
 const WINDOW_BYTES = 1 << 16;
 const LARGEST_READ = 1 << 30;
-
-export const LABEL_PREFIX = '__label__';
+const MOST_MATRIX_BYTES = 3_500_000_000;
+const LABEL_PREFIX = '__label__';
 
 export interface FastTextDictionary {
   readonly dimensions: number;
@@ -34,7 +35,9 @@ export interface FastTextDictionary {
 }
 
 export interface FastTextModel extends FastTextDictionary {
-  readonly input: Float32Array;
+  /** The input matrix is read straight into the memory that prediction runs on. This is its address. */
+  readonly input: number;
+  readonly memory: KernelMemory;
   readonly output: Float32Array;
 }
 
@@ -105,17 +108,22 @@ class Cursor {
     return word;
   }
 
-  buffer(bytes: number): ArrayBuffer {
+  fill({ buffer, byteOffset, byteLength: bytes }: ArrayBufferView): void {
     this.#need(bytes);
-    const buffer = new ArrayBuffer(bytes);
     for (let filled = 0; filled < bytes; ) {
-      const part = new Uint8Array(buffer, filled, Math.min(LARGEST_READ, bytes - filled));
+      const part = new Uint8Array(buffer, byteOffset + filled, Math.min(LARGEST_READ, bytes - filled));
       const read = readSync(this.#descriptor, part, 0, part.length, this.#position + filled);
       this.expect(read > 0, 'it shrank while being read');
       filled += read;
     }
     this.#position += bytes;
-    return buffer;
+  }
+
+  buffer(bytes: number): ArrayBuffer {
+    this.#need(bytes);
+    const filled = new Uint8Array(bytes);
+    this.fill(filled);
+    return filled.buffer;
   }
 
   floats(count: number): Float32Array {
@@ -135,7 +143,8 @@ function readDictionary(cursor: Cursor): FastTextDictionary {
   if (purpose !== SUPERVISED) cursor.fail('this fastText model holds word vectors; expected a classifier');
   const loss = LOSSES[lossCode] ?? cursor.fail(`fastText's loss number ${lossCode} is not supported`);
   const [entries, wordCount, labelCount] = cursor.int32s(3);
-  cursor.expect(dimensions > 0 && labelCount > 0 && entries === wordCount + labelCount, 'its sizes disagree');
+  cursor.expect(dimensions > 0 && buckets >= 0 && labelCount > 0, 'a size is too small');
+  cursor.expect(entries === wordCount + labelCount, 'its sizes disagree');
   cursor.int64();
   const keptCount = cursor.int64();
 
@@ -155,6 +164,8 @@ function readDictionary(cursor: Cursor): FastTextDictionary {
     }
   }
   const keptBuckets = keptCount < 0 ? undefined : new Int32Array(cursor.buffer(keptCount * 8));
+  const isInRange = (value: number, at: number): boolean => value >= 0 && value < (at % 2 ? keptCount : buckets);
+  cursor.expect(keptBuckets?.every(isInRange) ?? true, 'a pruned bucket is out of range');
   // Classifiers of version 11 were trained without character n-grams, whatever their header says.
   const longestNgram = version === 11 ? 0 : longest;
   return {
@@ -171,13 +182,13 @@ function readDictionary(cursor: Cursor): FastTextDictionary {
   };
 }
 
-/** Reads a product quantiser, and gives the rows that `codes` stand for. */
-function decode(cursor: Cursor, codes: Uint8Array, rows: number, columns: number): Float32Array {
+/** Reads a product quantiser, and fills `matrix` with the rows that `codes` stand for. */
+function decode(cursor: Cursor, codes: Uint8Array, matrix: Float32Array, columns: number): Float32Array {
+  const rows = matrix.length / columns;
   const [dimensions, parts, partSize, lastSize] = cursor.int32s(4);
   const fits = dimensions === columns && (parts - 1) * partSize + lastSize === columns;
   cursor.expect(fits && codes.length === rows * parts, 'a quantiser does not fit its matrix');
   const centroids = cursor.floats(dimensions * CENTROIDS);
-  const matrix = new Float32Array(rows * columns);
   let filled = 0;
   for (let at = 0; at < codes.length; at++) {
     const part = at % parts;
@@ -188,13 +199,23 @@ function decode(cursor: Cursor, codes: Uint8Array, rows: number, columns: number
   return matrix;
 }
 
-function readMatrix(cursor: Cursor, isQuantised: boolean, rows: number, columns: number): Float32Array {
+function readMatrix(
+  cursor: Cursor,
+  isQuantised: boolean,
+  rows: number,
+  columns: number,
+  allocate: (length: number) => Float32Array,
+): Float32Array {
   const hasNorms = isQuantised && cursor.byte() === 1;
   cursor.expect(cursor.int64() === rows && cursor.int64() === columns, 'a matrix does not fit the dictionary');
-  if (!isQuantised) return cursor.floats(rows * columns);
-  const matrix = decode(cursor, new Uint8Array(cursor.buffer(cursor.int32())), rows, columns);
+  if (rows * columns * Float32Array.BYTES_PER_ELEMENT > MOST_MATRIX_BYTES) {
+    cursor.fail(`a matrix of this fastText model passes the limit of ${MOST_MATRIX_BYTES / 1e9} GB`);
+  }
+  const matrix = allocate(rows * columns);
+  if (isQuantised) decode(cursor, new Uint8Array(cursor.buffer(cursor.int32())), matrix, columns);
+  else cursor.fill(matrix);
   if (hasNorms) {
-    const norms = decode(cursor, new Uint8Array(cursor.buffer(rows)), rows, 1);
+    const norms = decode(cursor, new Uint8Array(cursor.buffer(rows)), new Float32Array(rows), 1);
     for (let row = 0; row < rows; row++) {
       for (let at = row * columns; at < (row + 1) * columns; at++) matrix[at] *= norms[row];
     }
@@ -221,8 +242,18 @@ export function readFastText(path: string, name: string): FastTextModel {
     const { words, labels, buckets, keptBuckets, dimensions } = dictionary;
     const isQuantised = cursor.byte() === 1;
     const ngramRows = keptBuckets ? keptBuckets.length / 2 : buckets;
-    const input = readMatrix(cursor, isQuantised, words.length + ngramRows, dimensions);
-    const output = readMatrix(cursor, cursor.byte() === 1 && isQuantised, labels.length, dimensions);
-    return { ...dictionary, input, output };
+    const memory = new KernelMemory();
+    const input = readMatrix(cursor, isQuantised, words.length + ngramRows, dimensions, (length) =>
+      memory.view(Float32Array, memory.allocate(length * Float32Array.BYTES_PER_ELEMENT), length),
+    );
+    const isOutputQuantised = cursor.byte() === 1 && isQuantised;
+    const output = readMatrix(
+      cursor,
+      isOutputQuantised,
+      labels.length,
+      dimensions,
+      (length) => new Float32Array(length),
+    );
+    return { ...dictionary, memory, input: input.byteOffset, output };
   });
 }

@@ -1,84 +1,86 @@
-import { NumberBuilder } from '../../arrow/builders.js';
+import type { TextColumn } from '../../arrow/columns.js';
 import type { FastTextModel } from '../../formats/fasttext.js';
+import { type KernelMemory, Scratch, type Variables } from '../../kernel.js';
+import { dictionary, wordCache } from '../kernel-tables.js';
 import { type Detection, type Detector, UNDETECTED } from './detector.js';
-import { END_OF_LINE, Features, FNV_START, hashByte, hashBytes } from './features.js';
 import { type OutputLayer, outputLayer } from './output-layer.js';
-import { LABEL, LINE_ENDS, WordVectors } from './word-vectors.js';
 
 /**
  * fastText's prediction (Joulin et al. 2016), on UTF-8 bytes. A text is one line: it always ends with the end token,
  * and an LF inside it is a space. Rows are summed word by word, so probabilities differ in their last bits.
+ * kernels/language.ts does the summing, and describes the tables that are laid out here.
  */
 
-const SPACE = 0x20;
-/** Bits for NUL, tab, LF, VT, FF and CR. */
-const CONTROL_SEPARATORS = 0b11_1110_0000_0001;
-const WORDS_AT_ONCE = 256;
-const END_HASH = hashBytes(END_OF_LINE);
+interface Kernel {
+  indexWords(): void;
+  embed(text: number, length: number, hashes: number): number;
+}
 
-function isSeparator(byte: number): boolean {
-  return byte <= SPACE && (byte === SPACE || ((CONTROL_SEPARATORS >> byte) & 1) === 1);
+const FLOAT_BYTES = 4;
+const LANE_GROUP_BYTES = 64;
+const CACHE_BYTES = 12 << 20;
+
+function spellingsOf({ words }: FastTextModel): TextColumn {
+  const offsets = new Int32Array(words.length + 1);
+  for (let row = 0; row < words.length; row++) offsets[row + 1] = offsets[row] + words[row].length;
+  return { values: Buffer.from(words.join(''), 'latin1'), offsets };
+}
+
+function pruningTables({ memory, buckets, keptBuckets: pairs }: FastTextModel): Variables {
+  if (!pairs) return {};
+  const rowOf = new Map<number, number>();
+  for (let at = 0; at < pairs.length; at += 2) rowOf.set(pairs[at], pairs[at + 1]);
+  const kept = Int32Array.from(rowOf.keys()).sort();
+  const groups = new Int32Array(2 * Math.ceil(buckets / 32));
+  for (let rank = kept.length - 1; rank >= 0; rank--) {
+    const group = 2 * (kept[rank] >> 5);
+    groups[group] |= 1 << (kept[rank] & 31);
+    groups[group + 1] = rank;
+  }
+  return { keptBits: memory.place(groups), keptRows: memory.place(kept.map((bucket) => rowOf.get(bucket) as number)) };
 }
 
 export class FastTextDetector implements Detector {
   readonly labels: readonly string[];
-  readonly #features: Features;
-  readonly #cache: WordVectors;
+  readonly #memory: KernelMemory;
+  readonly #kernel: Kernel;
   readonly #predict: OutputLayer;
-  readonly #hidden: Float32Array;
-  readonly #vectors = new Int32Array(WORDS_AT_ONCE);
-  /** The line's words, if the model has word n-grams. */
-  readonly #hashes?: NumberBuilder<Int32Array>;
-  #rows = 0;
+  readonly #text: Scratch;
+  /** For the line's words, if the model has word n-grams. */
+  readonly #hashes?: Scratch;
+  readonly #hiddenAddress: number;
+  #hidden: Float32Array = new Float32Array(0);
 
-  constructor(model: FastTextModel) {
+  constructor(private readonly model: FastTextModel) {
+    const { memory, input, dimensions, buckets, shortestNgram, longestNgram, wordNgrams } = model;
+    const rowBytes = FLOAT_BYTES * dimensions;
+    const sumBytes = Math.ceil(rowBytes / LANE_GROUP_BYTES) * LANE_GROUP_BYTES;
     this.labels = model.labels;
-    this.#features = new Features(model);
-    this.#cache = new WordVectors(model, this.#features);
+    this.#memory = memory;
     this.#predict = outputLayer(model);
-    this.#hidden = new Float32Array(this.#cache.width);
-    if (model.wordNgrams > 1) this.#hashes = new NumberBuilder(Int32Array);
+    this.#text = new Scratch(memory);
+    if (wordNgrams > 1) this.#hashes = new Scratch(memory);
+    this.#hiddenAddress = memory.allocate(sumBytes);
+    this.#kernel = memory.start<Kernel>('language', {
+      ...{ input, rowBytes, sumBytes, buckets, shortestNgram, longestNgram, wordNgrams },
+      ...dictionary(memory, spellingsOf(model)),
+      ...pruningTables(model),
+      ...wordCache(memory, CACHE_BYTES, sumBytes),
+      hidden: this.#hiddenAddress,
+      partial: memory.allocate(2 * sumBytes),
+    });
+    this.#kernel.indexWords();
   }
 
   detect(bytes: Uint8Array, start: number, end: number): Detection {
-    const hidden = this.#hidden.fill(0);
-    this.#rows = 0;
-    for (let at = start; at < end; ) at = this.#addWords(bytes, at, end);
-    this.#rows += this.#features.addWord(END_OF_LINE, 0, END_OF_LINE.length, END_HASH, hidden, 0);
-    if (this.#hashes) {
-      this.#hashes.push(END_HASH);
-      this.#rows += this.#features.addWordNgrams(this.#hashes.toArray(), hidden);
-      this.#hashes.length = 0;
+    // A word takes two bytes or more with its space, and its hash four.
+    const hashes = this.#hashes?.reserve(2 * (end - start) + 8) ?? 0;
+    const text = this.#text.hold(bytes.subarray(start, end));
+    if (this.#kernel.embed(text, end - start, hashes) === 0) return UNDETECTED;
+    // The view is emptied whenever the memory grows.
+    if (this.#hidden.length === 0) {
+      this.#hidden = this.#memory.view(Float32Array, this.#hiddenAddress, this.model.dimensions);
     }
-    if (this.#rows === 0) return UNDETECTED;
-    for (let at = 0; at < hidden.length; at++) hidden[at] /= this.#rows;
-    return this.#predict(hidden);
-  }
-
-  /** Adds the next few words to the hidden vector, and gives where it stopped. */
-  #addWords(bytes: Uint8Array, start: number, end: number): number {
-    const cache = this.#cache;
-    const vectors = this.#vectors;
-    cache.reserve(WORDS_AT_ONCE);
-    let words = 0;
-    let at = start;
-    for (let tokens = 0; tokens < WORDS_AT_ONCE && at < end; at++) {
-      const first = at;
-      let hash = FNV_START;
-      for (; at < end && !isSeparator(bytes[at]); at++) hash = hashByte(hash, bytes[at]);
-      if (at === first) continue;
-      tokens++;
-      const entry = cache.entryOf(bytes, first, at, hash);
-      const rows = cache.rowsAt(entry);
-      if (rows === LINE_ENDS) {
-        at = end;
-      } else if (rows !== LABEL) {
-        this.#rows += rows;
-        vectors[words++] = cache.vectorAt(entry);
-        this.#hashes?.push(hash);
-      }
-    }
-    cache.addAll(vectors, words, this.#hidden);
-    return at;
+    return this.#predict(this.#hidden);
   }
 }

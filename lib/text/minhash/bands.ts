@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { rowOf, type TextColumn } from '../../arrow/columns.js';
+import { KernelMemory, Scratch } from '../../kernel.js';
 import { mix32, Random } from '../../random.js';
 import { WordHashes } from '../words.js';
 
@@ -22,46 +23,37 @@ export interface BandKeys {
   readonly low: Uint32Array;
 }
 
-/** This many minima are kept in registers during one pass over the n-grams. */
-const LANES = 4;
-const LARGEST = 2 ** 31 - 1;
+interface Kernel {
+  findMinima(lows: number, highs: number, ngrams: number, multipliers: number, minima: number, hashes: number): void;
+}
 
-/** Hash function `i` maps the two halves of an n-gram's hash to `low * multipliers[i] + high`. */
-function findMinima(ngrams: WordHashes, multipliers: Int32Array, minima: Int32Array): void {
-  const { length } = ngrams;
-  const lows = ngrams.low.values;
-  const highs = ngrams.high.values;
-  for (let first = 0; first < multipliers.length; first += LANES) {
-    const multiplier0 = multipliers[first];
-    const multiplier1 = multipliers[first + 1];
-    const multiplier2 = multipliers[first + 2];
-    const multiplier3 = multipliers[first + 3];
-    let least0 = LARGEST;
-    let least1 = LARGEST;
-    let least2 = LARGEST;
-    let least3 = LARGEST;
-    for (let at = 0; at < length; at++) {
-      const low = lows[at];
-      const high = highs[at];
-      least0 = Math.min(least0, (Math.imul(low, multiplier0) + high) | 0);
-      least1 = Math.min(least1, (Math.imul(low, multiplier1) + high) | 0);
-      least2 = Math.min(least2, (Math.imul(low, multiplier2) + high) | 0);
-      least3 = Math.min(least3, (Math.imul(low, multiplier3) + high) | 0);
-    }
-    minima[first] = least0;
-    minima[first + 1] = least1;
-    minima[first + 2] = least2;
-    minima[first + 3] = least3;
+/** kernels/minhash.ts finds this many minima in one pass over the n-grams. */
+const LANES = 16;
+
+class Minima {
+  readonly #memory = new KernelMemory();
+  readonly #kernel = this.#memory.start<Kernel>('minhash');
+  readonly #blocks = Array.from({ length: 4 }, () => new Scratch(this.#memory));
+
+  /** The least hash of the n-grams under each multiplier, valid until the next call. */
+  of({ low, high, length }: WordHashes, multipliers: Int32Array): Int32Array {
+    const [lows, highs, factors, output] = this.#blocks;
+    const minima = output.reserve(multipliers.byteLength);
+    const ngrams = [lows.hold(low.toArray()), highs.hold(high.toArray()), length] as const;
+    this.#kernel.findMinima(...ngrams, factors.hold(multipliers), minima, multipliers.length);
+    return this.#memory.view(Int32Array, minima, multipliers.length);
   }
 }
 
+let finder: Minima | undefined;
+
 export function bandKeys(texts: TextColumn, { ngram, bands, 'band-size': bandSize, seed }: BandSettings): BandKeys {
   const random = new Random(seed);
-  const minima = new Int32Array(Math.ceil((bands * bandSize) / LANES) * LANES);
-  const multipliers = minima.map(() => random.uint32() | 1);
+  const multipliers = new Int32Array(Math.ceil((bands * bandSize) / LANES) * LANES).map(() => random.uint32() | 1);
   const rows = texts.offsets.length - 1;
   const keys = { high: new Uint32Array(rows * bands), low: new Uint32Array(rows * bands) };
   const words = new WordHashes(true);
+  finder ??= new Minima();
   for (let row = 0; row < rows; row++) {
     words.read(texts.values, texts.offsets[row], texts.offsets[row + 1]);
     words.toNgrams(ngram);
@@ -69,7 +61,7 @@ export function bandKeys(texts: TextColumn, { ngram, bands, 'band-size': bandSiz
       const digest = hash('sha256', rowOf(texts, row) as Buffer, 'buffer');
       words.push(digest.readInt32LE(0), digest.readInt32LE(4));
     }
-    findMinima(words, multipliers, minima);
+    const minima = finder.of(words, multipliers);
     for (let band = 0; band < bands; band++) {
       let high = band;
       let low = band;

@@ -5,7 +5,7 @@ import { type Arpa, idOf, readArpa } from '../../formats/arpa-reader.js';
 import { lineEnd } from '../lines.js';
 import { loadTokenizer, type Tokenizer, type TokenizerFile } from '../tokenizer/index.js';
 import { WORD_MARK } from '../tokenizer/unigram.js';
-import { ABSENT, SPACE } from '../tokenizer/word-table.js';
+import { Vocabulary } from './vocabulary.js';
 
 /** Perplexity as CCNet has it (cc_net, perplexity.py): per token, with the end of each sentence counted as one. */
 
@@ -18,6 +18,7 @@ const BATCH_TOKENS = 8192;
 export class Scorer {
   /** The model's word for each of the tokenizer's ids. */
   readonly #wordOf: Int32Array;
+  #vocabulary?: Vocabulary;
 
   /** Without a tokenizer, the words are what lies between spaces, tabs and other ASCII controls. */
   constructor(
@@ -92,14 +93,8 @@ export class Scorer {
   }
 
   #appendWords(bytes: Uint8Array, start: number, end: number, ids: ListBuilder<Int32Array>): void {
-    const { words, unknown } = this.arpa;
-    for (let at = start; at < end; at++) {
-      const first = at;
-      while (at < end && bytes[at] > SPACE) at++;
-      if (at === first) continue;
-      const found = words.find(bytes, first, at);
-      ids.push(found === ABSENT ? unknown : words.entries.values[found + 1]);
-    }
+    this.#vocabulary ??= new Vocabulary(this.arpa);
+    this.#vocabulary.encodeInto(bytes, start, end, ids);
   }
 }
 

@@ -1,6 +1,6 @@
-import type { NumberBuilder } from '../../arrow/builders.js';
 import { DataError } from '../../errors.js';
-import { buildTrie, endsKey, leadsTo, offsetOf, valueIn } from './trie.js';
+import { KernelMemory, Scratch, type Variables } from '../../kernel.js';
+import { buildTrie } from './trie.js';
 
 /**
  * SentencePiece's normaliser, the "precompiled character map": the size of a trie, the trie, then replacements that
@@ -8,6 +8,12 @@ import { buildTrie, endsKey, leadsTo, offsetOf, valueIn } from './trie.js';
  */
 
 const UNIT_BYTES = 4;
+
+type Normaliser = (text: Uint8Array) => Uint8Array;
+
+interface Kernel {
+  normalise(text: number, length: number, output: number, room: number): number;
+}
 
 export class CharacterMap {
   readonly #units: Int32Array;
@@ -24,30 +30,28 @@ export class CharacterMap {
     this.#replacements = stored.subarray(trieEnd);
   }
 
-  /** Appends the normal form of a stretch of UTF-8. */
-  apply(bytes: Uint8Array, start: number, end: number, output: NumberBuilder<Uint8Array>): void {
-    const units = this.#units;
-    const replacements = this.#replacements;
-    const root = offsetOf(units[0]);
-    for (let at = start; at < end; ) {
-      let ruleEnd = 0;
-      let replacement = 0;
-      for (let next = at, base = root; next < end; next++) {
-        const unit = units[base ^ bytes[next]];
-        if (!leadsTo(unit, bytes[next])) break;
-        base ^= bytes[next] ^ offsetOf(unit);
-        if (endsKey(unit)) {
-          ruleEnd = next + 1;
-          replacement = valueIn(units[base]);
-        }
+  /** For kernels/unigram/character-map.ts. */
+  placeIn(memory: KernelMemory): Variables {
+    return {
+      rules: memory.place(this.#units),
+      ruleUnits: this.#units.length,
+      replacements: memory.place(this.#replacements),
+      replacementBytes: this.#replacements.length,
+    };
+  }
+
+  /** A function from UTF-8 to its normal form, which is valid until the next call. */
+  normaliser(): Normaliser {
+    const memory = new KernelMemory();
+    const kernel = memory.start<Kernel>('unigram', this.placeIn(memory));
+    const [input, output] = [new Scratch(memory), new Scratch(memory)];
+    return (text) => {
+      for (let room = text.length + 1; ; room *= 2) {
+        const normal = output.reserve(room);
+        const length = kernel.normalise(input.hold(text), text.length, normal, room);
+        if (length >= 0) return memory.view(Uint8Array, normal, length);
       }
-      if (ruleEnd === 0) {
-        output.push(bytes[at++]);
-      } else {
-        while (replacements[replacement] > 0) output.push(replacements[replacement++]);
-        at = ruleEnd;
-      }
-    }
+    };
   }
 }
 

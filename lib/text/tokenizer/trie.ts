@@ -4,10 +4,10 @@ import { NumberBuilder } from '../../arrow/builders.js';
  * A double-array trie over bytes, in the layout of darts-clone, in which SentencePiece stores its character maps.
  * A node is known by its base, and its child for a byte is the unit at `base ^ byte`. A unit holds that byte, whether
  * a key ends there, and how far its own base lies. The value of a key is in the unit at its node's base.
+ * kernels/unigram/trie.ts reads it.
  */
 
 const IS_VALUE = 1 << 31;
-const LABEL_BITS = IS_VALUE | 0xff;
 const ENDS_KEY = 1 << 8;
 /** Set where the offset is stored in units of a block. */
 const IS_FAR = 1 << 9;
@@ -15,22 +15,6 @@ const NEAR_OFFSETS = 1 << 21;
 const BLOCK = 256;
 /** Only the newest units are searched for room, which keeps building linear. */
 const OPEN_UNITS = 4 * BLOCK;
-
-export function leadsTo(unit: number, byte: number): boolean {
-  return (unit & LABEL_BITS) === byte;
-}
-
-export function endsKey(unit: number): boolean {
-  return (unit & ENDS_KEY) !== 0;
-}
-
-export function offsetOf(unit: number): number {
-  return (unit >>> 10) << ((unit & IS_FAR) >> 6);
-}
-
-export function valueIn(unit: number): number {
-  return unit & ~IS_VALUE;
-}
 
 class TrieBuilder {
   readonly units = new NumberBuilder(Int32Array);

@@ -106,12 +106,6 @@ export class WordTable {
     }
   }
 
-  clear(): void {
-    this.#slots.fill(0);
-    this.entries.length = 0;
-    this.size = 0;
-  }
-
   #grow(): void {
     const old = this.#slots;
     const slots = new Int32Array(2 * old.length);

@@ -51,10 +51,10 @@ function countScriptRuns(samples: Iterable<WordCounts>, characterMap: CharacterM
   }
   const runs = new WordTable();
   const scratch = new TextBuilder();
+  const normalise = characterMap.normaliser();
   words.forEach((bytes, start, end, count) => {
-    scratch.length = 0;
-    characterMap.apply(bytes, start, end, scratch);
-    for (const word of textOf(scratch.values, 0, scratch.length).split(' ')) {
+    const normal = normalise(bytes.subarray(start, end));
+    for (const word of textOf(normal, 0, normal.length).split(' ')) {
       if (word === '') continue;
       scratch.length = 0;
       scratch.appendString(WORD_MARK + word.match(SCRIPT_RUN)?.join(' '));

@@ -1,0 +1,40 @@
+import { type NumberBuilder, TextBuilder } from '../../arrow/builders.js';
+import type { Arpa } from '../../formats/arpa-reader.js';
+import { KernelMemory, Scratch } from '../../kernel.js';
+import { dictionary, wordCache } from '../kernel-tables.js';
+
+interface Kernel {
+  indexWords(): void;
+  encode(text: number, length: number, ids: number): number;
+}
+
+const CACHE_BYTES = 2 << 20;
+
+/** A model's ids for the words of a text, which lie between spaces, tabs and other ASCII controls. */
+export class Vocabulary {
+  readonly #memory = new KernelMemory();
+  readonly #text = new Scratch(this.#memory);
+  readonly #ids = new Scratch(this.#memory);
+  readonly #kernel: Kernel;
+
+  constructor({ words, unknown }: Arpa) {
+    // The table lists them in the order of their ids.
+    const spellings = new TextBuilder();
+    words.forEach((bytes, start, end) => {
+      spellings.addRow(bytes.subarray(start, end));
+    });
+    this.#kernel = this.#memory.start<Kernel>('vocabulary', {
+      ...dictionary(this.#memory, spellings.toColumn()),
+      ...wordCache(this.#memory, CACHE_BYTES, 0),
+      unknown,
+    });
+    this.#kernel.indexWords();
+  }
+
+  encodeInto(bytes: Uint8Array, start: number, end: number, ids: NumberBuilder<Int32Array>): void {
+    // A word takes two bytes or more with its space, and its id four.
+    const output = this.#ids.reserve(2 * (end - start + 1));
+    const count = this.#kernel.encode(this.#text.hold(bytes.subarray(start, end)), end - start, output);
+    ids.append(this.#memory.view(Int32Array, output, count));
+  }
+}
