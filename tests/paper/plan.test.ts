@@ -16,10 +16,7 @@ test('with no file and no network, the plan has a stage for every figure of the 
   const cells = [...PUBLISHED_SCORES].flatMap(([table, rows]) =>
     rows.flatMap(({ beside, values }) =>
       Object.keys(values)
-        .filter(
-          (column) =>
-            values[column] !== undefined
-        )
+        .filter((column) => values[column] !== undefined)
         .map((column) => `${table}/${beside}/${column}`),
     ),
   );
