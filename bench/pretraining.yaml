@@ -15,7 +15,7 @@ stages:
 
   tiny:            { use: train, from: shards, size: tiny, steps: 2000, precision: "${precision}" }
   tiny-untrained:  { use: train, from: shards, size: tiny, steps: 0 }
-  small:           { use: train, from: shards, size: small, steps: 8000, precision: "${precision}" }
+  small:           { use: train, from: shards, size: small, steps: 2400, precision: "${precision}" }
   small-untrained: { use: train, from: shards, size: small, steps: 0 }
 
   sequoia: { use: dataset, train: "${data}/ud/sequoia/*train.conllu", dev: "${data}/ud/sequoia/*dev.conllu" }
