@@ -17,7 +17,7 @@ else
 NEEDS_demo := artifacts/demo/crawl
 endif
 
-.PHONY: all build lint test test-paper test-package test-faults test-slurm conformance bench
+.PHONY: all build lint test test-docs test-paper test-package test-faults test-slurm conformance bench
 
 all: build $(NEEDS_$(PIPELINE))
 	$(AFFINAGE) run $(PIPELINE) $(DATA_$(PIPELINE)) $(SET)
@@ -32,6 +32,10 @@ lint: $(INSTALLED)
 test: build lint
 	$(AFFINAGE) setup
 	tests/support/with-chromium.sh $(TSX) tests/run.ts $(ONLY)
+
+test-docs: build
+	$(AFFINAGE) setup
+	$(TSX) tests/run.ts docs.slow
 
 test-paper: build
 	$(AFFINAGE) setup

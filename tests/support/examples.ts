@@ -1,0 +1,70 @@
+import { readFileSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
+import { pairTable, TREEBANK } from './datasets.js';
+import { dump, page } from './dump.js';
+import { jsonLines } from './prose.js';
+import { frenchPages } from './tiny-paper.js';
+import { wetFile, wetRecord } from './wet.js';
+
+/** What the examples in the docs take for granted. */
+
+const SPANISH = [
+  'El queso madura durante varias semanas en una cueva fresca, donde le dan la vuelta cada mañana y lo frotan con sal.',
+  'Los vecinos del pueblo llevan la leche a la quesería antes de que salga el sol, y vuelven a sus casas por el camino del río.',
+];
+
+/** All that is changed in an example, so that it suits these files and takes seconds. */
+export const SMALLER: [string, string][] = [
+  ['steps: 4000, keep: [1000]', 'steps: 4, keep: [1]'],
+  ['model@1000', 'model@1'],
+  ['pieces: 65536', 'pieces: 150'],
+  ['seed: [1, 2, 3, 4]', 'seed: [1], epochs: 1'],
+  ['1MB', '1kB'],
+  ['4MB', '4kB'],
+  ['pipeline: oscar, vars: {', 'pipeline: oscar, vars: { detector: null,'],
+];
+
+export const BASE_STAGES = {
+  crawl: { use: 'crawl-sample', files: 'crawl/*.warc.wet.gz' },
+  wikipedia: { use: 'read', files: 'wiki/*.jsonl.gz' },
+  unique: { use: 'dedup', from: 'crawl' },
+  pieces: { use: 'train-tokenizer', from: 'unique', pieces: 150 },
+  tokens: { use: 'tokenize', from: 'unique', tokenizer: 'pieces' },
+  packed: { use: 'pack', from: 'tokens', length: 32 },
+  masked: { use: 'mask', from: 'packed' },
+  shards: { use: 'shard', from: 'masked' },
+  sequoia: TREEBANK,
+  gsd: TREEBANK,
+  xnli: { use: 'dataset', format: 'nli', train: 'pairs.tsv', dev: 'pairs.tsv' },
+  miniature: { use: 'pretrained', path: 'camembert-base' },
+  tagger: {
+    use: 'fine-tune',
+    matrix: { size: ['tiny', 'small'], data: ['sequoia', 'spoken'] },
+    from: 'sequoia',
+    model: 'miniature',
+    task: 'upos',
+    epochs: 1,
+  },
+};
+
+export function exampleFiles() {
+  const spanish = wetRecord({ text: SPANISH.join('\n'), id: '<urn:spanish>', url: 'https://example.org/page' });
+  const entities = [{ type: 'Location', start: 9, end: 16 }];
+  const spans = [2016, 2017, 2018].map((year) =>
+    JSON.stringify({ id: `${year}/a`, text: 'Il vit à Valence.', entities }),
+  );
+  // A dump is known by its content, so these need not be compressed as their names say.
+  const articles = dump(page('Brie', 'Le brie pèse {{convert|3|kg}} en moyenne.'));
+  return {
+    'crawl/0.warc.wet.gz': gzipSync(wetFile('french', frenchPages(30, 1))),
+    'crawl/1.warc.wet.gz': gzipSync(spanish),
+    'wiki/0.jsonl.gz': gzipSync(jsonLines(frenchPages(30, 2))),
+    'winer.jsonl.gz': gzipSync(spans.join('\n')),
+    'pairs.tsv': pairTable(6, 1),
+    'frwiki-latest-pages-articles-multistream.xml.bz2': articles,
+    'enwiki.xml.bz2': articles,
+    'train.conllu': readFileSync(TREEBANK.dev),
+    'dev.conllu': readFileSync(TREEBANK.dev),
+    'test.conllu': readFileSync(TREEBANK.test),
+  };
+}
