@@ -48,7 +48,7 @@ export class Progress {
   readonly #activities = new Map<string, Activity>();
   readonly #started = new Map<string, number>();
   readonly #redraw = terminal?.createLogUpdate(process.stderr, { showCursor: true });
-  readonly #timer = setInterval(() => this.#show(), this.#redraw ? REDRAW_MS : LOG_INTERVAL_MS);
+  readonly #timer = setInterval(() => this.#show(), this.#redraw ? REDRAW_MS : LOG_INTERVAL_MS).unref();
 
   #show(): void {
     const lines = [...this.#activities].slice(0, MOST_LINES).map(([stage, activity]) => describe(stage, activity));

@@ -1,12 +1,14 @@
 import { addAbortListener } from 'node:events';
 import { availableParallelism } from 'node:os';
 import type { RecordBatch } from 'apache-arrow';
+import { tableFromIPC } from '#installed-arrow';
 import { LocalExecutor, workersWithin } from '../engine/executors/local.js';
 import type { RunEvent as EngineEvent, StageReport } from '../engine/run/events.js';
 import { Run } from '../engine/run/run.js';
 import { readBatch } from '../engine/task/context.js';
 import { memoised } from '../lib/collections.js';
 import { UsageError } from '../lib/errors.js';
+import { toIpc } from '../lib/formats/parquet.js';
 import * as open from './open.js';
 import type { PipelineOptions, ReadOptions, RunEvent, RunOptions, StageSummary } from './types.js';
 
@@ -70,5 +72,8 @@ export async function run(file: string, options: RunOptions): Promise<Record<str
 
 export async function* read(file: string, stage: string, options: ReadOptions): AsyncGenerator<RecordBatch> {
   const finished = await open.finishedStage(file, stage, asCommandOptions(options));
-  for (const shard of open.readableShards(finished, options.rejected)) yield readBatch(finished.store, shard);
+  for (const shard of open.readableShards(finished, options.rejected)) {
+    // The engine has a bundled copy of Arrow, whose batches the caller's copy would write out wrongly.
+    yield* tableFromIPC(toIpc(readBatch(finished.store, shard))).batches;
+  }
 }

@@ -60,6 +60,8 @@ export class LocalExecutor implements Executor {
     const { Piscina } = await import('piscina');
     const pool = new Piscina({
       filename: new URL('thread.js', import.meta.url).href,
+      // A loader of the calling program, such as tsx, would give each thread two copies of Arrow.
+      execArgv: [],
       minThreads: 0,
       maxThreads: this.width,
       idleTimeout: 10_000,

@@ -79,6 +79,7 @@ export class Shards {
         let index = 0;
         const emit = (batch: RecordBatch): boolean => {
           const shard = maker.shards[index++];
+          this.#remember(shard, batch);
           isDone = group.includes(shard) && visit(batch, shard);
           return isDone || shard === group.at(-1);
         };
@@ -96,9 +97,13 @@ export class Shards {
       return true;
     });
     if (!found) throw new Error(`the task behind a shard of "${shard.name}" did not give it again`);
-    this.#recent.set(shard, found);
-    for (const old of [...this.#recent.keys()].slice(0, -REMEMBERED_BATCHES)) this.#recent.delete(old);
+    this.#remember(shard, found);
     return found;
+  }
+
+  #remember(shard: Shard, batch: RecordBatch): void {
+    this.#recent.set(shard, batch);
+    for (const old of [...this.#recent.keys()].slice(0, -REMEMBERED_BATCHES)) this.#recent.delete(old);
   }
 
   /** The rows that have this id. */

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { Table, tableFromIPC, tableToIPC } from 'apache-arrow';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -60,6 +61,19 @@ test('failures are thrown, and a signal stops the run', async () => {
   assert.instance(await failure({ workers: 0 }), affinage.UsageError);
   const stopping = new AbortController();
   assert.is((await failure({ signal: stopping.signal, onEvent: () => stopping.abort() })).name, 'AbortError');
+});
+
+test('a stage may build its rows with its own copy of Arrow', async () => {
+  project.write(
+    'mine.js',
+    `import { Table, Utf8, vectorFromArray } from '${pathToFileURL(join(ROOT, 'node_modules/apache-arrow/Arrow.node.mjs'))}';
+    import { defineStage } from 'affinage';
+    const column = vectorFromArray(['x', 'y', 'z'], new Utf8());
+    const map = () => new Table({ id: column, url: column, text: column }).batches[0];
+    export default defineStage({ name: 'mine', input: 'documents', output: 'documents', phases: { map } });`,
+  );
+  await affinage.run(file, { ...options, set: {} });
+  assert.equal(await textsOf({ set: {} }), ['x', 'y', 'z']);
 });
 
 test('the exported names and their types are as documented', () => {
