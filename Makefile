@@ -1,3 +1,4 @@
+MAKEFLAGS += --no-builtin-rules
 PIPELINE ?= demo
 AFFINAGE := node dist/cli/main.js
 TSX := node --import tsx
@@ -20,8 +21,7 @@ endif
 .PHONY: all build lint test test-docs test-paper test-package test-faults test-slurm conformance bench
 
 all: build $(NEEDS_$(PIPELINE))
-	$(AFFINAGE) run $(PIPELINE) $(DATA_$(PIPELINE)) $(SET)
-	$(AFFINAGE) report $(PIPELINE) $(DATA_$(PIPELINE)) $(SET)
+	$(AFFINAGE) run $(PIPELINE) --report $(DATA_$(PIPELINE)) $(SET)
 
 build: $(BUILT)
 
