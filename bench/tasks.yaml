@@ -9,7 +9,7 @@ include:
 stages:
   spoken: { use: dataset, train: "${data}/ud/spoken/*train.conllu", dev: "${data}/ud/spoken/*dev.conllu" }
   winer:  { use: dataset, format: spans, files: "${data}/ner/winer-fr/winer.jsonl.gz", split: { train: 2016, dev: 2017 }, limit: 1000 }
-  xnli:   { use: dataset, format: nli, train: "${data}/nli/xnli-fr/train.jsonl", dev: "${data}/nli/xnli-fr/dev.tsv", limit: 4000 }
+  xnli:   { use: dataset, format: nli, train: "${data}/nli/xnli-fr/train.jsonl", dev: "${data}/nli/xnli-fr/dev.tsv", limit: 1500 }
 
   tuned:
     use: fine-tune

@@ -17,7 +17,7 @@ export interface ExchangeLimits {
 }
 
 /** These shape the partitions, and through them some stages' shards, so no option changes them. */
-export const EXCHANGE_LIMITS: ExchangeLimits = { bytes: 32_000_000, pieces: 1024, parts: 256 };
+const EXCHANGE_LIMITS: ExchangeLimits = { bytes: 32_000_000, pieces: 1024, parts: 256 };
 
 /** Parts are aimed below the limit, so that chance does not push one over it. */
 const AIMED_FULLNESS = 0.75;

@@ -18,7 +18,7 @@ const USUAL_NAMES: Record<Role, readonly string[]> = {
   id: ['id', 'warc_headers.warc-record-id', 'meta.warc_headers.warc-record-id'],
   url: ['url', 'metadata.url', 'meta.url', 'warc_headers.warc-target-uri', 'meta.warc_headers.warc-target-uri'],
 };
-export const ROLES = Object.keys(USUAL_NAMES) as Role[];
+const ROLES = Object.keys(USUAL_NAMES) as Role[];
 const MOST_LISTED_COLUMNS = 30;
 
 /** The keys that lead to each role's value. */

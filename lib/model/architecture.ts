@@ -61,7 +61,7 @@ export function windowOf(config: EncoderConfig): number {
   return config.positions - config.pad - 1;
 }
 
-export function denseShapes(name: string, inputs: number, outputs: number): Shapes {
+function denseShapes(name: string, inputs: number, outputs: number): Shapes {
   return { [`${name}.weight`]: { shape: [outputs, inputs] }, [`${name}.bias`]: { shape: [outputs] } };
 }
 

@@ -1,7 +1,7 @@
 import { DataError } from '../../errors.js';
 
 /** MediaWiki itself expands no deeper. */
-export const DEEPEST_NESTING = 100;
+const DEEPEST_NESTING = 100;
 
 export interface Brackets {
   readonly name: string;
