@@ -12,7 +12,7 @@ CRAWL := --set 'files=$(DATA)/crawl/*.warc.wet.gz' --set 'detector=$(DATA)/model
 DATA_demo := $(CRAWL) --set 'treebank=$(DATA)/ud/sequoia'
 DATA_oscar := $(CRAWL)
 DATA_ccnet := $(CRAWL) --set 'reference=$(DATA)/wiki/wikipedia-fr-*.jsonl.gz' --set reference-reader=read
-DATA_study := --set 'data=$(DATA)'
+DATA_study := --set 'data=$(DATA)' --processes $(shell nproc)
 DATA_wikipedia := --set 'files=$(DATA)/wiki/*-head.xml'
 else
 NEEDS_demo := artifacts/demo/crawl

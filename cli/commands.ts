@@ -69,6 +69,11 @@ selectingCommand(
     'worker threads (default: one for each core), or jobs at once in a Slurm array',
     positiveInteger,
   )
+  .option(
+    '--processes <n>',
+    'model tasks at once on this machine, which share out its cores (default: 1)',
+    positiveInteger,
+  )
   .option('--memory <size>', 'a budget for the corpus stages, such as 8GB, which limits the workers', size)
   .addOption(new Option('--executor <name>', 'where tasks run').choices(['local', 'slurm']).default('local'))
   .option('--keep-going', 'after a failure, finish the branches that can finish')

@@ -19,14 +19,15 @@ export interface SelectionOptions extends PipelineOptions {
 interface Options extends SelectionOptions {
   readonly executor: 'local' | 'slurm';
   readonly workers?: number;
+  readonly processes?: number;
   readonly memory?: number;
   readonly keepGoing?: boolean;
 }
 
-async function executorFor({ executor, workers, memory }: Options, store: Store): Promise<Executor> {
+async function executorFor({ executor, workers, processes, memory }: Options, store: Store): Promise<Executor> {
   if (executor === 'slurm')
     return new (await import('../engine/executors/slurm/executor.js')).SlurmExecutor(store, workers);
-  return new LocalExecutor(Math.min(workers ?? availableParallelism(), workersWithin(memory)));
+  return new LocalExecutor(Math.min(workers ?? availableParallelism(), workersWithin(memory)), processes);
 }
 
 export async function run(file: string, names: string[], options: Options): Promise<void> {

@@ -1,4 +1,4 @@
-import { totalmem } from 'node:os';
+import { availableParallelism, totalmem } from 'node:os';
 import PQueue from 'p-queue';
 import type { Piscina } from 'piscina';
 import { messageOf, UsageError } from '../../lib/errors.js';
@@ -23,17 +23,21 @@ export function workersWithin(budget: number | undefined): number {
   return Math.max(1, workers);
 }
 
-/** Runs tasks on this machine: corpus work on a pool of threads, and one child process at a time. */
+/** Runs tasks on this machine: corpus work on a pool of threads, and models in child processes that share out the cores. */
 export class LocalExecutor implements Executor {
   readonly #threadQueue: PQueue;
-  // A model's process uses every core by itself.
-  readonly #processQueue = new PQueue({ concurrency: 1 });
-  readonly #processes = new Processes();
+  readonly #processQueue: PQueue;
+  readonly #processes: Processes;
   readonly #listeners = new Map<string, (event: TaskEvent) => void>();
   #pool?: Promise<Piscina>;
 
-  constructor(readonly width: number) {
+  constructor(
+    readonly width: number,
+    processes = 1,
+  ) {
     this.#threadQueue = new PQueue({ concurrency: width });
+    this.#processQueue = new PQueue({ concurrency: processes });
+    this.#processes = new Processes(Math.max(1, Math.floor(availableParallelism() / processes)));
   }
 
   execute(task: TaskSpec, report: (event: TaskEvent) => void, isWanted: () => boolean): Promise<TaskOutcome> {

@@ -16,9 +16,11 @@ interface Message {
 export class Processes {
   readonly #running = new Set<ChildProcess>();
 
+  constructor(private readonly coresEach: number) {}
+
   async execute(task: TaskSpec, report: (event: TaskEvent) => void): Promise<TaskOutcome> {
     const child = fork(new URL('child.js', import.meta.url), {
-      env: { ...process.env, ...task.environment },
+      env: { ...process.env, ...task.environment, AFFINAGE_CORES: String(this.coresEach) },
       stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
     });
     this.#running.add(child);

@@ -85,6 +85,20 @@ test('Ctrl-C stops a busy thread or process, and leaves no child', async () => {
   }
 });
 
+test('--processes runs that many at once', async () => {
+  const meet = `
+    writeFileSync('pid-' + process.pid, '');
+    const { readdirSync } = await import('node:fs');
+    while (readdirSync('.').filter((name) => name.startsWith('pid-')).length < 2) await new Promise(setImmediate);
+    return batch`;
+  const project = projectWith(meet, {
+    isProcess: true,
+    stages: { other: { use: './odd.js', from: 'crawl', 'shard-codec': 'zstd' } },
+  });
+  const { odd, other } = await project.run('--processes', '2');
+  assert.equal([odd.ran, other.ran], [1, 1]);
+});
+
 test('SIGTERM lets a process save its work, and the next run finds it', async () => {
   const code = `
     const checkpoint = task.workFolder() + '/checkpoint';

@@ -21,7 +21,7 @@ function figuresIn(table: string) {
 }
 
 test("the paper's graph runs to its end, and fills every table", async () => {
-  await affinage('run');
+  await affinage('run', '--processes', '2');
   await affinage('report');
   assert.equal(figuresIn('table1'), [6, 6, 6, 6, 6]);
   assert.equal(figuresIn('table2'), [3, 3, 3, 3, 3]);

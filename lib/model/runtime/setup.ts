@@ -157,7 +157,6 @@ export async function setUpTensorFlow(report: Report, namedPrefix?: string): Pro
 export async function tensorFlowEnvironment(report: Report): Promise<Record<string, string>> {
   const installation = await setUpTensorFlow(report);
   const defaults = {
-    TF_NUM_INTEROP_THREADS: '2',
     TF_CPP_MIN_LOG_LEVEL: '2',
     // TensorFlow turns oneDNN on only for recent Intel processors, but it is faster and leaner on AMD's too.
     ...(process.arch === 'x64' && { TF_ENABLE_ONEDNN_OPTS: '1' }),

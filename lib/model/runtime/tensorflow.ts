@@ -19,11 +19,15 @@ interface Backend {
   createOutputTensor(metadata: { id: number; shape: readonly number[]; dtype: number }): Tensor;
 }
 
+const MOST_OPERATIONS_AT_ONCE = 2;
+
 function load(): typeof TensorFlow {
   const { AFFINAGE_TENSORFLOW_PACKAGE: folder, AFFINAGE_TENSORFLOW_BINDING: binding } = process.env;
   if (!folder || !binding) throw new Error('TensorFlow loads only in a process started with tensorFlowEnvironment()');
   // Counted here, since a cluster's job has other cores than the command that submitted it.
-  process.env.TF_NUM_INTRAOP_THREADS ||= String(availableParallelism());
+  const cores = Number(process.env.AFFINAGE_CORES ?? availableParallelism());
+  process.env.TF_NUM_INTRAOP_THREADS ||= String(cores);
+  process.env.TF_NUM_INTEROP_THREADS ||= String(Math.min(cores, MOST_OPERATIONS_AT_ONCE));
   const require = createRequire(join(folder, 'package.json'));
   // The package still calls these two, which Node 23 removed.
   Object.assign(util, { isArray: Array.isArray, isNullOrUndefined: (value: unknown) => value == null });

@@ -34,10 +34,10 @@ async function environmentOn(project: Project) {
 
 test('two processes at once install it once, and a lost file is made again', async () => {
   const project = machine({ micromamba, 'g++': compiler });
-  project.env.TF_NUM_INTEROP_THREADS = '7';
+  project.env.TF_CPP_MIN_LOG_LEVEL = '1';
   const [first, second] = await Promise.all([environmentOn(project), environmentOn(project)]);
   assert.equal(first, second);
-  assert.is(first.TF_NUM_INTEROP_THREADS, '7');
+  assert.is(first.TF_CPP_MIN_LOG_LEVEL, '1');
   assert.is(project.read('calls'), 'micromamba\ng++\n');
   rmSync(first.AFFINAGE_TENSORFLOW_BINDING);
   await environmentOn(project);
