@@ -9,6 +9,7 @@ import { type Kind, schemas } from '../schemas/kinds.js';
 import { keyword, type Located, refuse } from './pipeline/located.js';
 import { isFile } from './pipeline/recipes.js';
 import type { Stage } from './stage.js';
+import { USERS_DEFAULTS } from './users-stage/defaults.js';
 
 /** The URL of the module behind each name that `use` accepts. */
 export type Catalogue = ReadonlyMap<string, string>;
@@ -26,11 +27,11 @@ const anyFunction = z.custom((value) => typeof value === 'function', 'expected a
 const usersStage = z
   .looseObject({
     name: z.string(),
-    version: z.number().default(1),
-    summary: z.string().default(''),
+    version: z.number().default(USERS_DEFAULTS.version),
+    summary: z.string().default(USERS_DEFAULTS.summary),
     params: z
       .custom((value) => typeof (value as z.ZodType).safeParse === 'function', 'expected a zod schema')
-      .default(z.strictObject({})),
+      .default(USERS_DEFAULTS.params),
     input: z.union([kind, z.array(kind)]).optional(),
     output: z.union([kind, anyFunction]),
     phases: z.record(z.string(), anyFunction),

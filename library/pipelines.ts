@@ -1,7 +1,6 @@
 import { addAbortListener } from 'node:events';
 import { availableParallelism } from 'node:os';
 import type { RecordBatch } from 'apache-arrow';
-import { tableFromIPC } from '#installed-arrow';
 import { LocalExecutor, workersWithin } from '../engine/executors/local.js';
 import type { RunEvent as EngineEvent, StageReport } from '../engine/run/events.js';
 import { Run } from '../engine/run/run.js';
@@ -71,6 +70,7 @@ export async function run(file: string, options: RunOptions): Promise<Record<str
 }
 
 export async function* read(file: string, stage: string, options: ReadOptions): AsyncGenerator<RecordBatch> {
+  const { tableFromIPC } = await import('#installed-arrow');
   const finished = await open.finishedStage(file, stage, asCommandOptions(options));
   for (const shard of open.readableShards(finished, options.rejected)) {
     // The engine has a bundled copy of Arrow, whose batches the caller's copy would write out wrongly.

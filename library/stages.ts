@@ -1,7 +1,8 @@
 import { Float64, type RecordBatch, Utf8 } from 'apache-arrow';
-import { z } from 'zod';
+import type { z } from 'zod';
 import { filterDocuments, filterLines, type Verdict } from '../engine/filter.js';
 import type { Stage, Task } from '../engine/stage.js';
+import { USERS_DEFAULTS } from '../engine/users-stage/defaults.js';
 import * as batches from '../lib/arrow/batches.js';
 import { stringAt, textColumn } from '../lib/arrow/columns.js';
 import { DataError, UsageError } from '../lib/errors.js';
@@ -35,12 +36,11 @@ function checked(verdict: unknown, judge: string, id: string): Verdict {
   );
 }
 
-/** A stage of your own may leave out what only affinage's own need: the hash of its file stands for a version. */
+/** A stage of your own needs no version, summary or parameters. */
 export function defineStage<Params = Record<string, never>>(
   stage: Omit<Stage<Params>, 'version' | 'summary' | 'params'> & Partial<Stage<Params>>,
 ): Stage<Params> {
-  const { version = 1, summary = '', params = z.strictObject({}) as z.ZodType as z.ZodType<Params> } = stage;
-  return { ...stage, version, summary, params };
+  return { ...USERS_DEFAULTS, ...stage, params: stage.params ?? (USERS_DEFAULTS.params as z.ZodType<Params>) };
 }
 
 export function defineFilter<Params = Record<string, never>>(filter: Filter<Params>): Stage<Params> {
