@@ -10,6 +10,10 @@ const ROOT = 'mediawiki';
 const PAGE_END = '</page>';
 /** A dump nests five deep. */
 const DEEPEST_ELEMENT = 50;
+const TEXT_TAG = /<text(?: [^<>]*)?>/;
+/** What MediaWiki never writes in a page's text, and an XML parser must look at. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: XML forbids these, or changes them
+const UNUSUAL = /[\x00-\x08\x0b-\x1f>\ufffe\uffff]|&(?!lt;|gt;|amp;|quot;)/;
 
 export type Site = {
   /** The URL of the main page. */
@@ -35,6 +39,10 @@ export interface Excerpt {
   readonly isLast: boolean;
 }
 
+function unescaped(text: string): string {
+  return text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&quot;', '"').replaceAll('&amp;', '&');
+}
+
 export class DumpReader {
   /** Complete by the time of the first page. */
   readonly site: Site = { base: '', namespaces: [] };
@@ -46,6 +54,9 @@ export class DumpReader {
   #revision = { text: '', timestamp: '' };
   #text = '';
   #hasBegun = false;
+  /** Whether the last thing that the parser read is the tag that opens a page's text. */
+  #isAtText = false;
+  #parsedLength = 0;
   #bytes = 0;
   #bytesAtTag = 0;
 
@@ -69,9 +80,12 @@ export class DumpReader {
       for (let rest = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length); rest.length > 0; ) {
         const found = rest.indexOf(PAGE_END);
         const length = found < 0 ? rest.length : found + PAGE_END.length;
-        this.#feed(rest.subarray(0, length));
+        try {
+          this.#feed(rest.subarray(0, length));
+        } finally {
+          yield* this.#finished.splice(0);
+        }
         rest = rest.subarray(length);
-        yield* this.#finished.splice(0);
       }
     }
     if (!this.#hasBegun) throw new Damage('the file is empty; expected a MediaWiki XML dump');
@@ -100,7 +114,24 @@ export class DumpReader {
       throw new Damage(`this is not a MediaWiki XML dump: ${advice}`);
     }
     this.#hasBegun = true;
-    this.#parser.write(text);
+    for (let rest = this.#pastPageText(text); rest !== ''; ) {
+      const tag = TEXT_TAG.exec(rest);
+      const length = tag ? tag.index + tag[0].length : rest.length;
+      this.#isAtText = false;
+      this.#parsedLength += length;
+      this.#parser.write(rest.slice(0, length));
+      rest = this.#pastPageText(rest.slice(length));
+    }
+  }
+
+  /** A dump is nearly all page text, which the parser would read a character at a time. */
+  #pastPageText(xml: string): string {
+    if (!this.#isAtText) return xml;
+    const [text] = xml.split('<', 1);
+    if (UNUSUAL.test(text)) return xml;
+    this.#text += unescaped(text);
+    for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) this.#parser.line++;
+    return xml.slice(text.length);
   }
 
   #damage(cause: string): Damage {
@@ -118,11 +149,13 @@ export class DumpReader {
     if (name === 'page') this.#page = { id: '', title: '', isRedirect: false, text: '', timestamp: '' };
     if (name === 'revision') this.#revision = { text: '', timestamp: '' };
     this.#text = '';
+    this.#isAtText = name === 'text' && this.#parser.position === this.#parsedLength;
     this.#bytesAtTag = this.#bytes;
   }
 
   #close(attributes: Record<string, string>): void {
     const name = this.#path.pop();
+    this.#isAtText = false;
     const parent = this.#path.at(-1);
     const text = this.#text;
     const page = this.#page;

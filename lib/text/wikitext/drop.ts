@@ -28,7 +28,8 @@ function tidy(text: string): string {
     .replace(/"?''"?/g, '"')
     .replaceAll('<<', '«')
     .replaceAll('>>', '»')
-    .replace(/[\t ]{2,}|\t/g, ' ')
+    .replaceAll('\t', ' ')
+    .replace(/ {2,}/g, ' ')
     .replace(/\.{4,}/g, '...')
     .replace(/,([,.])/g, '$1');
 }

@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { SaxesParser } from 'saxes';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { DumpReader } from '../../../lib/formats/mediawiki.js';
@@ -48,6 +49,22 @@ test('a dump reads the same however it was saved and however it arrives', async 
     seed: 1,
     numRuns: 40,
   });
+});
+
+test("a page's text, and the line of a fault after it, are what an XML parser alone finds", async () => {
+  const parts = ['a', 'é🧀', '\n', '\r\n', '>', '&amp;', 'lt;', '&lt;', '&gt;', '&quot;', '&#38;', '<!-- <text>b -->'];
+  const text = fc.array(fc.constantFrom(...parts, '<![CDATA[<text>&amp;]]>')).map((chosen) => chosen.join(''));
+  const isAsParsed = async (xml: string, chunkBytes: number) => {
+    const parser = new SaxesParser();
+    let expected = '';
+    for (const event of ['text', 'cdata'] as const) parser.on(event, (more) => (expected += more));
+    parser.write(`<text>${xml}</text>`);
+    const file = `<mediawiki><page><revision><text>${xml}</text></revision></page></oops>`;
+    const pages = new DumpReader().pages(inChunks(file, chunkBytes));
+    assert.is((await pages.next()).value.text, expected);
+    assert.match((await failureOf(pages.next())).message, `line ${parser.line},`);
+  };
+  await fc.assert(fc.asyncProperty(text, fc.integer({ min: 1, max: 99 }), isAsParsed), { seed: 1, numRuns: 300 });
 });
 
 test('a dump cut at any byte is never taken as whole', async () => {
