@@ -64,6 +64,12 @@ export class ListBuilder<Values extends Growing> extends NumberBuilder<Values> {
     this.endRow();
   }
 
+  /** Starts again in the same memory, so a column that was taken from it is no longer valid. */
+  clear(): void {
+    this.length = 0;
+    this.#offsets.length = 1;
+  }
+
   toColumn(): Ragged<Values> {
     return { values: this.toArray(), offsets: this.#offsets.toArray() };
   }

@@ -2,7 +2,7 @@ import { DataError } from '../errors.js';
 import { readBytes } from '../io/bytes.js';
 import { Damage } from '../io/damage.js';
 import { decompress } from '../io/decompress.js';
-import { MOST_NGRAMS, NgramModel } from '../text/ngram/model.js';
+import { NgramModel } from '../text/ngram/model.js';
 import { ABSENT, SPACE, WordTable } from '../text/tokenizer/word-table.js';
 import { formatCount } from '../units.js';
 import { DATA_LINE, END_LINE, END_WORD, START_WORD, sectionLine, UNKNOWN_WORD } from './arpa.js';
@@ -21,6 +21,7 @@ export interface Arpa {
 
 const [TAB, MINUS, POINT, ZERO, BACKSLASH] = Buffer.from('\t-.0\\');
 const MOST_ORDERS = 16;
+const MOST_NGRAMS = 700_000_000;
 /** What KenLM gives to unknown words in a model without <unk>. */
 const MISSING_UNKNOWN = -100;
 const KENLM_BINARY_MAGIC = 'mmap lm ';

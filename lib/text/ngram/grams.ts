@@ -1,5 +1,4 @@
 import { mix32 } from '../../random.js';
-import { extendHash } from './hash.js';
 
 /** Many n-grams of one order, as a column of word ids for each place. */
 export type Grams = readonly Uint32Array[];
@@ -9,10 +8,15 @@ export interface CountedGrams {
   readonly counts: Float64Array;
 }
 
+function extendKey(key: number, word: number): number {
+  const mixed = Math.imul(key ^ (word + 1), 0x9e3779b1);
+  return Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b);
+}
+
 /** A hash of each n-gram, spread evenly. */
 export function keysOf(grams: Grams): Uint32Array {
   const keys = new Uint32Array(grams[0].length);
-  for (const words of grams) for (let row = 0; row < keys.length; row++) keys[row] = extendHash(keys[row], words[row]);
+  for (const words of grams) for (let row = 0; row < keys.length; row++) keys[row] = extendKey(keys[row], words[row]);
   for (let row = 0; row < keys.length; row++) keys[row] = mix32(keys[row]);
   return keys;
 }

@@ -49,11 +49,11 @@ export class Scorer {
   score({ values, offsets }: TextColumn): { scores: Float64Array; tokens: Int32Array } {
     const scores = new Float64Array(offsets.length - 1);
     const tokens = new Int32Array(scores.length);
-    let sentences = new ListBuilder(Int32Array);
+    const sentences = new ListBuilder(Int32Array);
     let rows: number[] = [];
     const scoreBatch = (): void => {
       for (const [index, score] of this.arpa.model.score(sentences.toColumn()).entries()) scores[rows[index]] += score;
-      sentences = new ListBuilder(Int32Array, sentences.values.length);
+      sentences.clear();
       rows = [];
     };
     for (let row = 0; row < scores.length; row++) {
@@ -63,7 +63,8 @@ export class Scorer {
         if (this.tokenizer) this.#appendPieces(this.tokenizer, values, start, end, sentences);
         else this.#appendWords(values, start, end, sentences);
         tokens[row] += sentences.rowLength;
-        sentences.addRow([this.arpa.end]);
+        sentences.push(this.arpa.end);
+        sentences.endRow();
         rows.push(row);
         if (sentences.length >= BATCH_TOKENS) scoreBatch();
         start = end + 1;

@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { arpaLines } from '../../../lib/formats/arpa.js';
+import { NgramModel } from '../../../lib/text/ngram/model.js';
 import { readScorer } from '../../../lib/text/ngram/perplexity.js';
 import { entriesOf, scoreSentence } from '../../support/backoff.js';
 import { columnOf, fileOf, sentencePieceModel } from '../../support/tokenizers.js';
@@ -46,6 +47,18 @@ test('a sentence scores as the backoff rule says', async () => {
   const sentence = fc.array(fc.constantFrom('le', 'chat', 'dort', 'chien'), { maxLength: 150, size: 'max' });
   const isRight = (words: string[]) => Math.abs(score(words.join(' ')) - scoreSentence(entriesOf(ARPA), words)) < 1e-4;
   fc.assert(fc.property(sentence, isRight), { seed: 1, numRuns: 200, examples: [[[]]] });
+});
+
+test('tables that are cut into parts give the same scores', () => {
+  const words = Int32Array.from({ length: 300 }, (_, at) => (at * at) % 41);
+  const [whole, cut] = [undefined, 7].map((partNgrams) => {
+    const model = new NgramModel([41, 30, 20], partNgrams);
+    for (let word = 0; word < 41; word++) model.addWord(-2 - word / 41, -0.5);
+    for (let at = 0; at < 30; at++) assert.ok(model.addGram(words.subarray(at), 2, -1 - at / 30, -0.25));
+    for (let at = 0; at < 20; at++) assert.ok(model.addGram(words.subarray(at), 3, -at / 20, 0));
+    return model.score({ values: words, offsets: Int32Array.of(0, 25, 100, 300) });
+  });
+  assert.equal(cut, whole);
 });
 
 test('each line of a document is a sentence, however many are scored together', async () => {

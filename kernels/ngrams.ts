@@ -1,0 +1,79 @@
+import { BACKOFF, CHECK, extendCheck, extendHash, find, homeOf, PROBABILITY, SLOT_BYTES } from './ngrams/table';
+
+export { add, extendCheck, extendHash, find, homes, slots } from './ngrams/table';
+
+/**
+ * Scores many sentences together, one order at a time, so that many lookups wait for memory at once.
+ * lib/text/ngram/table.ts drives it. A batch holds each word's score so far, then the words, then the n-grams that are
+ * to be looked up. These are laid out like slots, with their last word in place of a probability.
+ */
+
+/** This memory holds the n-grams whose check, halved, leaves `part` when divided by `parts`. */
+export let part: u32 = 0;
+export let parts: u32 = 1;
+/** Only there so that the compiler keeps the reads that fetch slots ahead. */
+export let fetched: u32 = 0;
+
+const LAST_WORD: usize = 8;
+const LOOKAHEAD_BYTES: usize = 64 * SLOT_BYTES;
+
+/** Lists the 1-grams. */
+export function begin(batch: usize, words: usize): void {
+  for (let at: usize = 0, gram = batch + 8 * words; at < 4 * words; at += 4, gram += SLOT_BYTES) {
+    const word = load<u32>(batch + 4 * words + at);
+    store<u32>(gram, extendHash(0, word));
+    store<u32>(gram, extendCheck(0, word), CHECK);
+    store<usize>(gram, at, LAST_WORD);
+  }
+}
+
+/** The loop is bare, so that its reads overlap. */
+function fetchSlots(first: usize, end: usize): void {
+  let read: u32 = 0;
+  for (let gram = first; gram < end; gram += SLOT_BYTES) {
+    const home = homeOf(load<u32>(gram));
+    read |= load<u32>(home) | load<u32>(home + 2 * SLOT_BYTES);
+  }
+  fetched = read;
+}
+
+/** An n-gram that is found gives its last word a new score. One that is not adds its context's backoff to the old. */
+function lookUpOne(batch: usize, gram: usize): void {
+  const score = batch + load<usize>(gram, LAST_WORD);
+  const slot = find(load<u32>(gram), load<u32>(gram, CHECK));
+  if (slot === 0) {
+    store<f32>(score, load<f32>(score) + load<f32>(gram, BACKOFF));
+    store<u32>(gram, 0, CHECK);
+  } else {
+    store<f32>(score, load<f32>(slot, PROBABILITY));
+    store<f32>(gram, load<f32>(slot, BACKOFF), BACKOFF);
+  }
+}
+
+export function lookUp(batch: usize, words: usize, length: usize): void {
+  for (let first = batch + 8 * words; first < batch + length; first += LOOKAHEAD_BYTES) {
+    const end = min(batch + length, first + LOOKAHEAD_BYTES);
+    fetchSlots(first, end);
+    for (let gram = first; gram < end; gram += SLOT_BYTES) {
+      const check = load<u32>(gram, CHECK);
+      if (parts === 1 || (check !== 0 && (check >> 1) % parts === part)) lookUpOne(batch, gram);
+    }
+  }
+}
+
+/** Adds the next word to each n-gram that was found, unless that word is negative. Gives the batch's new length. */
+export function extend(batch: usize, words: usize, length: usize): usize {
+  let kept = batch + 8 * words;
+  for (let gram = kept; gram < batch + length; gram += SLOT_BYTES) {
+    const check = load<u32>(gram, CHECK);
+    const last = load<usize>(gram, LAST_WORD) + 4;
+    const word = load<i32>(batch + 4 * words + last);
+    store<u32>(kept, extendHash(load<u32>(gram), word));
+    store<u32>(kept, extendCheck(check, word), CHECK);
+    store<usize>(kept, last, LAST_WORD);
+    store<f32>(kept, load<f32>(gram, BACKOFF), BACKOFF);
+    // Whether it was found cannot be predicted, so there is no branch on that.
+    kept += SLOT_BYTES * (usize(check !== 0) & usize(word >= 0) & usize(last < 4 * words));
+  }
+  return kept - batch;
+}
