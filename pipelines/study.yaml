@@ -1,11 +1,11 @@
-# The paper's graph with small values, sized for two or three hours on two cores. See docs/paper.md.
+# The paper's graph with small values, sized for about three hours on two slow cores. See docs/paper.md.
 #   make all PIPELINE=study DATA=dir
 required:
   data: It is a folder with a crawl, Wikipedia articles and the datasets, laid out as docs/paper.md says.
 
 vars:
-  precision: bf16              # use fp32 on a processor without bfloat16
-  seeds: [1, 2]                # of fine-tuning
+  precision: fp32              # bf16 is faster on a processor that has it
+  seeds: [1]                   # of fine-tuning
 
 include:
   .:
@@ -23,21 +23,21 @@ include:
 
       base: tiny
       large: small
-      steps: 6000
-      more-steps: 18000
+      steps: 2000
+      more-steps: 6000
       batch: 32
       precision: ${precision}
       model-seeds: [1, 2]
-      log-every: 500
-      checkpoints: [1000, 3000, 6000]
+      log-every: 250
+      checkpoints: [500, 1000, 2000]
 
       # With no rate, each model gets the default for its width.
       treebanks: [sequoia, spoken, partut]
-      tagging:   { epochs: 5, rate: null, batch: 16, head-rate: null, schedule: linear, seeds: "${seeds}" }
-      parsing:   { epochs: 8, rate: null, batch: 16, head-rate: 2e-3, schedule: linear, seeds: "${seeds}" }
-      entities:  { epochs: 3, rate: null, batch: 16, head-rate: null, schedule: linear, seeds: "${seeds}" }
+      tagging:   { epochs: 3, rate: null, batch: 16, head-rate: null, schedule: linear, seeds: "${seeds}" }
+      parsing:   { epochs: 4, rate: null, batch: 16, head-rate: 2e-3, schedule: linear, seeds: "${seeds}" }
+      entities:  { epochs: 2, rate: null, batch: 16, head-rate: null, schedule: linear, seeds: "${seeds}" }
       inference: { epochs: 1, rate: null, batch: 32, head-rate: same, schedule: linear, seeds: [1] }
-      head: { hidden: 64, layers: 1, epochs: 6, rate: 4e-3, batch: 16, dropout: 0.3, seeds: [1] }
+      head: { hidden: 64, layers: 1, epochs: 3, rate: 4e-3, batch: 16, dropout: 0.3, seeds: [1] }
 
     replace:
       wikipedia/corpus: { use: read, files: "${data}/wiki/wikipedia-fr-*.jsonl.gz" }
@@ -65,5 +65,6 @@ include:
         train: ${data}/nli/xnli-fr/train.jsonl
         dev: ${data}/nli/xnli-fr/dev.tsv
         test: ${data}/nli/xnli-fr/test.jsonl
+        limit: 4000
 
 targets: [table1, table2, table3, table4, curve, claims]
