@@ -1,11 +1,11 @@
-/** Open addressing, with the n-grams in order of their hashes, so that a search for an absent one stops early. */
+/** Open addressing, with the n-grams in order of their keys, so that a search for an absent one stops early. */
 export let slots: usize = 0;
 /** How many slots a search may begin at. A few more follow, for the last run to spill into. */
 export let homes: u32 = 0;
 
-/** A slot holds two hashes, a probability and a backoff. */
+/** A slot holds a key, whose low half is the check and whose high half the hash, a probability and a backoff. */
 export const SLOT_BYTES: usize = 16;
-export const CHECK: usize = 4;
+export const HASH: usize = 4;
 export const PROBABILITY: usize = 8;
 export const BACKOFF: usize = 12;
 
@@ -25,23 +25,38 @@ export function homeOf(hash: u32): usize {
   return slots + SLOT_BYTES * usize((u64(hash) * u64(homes)) >> 32);
 }
 
-/** The n-gram's slot, or 0. */
-export function find(hash: u32, check: u32): usize {
-  for (let slot = homeOf(hash); load<u32>(slot, CHECK) !== 0 && load<u32>(slot) <= hash; slot += SLOT_BYTES) {
-    if (load<u32>(slot, CHECK) === check && load<u32>(slot) === hash) return slot;
-  }
-  return 0;
+/** The 0 of an empty slot wraps round to the highest key. */
+function isBefore(slot: usize, key: u64): bool {
+  return load<u64>(slot) - 1 < key - 1;
+}
+
+/** The slot that holds a key, or would. Most searches end within three steps, which are taken with no branch to guess. */
+export function placeOf(key: u64): usize {
+  let slot = homeOf(u32(key >> 32));
+  slot += SLOT_BYTES * usize(isBefore(slot, key));
+  slot += SLOT_BYTES * usize(isBefore(slot, key));
+  slot += SLOT_BYTES * usize(isBefore(slot, key));
+  while (isBefore(slot, key)) slot += SLOT_BYTES;
+  return slot;
+}
+
+function keyOf(hash: u32, check: u32): u64 {
+  return (u64(hash) << 32) | u64(check);
+}
+
+export function has(hash: u32, check: u32): bool {
+  return load<u64>(placeOf(keyOf(hash, check))) === keyOf(hash, check);
 }
 
 export function add(hash: u32, check: u32, probability: f32, backoff: f32): void {
-  const home = homeOf(hash);
-  let slot = home;
-  while (load<u32>(slot, CHECK) !== 0) slot += SLOT_BYTES;
-  for (; slot > home && load<u32>(slot - SLOT_BYTES) > hash; slot -= SLOT_BYTES) {
-    v128.store(slot, v128.load(slot - SLOT_BYTES));
-  }
-  store<u32>(slot, hash);
-  store<u32>(slot, check, CHECK);
+  const key = keyOf(hash, check);
+  const slot = placeOf(key);
+  // Of an n-gram that is listed twice, the first stands.
+  if (load<u64>(slot) === key) return;
+  let free = slot;
+  while (load<u64>(free) !== 0) free += SLOT_BYTES;
+  for (; free > slot; free -= SLOT_BYTES) v128.store(free, v128.load(free - SLOT_BYTES));
+  store<u64>(slot, key);
   store<f32>(slot, probability, PROBABILITY);
   store<f32>(slot, backoff, BACKOFF);
 }

@@ -12,8 +12,8 @@ import { Vocabulary } from './vocabulary.js';
 /** A model over pieces has many more words than this that start with ▁, and one over words has far fewer. */
 const MARKED_SHARE = 0.2;
 const LEAST_PIECE_SHARE = 0.9;
-/** How many tokens are scored together. */
-const BATCH_TOKENS = 8192;
+/** How many tokens are scored together. More would push the frequent n-grams out of the cache. */
+const BATCH_TOKENS = 2048;
 
 export class Scorer {
   /** The model's word for each of the tokenizer's ids. */

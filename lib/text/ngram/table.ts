@@ -13,7 +13,7 @@ export interface Hashing {
 
 interface Kernel extends Hashing {
   add(hash: number, check: number, probability: number, backoff: number): void;
-  find(hash: number, check: number): number;
+  has(hash: number, check: number): number;
   begin(batch: number, words: number): void;
   lookUp(batch: number, words: number, length: number): void;
   extend(batch: number, words: number, length: number): number;
@@ -60,7 +60,7 @@ export class NgramTable {
   }
 
   has(hash: number, check: number): boolean {
-    return this.#kernelFor(check).find(hash, check) !== 0;
+    return this.#kernelFor(check).has(hash, check) !== 0;
   }
 
   /** A batch of the sentences' 1-grams. Like those of `lookUp`, it is valid until this table is given other sentences. */
