@@ -1,68 +1,8 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { sum } from '../../../lib/collections.js';
-import { formatCount } from '../../../lib/units.js';
-import { type Row, timePython } from '../harness.js';
-import { MODEL_CORES, models, SEQUENCE_LENGTH, timeTensorFlow } from '../models.js';
-
-/** Both sides take the same steps from the same weights, on the GPU if they find one, and must end at the same loss. */
+import type { Row } from '../harness.js';
+import { trainingRows } from '../training.js';
 
 export const position = 20;
 
-interface Sequence {
-  readonly ids: number[];
-  readonly positions: number[];
-}
-
-const UNTIMED_STEPS = 2;
-const SIZES = {
-  small: { batch: 16, steps: 10, dropout: 0, lossTolerance: 0.002 },
-  // The two sides draw other dropout masks.
-  base: { batch: 4, steps: 3, dropout: 0.1, lossTolerance: 0.02 },
-};
-const CASES = [
-  { size: 'small', precision: 'fp32', compile: false },
-  { size: 'small', precision: 'bf16', compile: false },
-  { size: 'small', precision: 'bf16', compile: true },
-  { size: 'base', precision: 'bf16', compile: false },
-] as const;
-
-/** Of our matrix products, forward and backward. The output layer and most of the last layer see masked tokens only. */
-function operations(folder: string, sequences: readonly Sequence[]): number {
-  const config = JSON.parse(readFileSync(join(folder, 'config.json'), 'utf8'));
-  const { hidden_size: width, num_hidden_layers: layers, vocab_size: pieces } = config;
-  const forEachToken = (12 * layers - 9) * width ** 2 + 2 * layers * SEQUENCE_LENGTH * width;
-  const forEachMasked = 10 * width ** 2 + pieces * width;
-  return 6 * sum(sequences, ({ ids, positions }) => ids.length * forEachToken + positions.length * forEachMasked);
-}
-
-export default async function* rows(): AsyncIterable<Row> {
-  for (const { size, precision, compile } of CASES) {
-    const { batch, steps, dropout, lossTolerance } = SIZES[size];
-    const prepared = models(size);
-    const sequences = prepared.rows<Sequence>(`${size}-shards`).filter(({ ids }) => ids.length === SEQUENCE_LENGTH);
-    const batches = Array.from({ length: UNTIMED_STEPS + steps }, (_, at) =>
-      sequences.slice(at * batch, (at + 1) * batch),
-    );
-    const [untimed, timed] = [batches.slice(0, UNTIMED_STEPS), batches.slice(UNTIMED_STEPS)];
-    const job = { folder: prepared.path(size), untimed, timed, precision, dropout, compile, rate: 1e-4 };
-    yield {
-      name: `Training step, ${size}, ${precision}`,
-      peer: compile ? 'PyTorch with torch.compile' : 'PyTorch',
-      target: 1.25,
-      cores: MODEL_CORES,
-      ours: (cores) => timeTensorFlow(cores, 'train', job),
-      theirs: (cores) => timePython(cores, 'torch_train', job),
-      tolerance: { loss: lossTolerance },
-      remark({ wallSeconds, work }) {
-        const bare = timePython(MODEL_CORES, 'torch_product', { precision });
-        const [ours, limit] = [
-          operations(job.folder, timed.flat()) / wallSeconds,
-          bare.work.operations / bare.wallSeconds,
-        ];
-        const share = `${Math.round((100 * ours) / limit)}% of a bare product's ${Math.round(limit / 1e9)} GFLOP/s`;
-        return `${formatCount(Math.round(work.tokens / wallSeconds))} tokens/s, ${share}`;
-      },
-    };
-  }
+export default function rows(): AsyncIterable<Row> {
+  return trainingRows('fp32', { size: 'small' }, { size: 'small', compile: true });
 }
