@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { readBatch } from '../engine/task/context.js';
 import { rowsOf } from '../lib/arrow/batches.js';
-import { finishedStage, type PipelineOptions, readableShards } from './open.js';
+import { finishedStage, type PipelineOptions, readableShards } from '../library/open.js';
 import { jsonCell, printable } from './terminal.js';
 
 const ROWS_PER_WRITE = 256;

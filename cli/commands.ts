@@ -3,8 +3,8 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import type { Input } from '../engine/values.js';
 import { UsageError } from '../lib/errors.js';
 import { parseBytes, plural } from '../lib/units.js';
+import type { PipelineOptions } from '../library/open.js';
 import type { Kind } from '../schemas/kinds.js';
-import type { PipelineOptions } from './open.js';
 import { tell } from './terminal.js';
 
 /** The command line. Each command's code is imported when it is called, which keeps start-up short. */
@@ -47,7 +47,7 @@ function selectingCommand(usage: string, summary: string, example: string): Comm
 }
 
 async function resultOfKind(kind: Kind, file: string, name: string, options: PipelineOptions): Promise<Input> {
-  const { result } = await (await import('./open.js')).finishedStage(file, name, options);
+  const { result } = await (await import('../library/open.js')).finishedStage(file, name, options);
   if (result.kind !== kind)
     throw new UsageError(`this command takes a stage that gives ${kind}, but "${name}" gives ${result.kind}`);
   return result;

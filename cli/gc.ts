@@ -5,8 +5,8 @@ import { findGarbage } from '../engine/store/garbage.js';
 import { liveRuns } from '../engine/store/presence.js';
 import { sum } from '../lib/collections.js';
 import { formatBytes, formatCount } from '../lib/units.js';
+import { openPipeline, openStore, type PipelineOptions, survey } from '../library/open.js';
 import { builtInStages } from '../stages/index.js';
-import { openPipeline, openStore, type PipelineOptions, survey } from './open.js';
 import { print, table } from './terminal.js';
 
 export async function gc(files: string[], options: PipelineOptions & { yes?: boolean }): Promise<void> {

@@ -7,7 +7,7 @@ import type { StageRun } from '../engine/run/stage-run.js';
 import type { Store } from '../engine/store/store.js';
 import { readBatch } from '../engine/task/context.js';
 import { rowsOf } from '../lib/arrow/batches.js';
-import { survey } from './open.js';
+import { survey } from '../library/open.js';
 
 /** Where a stage stands. It has no `report` if it waits, directly or not, for a required variable. */
 export interface Standing extends Partial<Pick<StageRun, 'report' | 'result' | 'rejects'>> {

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { layOut } from '../engine/store/folder.js';
+import { checkStored, finishedStage, type PipelineOptions } from '../library/open.js';
 import { schemas } from '../schemas/kinds.js';
-import { checkStored, finishedStage, type PipelineOptions } from './open.js';
 import { print } from './terminal.js';
 
 export async function path(file: string, name: string, options: PipelineOptions): Promise<void> {

@@ -3,7 +3,7 @@ import type { Executor } from '../engine/executors/executor.js';
 import { LocalExecutor, workersWithin } from '../engine/executors/local.js';
 import { Run } from '../engine/run/run.js';
 import type { Store } from '../engine/store/store.js';
-import { openPipeline, openStore, type PipelineOptions, selection } from './open.js';
+import { openPipeline, openStore, type PipelineOptions, selection } from '../library/open.js';
 import { Progress } from './progress.js';
 import { jsonOf, summaryOf, warningsOf } from './summary.js';
 import { print, tell } from './terminal.js';

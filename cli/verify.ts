@@ -7,7 +7,7 @@ import type { Store } from '../engine/store/store.js';
 import { DataError } from '../lib/errors.js';
 import { shownPath } from '../lib/paths.js';
 import { plural } from '../lib/units.js';
-import { openPipeline, openStore, type PipelineOptions, survey } from './open.js';
+import { openPipeline, openStore, type PipelineOptions, survey } from '../library/open.js';
 import { print, tell } from './terminal.js';
 
 interface Options extends PipelineOptions {

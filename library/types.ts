@@ -40,11 +40,12 @@ export interface StageSummary {
   readonly warnings: readonly string[];
 }
 
-/** Later releases may add types of event. */
+/**
+ * `tasks` counts those that are not cached, and its `total` grows as the stage's later phases become known.
+ * `progress` is inside one task, such as a model's steps. Later releases may add types of event.
+ */
 export type RunEvent = { readonly stage: string } & (
-  | /** Of the tasks that are not cached. `total` grows as the stage's later phases become known. */
-  { readonly type: 'tasks'; readonly done: number; readonly total: number }
-  /** Inside one task, such as a model's steps. */
+  | { readonly type: 'tasks'; readonly done: number; readonly total: number }
   | { readonly type: 'progress'; readonly done: number; readonly total: number; readonly detail?: string }
   | { readonly type: 'note'; readonly message: string }
   | { readonly type: 'finished'; readonly summary: StageSummary }

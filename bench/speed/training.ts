@@ -19,6 +19,7 @@ const SIZES = {
   // The two sides draw other dropout masks.
   base: { batch: 4, steps: 2, dropout: 0.1, lossTolerance: 0.02 },
 };
+
 interface Case {
   readonly size: keyof typeof SIZES;
   /** Whether the peer uses torch.compile. */

@@ -1,6 +1,6 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, extname, join, resolve } from 'node:path';
-import { openPipeline, openStore, type PipelineOptions } from '../open.js';
+import { openPipeline, openStore, type PipelineOptions } from '../../library/open.js';
 import { lookOver } from '../outlook.js';
 import { print } from '../terminal.js';
 import { reportOn } from './page.js';
