@@ -18,7 +18,7 @@ else
 NEEDS_demo := artifacts/demo/crawl
 endif
 
-.PHONY: all build lint test test-docs test-paper test-package test-faults test-slurm conformance bench
+.PHONY: all build lint test test-docs test-paper test-package test-faults test-slurm conformance bench results
 
 all: build $(NEEDS_$(PIPELINE))
 	$(AFFINAGE) run $(PIPELINE) --report $(DATA_$(PIPELINE)) $(SET)
@@ -57,6 +57,9 @@ conformance: build
 bench: build
 	bench/setup-peers.sh
 	DATA='$(or $(DATA),../shared/data)' REPEATS='$(REPEATS)' $(TSX) bench/speed/run.ts $(ONLY)
+
+results: build
+	$(TSX) bench/results/write.ts --set 'data=$(DATA)' $(SET)
 
 $(INSTALLED): package-lock.json
 	npm ci

@@ -82,14 +82,14 @@ export class Estimator {
 
   /** What is left to do of a stage. */
   remaining({ node, plan }: Standing): Compute | undefined {
-    const whole = plan.state === 'cached' ? undefined : this.#whole(node);
+    const whole = plan.state === 'cached' ? undefined : this.whole(node);
     if (!whole) return undefined;
     // The first task of a search surveys the dataset, and each other one is a run.
     const runs = Math.max(1, whole.runs - Math.max(0, plan.cached - 1));
     return { runs, flops: whole.flops && (whole.flops * runs) / whole.runs };
   }
 
-  #whole(node: StageNode): Compute | undefined {
+  whole(node: StageNode): Compute | undefined {
     const use = node.stage.name;
     if (use === 'train') return this.#pretraining(node);
     if (!['embed', 'fine-tune', 'train-head'].includes(use)) return undefined;

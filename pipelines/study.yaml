@@ -31,12 +31,12 @@ include:
       log-every: 250
       checkpoints: [500, 1000, 2000]
 
-      # With no rate, each model gets the default for its width.
+      # With no rate, each model gets the default for its width. Less training leaves entities and inference at their baselines.
       treebanks: [sequoia, spoken, partut]
       tagging:   { epochs: 3, rate: null, batch: 16, head-rate: null, schedule: linear, seeds: "${seeds}" }
       parsing:   { epochs: 4, rate: null, batch: 16, head-rate: 2e-3, schedule: linear, seeds: "${seeds}" }
-      entities:  { epochs: 2, rate: null, batch: 16, head-rate: null, schedule: linear, seeds: "${seeds}" }
-      inference: { epochs: 1, rate: null, batch: 32, head-rate: same, schedule: linear, seeds: [1] }
+      entities:  { epochs: 6, rate: null, batch: 16, head-rate: null, schedule: linear, seeds: "${seeds}" }
+      inference: { epochs: 3, rate: null, batch: 32, head-rate: same, schedule: linear, seeds: [1] }
       head: { hidden: 64, layers: 1, epochs: 3, rate: 4e-3, batch: 16, dropout: 0.3, seeds: [1] }
 
     replace:
@@ -65,6 +65,14 @@ include:
         train: ${data}/nli/xnli-fr/train.jsonl
         dev: ${data}/nli/xnli-fr/dev.tsv
         test: ${data}/nli/xnli-fr/test.jsonl
-        limit: 4000
 
-targets: [table1, table2, table3, table4, curve, claims]
+# What the pre-training seed alone does: the second against the first.
+stages:
+  luck/tuned:
+    { use: score, matrix: { model: &twice [wikipedia, ccnet-sample, oscar-sample], metric: [upos, las, f1, accuracy] },
+      metric: "${metric}", average: true, from: "tuned/${model}/2/${metric}/*", against: "tuned/${model}/1/${metric}/*" }
+  luck/frozen:
+    { use: score, matrix: { model: *twice, metric: [{ name: upos, head: parse }, { name: las, head: parse }, { name: f1, head: ner }] },
+      metric: "${metric.name}", average: true, from: "frozen/${model}/2/${metric.head}/*", against: "frozen/${model}/1/${metric.head}/*" }
+
+targets: [table1, table2, table3, table4, curve, claims, luck]

@@ -47,7 +47,7 @@ const MARKDOWN: Markup = {
   figure: (value, interval) => `${value} ${interval}`,
 };
 
-function markdown(table: Table): string {
+export function markdown(table: Table): string {
   const [header, ...rows] = marked(table, MARKDOWN);
   const lines = [header, header.map((_, at) => (at === 0 ? ':--' : '--:')), ...rows];
   const caption = `**${MARKDOWN.escape(oneLine(table.title))}.** ${MARKDOWN.escape(oneLine(table.note))}`;

@@ -1,0 +1,53 @@
+import { cpus, totalmem } from 'node:os';
+import { Estimator } from '../../cli/compute.js';
+import type { Outlook } from '../../cli/outlook.js';
+import { trainingTable } from '../../cli/report/curves.js';
+import { secondsOf } from '../../cli/report/graph.js';
+import { count, type Table } from '../../cli/report/table.js';
+import { groupBy } from '../../lib/collections.js';
+import { formatCount, formatDuration, plural } from '../../lib/units.js';
+
+/** What the study took, and what it bought. */
+
+const WORK = new Map([
+  ['train', 'Pre-training'],
+  ['fine-tune', 'Fine-tuning'],
+  ['embed', 'Frozen vectors and heads'],
+  ['train-head', 'Frozen vectors and heads'],
+  ['score', 'Scores and intervals'],
+]);
+
+export function timeTable({ stages }: Outlook): Table {
+  const groups = [...groupBy(stages, ({ node }) => WORK.get(node.stage.name) ?? 'Corpora and datasets')];
+  const machine = `${plural(cpus().length, 'core')} of ${cpus()[0].model}, with ${Math.round(totalmem() / 2 ** 30)} GiB of memory`;
+  return {
+    name: 'time',
+    title: 'Time',
+    note: `On ${machine}. Each task had one core. A task that two stages share is counted twice.`,
+    heading: 'Work',
+    columns: ['Stages', 'Task time'],
+    rows: [...groups, ['All', stages] as const].map(([label, members]) => ({
+      label,
+      cells: [count(members.length), formatDuration(secondsOf(members))],
+    })),
+  };
+}
+
+/** The last line of each model's log. */
+export function modelTable(outlook: Outlook): Table {
+  const logs = trainingTable(outlook);
+  return {
+    ...logs,
+    name: 'models',
+    title: 'The models',
+    rows: [...new Map(logs.rows.map((row) => [row.label, row])).values()],
+  };
+}
+
+export function cheaperThan(paper: Outlook, study: Outlook, name: string): string {
+  const [theirs, ours] = [paper, study].map(
+    (outlook) => new Estimator(outlook).whole(outlook.of({ name }).node)?.flops ?? Number.NaN,
+  );
+  const times = formatCount(Number((theirs / ours).toPrecision(2)));
+  return `By \`plan\`'s estimate, \`${name}\` takes ${ours.toExponential(1)} operations here and ${theirs.toExponential(1)} in the paper: ${times} times as many.\n`;
+}

@@ -1,0 +1,57 @@
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { parseArgs } from 'node:util';
+import { lookOver, type Outlook } from '../../cli/outlook.js';
+import { reportOn } from '../../cli/report/page.js';
+import { markdown } from '../../cli/report/table-formats.js';
+import { openPipeline, openStore } from '../../library/open.js';
+import { verdictTable } from './claims.js';
+import { cheaperThan, modelTable, timeTable } from './costs.js';
+
+// Fills each `<!-- name -->` region of the results page, and writes each curve that the page shows, from a finished study.
+// It takes the `--set` and `--artifacts` of the run.
+
+const PAGE = 'docs/results.md';
+const CURVES = 'docs/results';
+
+const { values } = parseArgs({
+  options: {
+    set: { type: 'string', multiple: true, default: [] },
+    artifacts: { type: 'string', default: 'artifacts' },
+  },
+});
+
+async function outlookOf(recipe: string, set: string[]): Promise<Outlook> {
+  const options = { ...values, set };
+  return lookOver(await openPipeline(recipe, options), { store: openStore(options) });
+}
+
+const study = await outlookOf('study', values.set);
+const unfinished = study.stages.find(({ result }) => !result);
+if (unfinished) {
+  console.error(`The study has not run to its end: "${unfinished.name}" (${unfinished.plan.why.join('; ')}).`);
+  process.exit(1);
+}
+
+const contents = new Map([
+  ...(await reportOn('study', study)).files,
+  ...[verdictTable, modelTable, timeTable]
+    .map((of) => of(study))
+    .map((table) => [`${table.name}.md`, markdown(table)] as const),
+  ['cheaper.md', cheaperThan(await outlookOf('paper', []), study, 'model/oscar/1')],
+]);
+
+function contentOf(name: string): string {
+  const content = contents.get(name);
+  if (content === undefined) throw new Error(`${PAGE} asks for "${name}", which the study does not give`);
+  return content;
+}
+
+const text = readFileSync(PAGE, 'utf8').replace(
+  /<!-- (?!end)(\S+) -->.*?<!-- end -->/gs,
+  (_, name) => `<!-- ${name} -->\n${contentOf(`${name}.md`)}<!-- end -->`,
+);
+const drawings = [...text.matchAll(/\]\(results\/(.+?)\)/g)].map(([, name]) => [name, contentOf(name)]);
+rmSync(CURVES, { recursive: true, force: true });
+mkdirSync(CURVES);
+for (const [name, drawing] of drawings) writeFileSync(`${CURVES}/${name}`, drawing);
+writeFileSync(PAGE, text);
