@@ -1,7 +1,7 @@
-import type { Outlook } from '../../cli/outlook.js';
-import { headingOf, type ScoreRow } from '../../cli/report/score-tables.js';
-import type { Row, Table } from '../../cli/report/table.js';
-import { type Expectation, type Interval, overall, type Verdict, verdictOn } from './verdicts.js';
+import type { Outlook } from '../../dist/cli/outlook.js';
+import { headingOf, type ScoreRow } from '../../dist/cli/report/score-tables.js';
+import type { Row, Table } from '../../dist/cli/report/table.js';
+import { type Expectation, overall, type Verdict, verdictOn } from './verdicts.js';
 
 /** The paper's claims, each with the cells of the table `claims` that bear on it. */
 
@@ -24,63 +24,69 @@ function bothWays(...comparisons: string[]): string[] {
   return [...tuned(...comparisons), ...comparisons.map((comparison) => `frozen/${comparison}`)];
 }
 
-function claim(words: string, expected: Expectation, rows: string[], columns: string[]): Claim {
+function claimOf(words: string, expected: Expectation, rows: string[], columns: string[]): Claim {
   return { words, expected, rows, columns };
 }
 
 const CLAIMS = [
-  claim('CCNet beats Wikipedia at equal size', 'better', bothWays('ccnet-vs-wikipedia'), [...SYNTAX, 'f1']),
-  claim('OSCAR beats Wikipedia at equal size', 'better', bothWays('oscar-vs-wikipedia'), [...SYNTAX, 'f1']),
-  claim('Crawled text parses speech better', 'better', bothWays(...CRAWLS), ['spoken-las']),
-  claim('Crawled text is better for NLI', 'better', tuned(...CRAWLS), ['accuracy']),
-  claim('A sample does as well as all the text', 'the same', bothWays('all-vs-sample'), [...SYNTAX, 'f1']),
-  claim('Whole-word masks help NLI', 'better', tuned('word-vs-subword'), ['accuracy']),
-  claim('The masks make no difference to the other tasks', 'the same', tuned('word-vs-subword'), [...SYNTAX, 'f1']),
-  claim('A larger model helps NER and NLI', 'better', tuned('large-vs-base'), ['f1', 'accuracy']),
-  claim('A larger model does nothing for tagging and parsing', 'the same', tuned('large-vs-base'), SYNTAX),
-  claim('CCNet and OSCAR are close', 'the same', tuned('ccnet-vs-oscar'), [...SYNTAX, 'f1', 'accuracy']),
-  claim('More steps help NLI', 'better', tuned('long-vs-short'), ['accuracy']),
-  claim('More steps do nothing for tagging and parsing', 'the same', tuned('long-vs-short'), SYNTAX),
+  claimOf('CCNet beats Wikipedia at equal size', 'better', bothWays('ccnet-vs-wikipedia'), [...SYNTAX, 'f1']),
+  claimOf('OSCAR beats Wikipedia at equal size', 'better', bothWays('oscar-vs-wikipedia'), [...SYNTAX, 'f1']),
+  claimOf('Crawled text parses speech better', 'better', bothWays(...CRAWLS), ['spoken-las']),
+  claimOf('Crawled text is better for NLI', 'better', tuned(...CRAWLS), ['accuracy']),
+  claimOf('A sample does as well as all the text', 'the same', bothWays('all-vs-sample'), [...SYNTAX, 'f1']),
+  claimOf('Whole-word masks help NLI', 'better', tuned('word-vs-subword'), ['accuracy']),
+  claimOf('The masks make no difference to the other tasks', 'the same', tuned('word-vs-subword'), [...SYNTAX, 'f1']),
+  claimOf('A larger model helps NER and NLI', 'better', tuned('large-vs-base'), ['f1', 'accuracy']),
+  claimOf('A larger model does nothing for tagging and parsing', 'the same', tuned('large-vs-base'), SYNTAX),
+  claimOf('CCNet and OSCAR are close', 'the same', tuned('ccnet-vs-oscar'), [...SYNTAX, 'f1', 'accuracy']),
+  claimOf('More steps help NLI', 'better', tuned('long-vs-short'), ['accuracy']),
+  claimOf('More steps do nothing for tagging and parsing', 'the same', tuned('long-vs-short'), SYNTAX),
 ];
 
-function differenceIn(outlook: Outlook, row: string, column: string): { metric: string; interval: Interval } {
-  const scores = outlook.rows<ScoreRow>(outlook.of({ name: `claims/${row}/${column}` }));
-  const { metric, difference_low, difference_high } = scores.find(({ split }) => split === 'dev') as ScoreRow;
-  return { metric, interval: [difference_low, difference_high] };
+interface Judged {
+  readonly name: string;
+  /** Absent where the control leaves the cell out. */
+  readonly verdict?: Verdict;
 }
 
-/** Two models that learnt nothing of a task would score the same, so a metric counts only if pre-training helps it. */
-function verdictOnCell(outlook: Outlook, row: string, column: string, expected: Expectation): Verdict | undefined {
-  const { metric, interval } = differenceIn(outlook, row, column);
-  const control = differenceIn(outlook, CONTROL, metric);
-  return verdictOn(control.interval, 'better') === 'agrees' ? verdictOn(interval, expected) : undefined;
-}
-
-function rowOf(outlook: Outlook, { words, expected, rows, columns }: Claim): Row {
-  const cells = rows.flatMap((row) =>
-    columns.map((column) => ({ row, column, verdict: verdictOnCell(outlook, row, column, expected) })),
+function judge(outlook: Outlook, { expected, rows, columns }: Claim, split: string): Judged[] {
+  const scoreIn = (row: string, column: string): ScoreRow =>
+    outlook
+      .rows<ScoreRow>(outlook.of({ name: `claims/${row}/${column}` }))
+      .find((score) => score.split === split) as ScoreRow;
+  return rows.flatMap((row) =>
+    columns.map((column) => {
+      const [way, comparison] = row.split('/');
+      const corpus = rows.every((other) => other.endsWith(comparison)) ? '' : `${comparison.split('-')[0]} `;
+      const { metric, difference_low: low, difference_high: high } = scoreIn(row, column);
+      // Two models that learnt nothing for a task would score the same, so a metric counts only if pre-training helps it.
+      const counts = scoreIn(CONTROL, metric).difference_low > 0;
+      return {
+        name: `${corpus}${way} ${headingOf(column)}`,
+        verdict: counts ? verdictOn([low, high], expected) : undefined,
+      };
+    }),
   );
-  const nameOf = ({ row, column }: (typeof cells)[0]): string => {
-    const [way, comparison] = row.split('/');
-    const isShared = rows.every((other) => other.endsWith(comparison));
-    return [...(isShared ? [] : [comparison.split('-')[0]]), way, headingOf(column)].join(' ');
-  };
+}
+
+function rowOf(outlook: Outlook, claim: Claim): Row {
+  const [dev, test] = ['dev', 'test'].map((split) => judge(outlook, claim, split));
+  const verdicts = [dev, test].map((cells) => overall(cells.flatMap(({ verdict }) => verdict ?? [])));
   const those = (wanted?: Verdict): string =>
-    cells
-      .filter(({ verdict }) => verdict === wanted)
-      .map(nameOf)
-      .join(', ');
-  const verdict = overall(cells.flatMap(({ verdict }) => verdict ?? []));
-  return { label: words, cells: [verdict, those('agrees'), those('disagrees'), those('cannot tell'), those()] };
+    dev.flatMap(({ name, verdict }) => (verdict === wanted ? name : [])).join(', ');
+  return {
+    label: claim.words,
+    cells: [...verdicts, those('agrees'), those('disagrees'), those('cannot tell'), those()],
+  };
 }
 
 export function verdictTable(outlook: Outlook): Table {
   return {
     name: 'verdicts',
     title: 'The verdicts',
-    note: 'Each cell named is a difference on the dev split, in the table of claims below.',
+    note: 'The last four columns sort the differences on the dev split that bear on each claim.',
     heading: 'The paper finds that',
-    columns: ['The study', 'For', 'Against', 'Unclear', 'Left out by the control'],
-    rows: CLAIMS.map((one) => rowOf(outlook, one)),
+    columns: ['On dev, the study', 'On test', 'For', 'Against', 'Unclear', 'Left out'],
+    rows: CLAIMS.map((claim) => rowOf(outlook, claim)),
   };
 }

@@ -1,11 +1,11 @@
 import { cpus, totalmem } from 'node:os';
-import { Estimator } from '../../cli/compute.js';
-import type { Outlook } from '../../cli/outlook.js';
-import { trainingTable } from '../../cli/report/curves.js';
-import { secondsOf } from '../../cli/report/graph.js';
-import { count, type Table } from '../../cli/report/table.js';
-import { groupBy } from '../../lib/collections.js';
-import { formatCount, formatDuration, plural } from '../../lib/units.js';
+import { Estimator } from '../../dist/cli/compute.js';
+import type { Outlook } from '../../dist/cli/outlook.js';
+import { trainingTable } from '../../dist/cli/report/curves.js';
+import { secondsOf } from '../../dist/cli/report/graph.js';
+import { count, type Table } from '../../dist/cli/report/table.js';
+import { groupBy } from '../../dist/lib/collections.js';
+import { formatCount, formatDuration, plural } from '../../dist/lib/units.js';
 
 /** What the study took, and what it bought. */
 

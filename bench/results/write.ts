@@ -1,9 +1,9 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { lookOver, type Outlook } from '../../cli/outlook.js';
-import { reportOn } from '../../cli/report/page.js';
-import { markdown } from '../../cli/report/table-formats.js';
-import { openPipeline, openStore } from '../../library/open.js';
+import { lookOver, type Outlook } from '../../dist/cli/outlook.js';
+import { reportOn } from '../../dist/cli/report/page.js';
+import { markdown } from '../../dist/cli/report/table-formats.js';
+import { openPipeline, openStore } from '../../dist/library/open.js';
 import { verdictTable } from './claims.js';
 import { cheaperThan, modelTable, timeTable } from './costs.js';
 
