@@ -1,22 +1,16 @@
 import { askFor } from '../engine/pipeline/located.js';
 import type { StageNode } from '../engine/pipeline/pipeline.js';
 import { sum } from '../lib/collections.js';
-import { formatBytes, formatCount, formatDuration, plural } from '../lib/units.js';
+import { formatBytes, formatCount, formatDuration, formatFlops, plural } from '../lib/units.js';
 import { openPipeline, openStore, selection } from '../library/open.js';
 import { type Compute, Estimator } from './compute.js';
 import { lookOver } from './outlook.js';
 import type { SelectionOptions } from './run.js';
 import { print, table, tell } from './terminal.js';
 
-const FLOP_UNITS = ['', 'k', 'M', 'G', 'T', 'P', 'E', 'Z', 'Y'];
 /** Only to give the total a meaning: neither rate is measured on the user's machine. */
 const RATES = { '100 GFLOP/s': 1e11, '100 TFLOP/s': 1e14 };
 const DAY = 86_400;
-
-function formatFlops(flops: number): string {
-  const power = Math.min(FLOP_UNITS.length - 1, Math.floor(Math.log10(Math.max(1, flops)) / 3));
-  return `${Number((flops / 1000 ** power).toPrecision(2))} ${FLOP_UNITS[power]}FLOP`;
-}
 
 function formatCompute(parts: readonly Compute[]): string {
   const known = parts.filter(({ flops }) => flops !== undefined);

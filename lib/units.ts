@@ -1,4 +1,5 @@
 const BYTE_UNITS = ['B', 'kB', 'MB', 'GB', 'TB', 'PB'];
+const FLOP_UNITS = ['', 'k', 'M', 'G', 'T', 'P', 'E', 'Z', 'Y'];
 
 export function formatBytes(bytes: number): string {
   const power = Math.min(BYTE_UNITS.length - 1, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
@@ -23,6 +24,11 @@ export function formatDuration(seconds: number): string {
   if (seconds < 60) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
   if (seconds < 3600) return `${Math.floor(seconds / 60)} min ${Math.floor(seconds % 60)} s`;
   return `${Math.floor(seconds / 3600)} h ${Math.floor((seconds % 3600) / 60)} min`;
+}
+
+export function formatFlops(flops: number): string {
+  const power = Math.min(FLOP_UNITS.length - 1, Math.floor(Math.log10(Math.max(1, flops)) / 3));
+  return `${Number((flops / 1000 ** power).toPrecision(2))} ${FLOP_UNITS[power]}FLOP`;
 }
 
 export function plural(count: number, noun: string): string {

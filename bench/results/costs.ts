@@ -5,7 +5,7 @@ import { trainingTable } from '../../dist/cli/report/curves.js';
 import { secondsOf } from '../../dist/cli/report/graph.js';
 import { count, type Table } from '../../dist/cli/report/table.js';
 import { groupBy } from '../../dist/lib/collections.js';
-import { formatCount, formatDuration, plural } from '../../dist/lib/units.js';
+import { formatCount, formatDuration, formatFlops, plural } from '../../dist/lib/units.js';
 
 /** What the study took, and what it bought. */
 
@@ -49,5 +49,5 @@ export function cheaperThan(paper: Outlook, study: Outlook, name: string): strin
     (outlook) => new Estimator(outlook).whole(outlook.of({ name }).node)?.flops ?? Number.NaN,
   );
   const times = formatCount(Number((theirs / ours).toPrecision(2)));
-  return `By \`plan\`'s estimate, \`${name}\` takes ${ours.toExponential(1)} operations here and ${theirs.toExponential(1)} in the paper: ${times} times as many.\n`;
+  return `By \`plan\`'s estimate, \`${name}\` takes ${formatFlops(ours)} here and ${formatFlops(theirs)} in the paper: ${times} times as much.\n`;
 }

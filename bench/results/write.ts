@@ -8,7 +8,7 @@ import { verdictTable } from './claims.js';
 import { cheaperThan, modelTable, timeTable } from './costs.js';
 
 // Fills each `<!-- name -->` region of the results page, and writes each curve that the page shows, from a finished study.
-// It takes the `--set` and `--artifacts` of the run.
+// It takes the `--set` and `--artifacts` of the run, and imports from `dist`, since the recipes are found relative to it.
 
 const PAGE = 'docs/results.md';
 const CURVES = 'docs/results';
