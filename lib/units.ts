@@ -1,10 +1,15 @@
 const BYTE_UNITS = ['B', 'kB', 'MB', 'GB', 'TB', 'PB'];
 const FLOP_UNITS = ['', 'k', 'M', 'G', 'T', 'P', 'E', 'Z', 'Y'];
 
+/** A value in the largest unit that it fills. Each unit is 1,000 of the one before. */
+export function inLargestUnit(value: number, units: readonly string[]): { amount: number; unit: string } {
+  const power = Math.min(units.length - 1, Math.floor(Math.log10(Math.max(1, value)) / 3));
+  return { amount: value / 1000 ** power, unit: units[power] };
+}
+
 export function formatBytes(bytes: number): string {
-  const power = Math.min(BYTE_UNITS.length - 1, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
-  const amount = bytes / 1000 ** power;
-  return `${amount.toFixed(power > 0 && amount < 100 ? 1 : 0)} ${BYTE_UNITS[power]}`;
+  const { amount, unit } = inLargestUnit(bytes, BYTE_UNITS);
+  return `${amount.toFixed(unit !== 'B' && amount < 100 ? 1 : 0)} ${unit}`;
 }
 
 /** The bytes in an amount such as `4GB`, `2.5 mb` or `3 Go`. A GB is 10⁹ bytes. */
@@ -27,8 +32,8 @@ export function formatDuration(seconds: number): string {
 }
 
 export function formatFlops(flops: number): string {
-  const power = Math.min(FLOP_UNITS.length - 1, Math.floor(Math.log10(Math.max(1, flops)) / 3));
-  return `${Number((flops / 1000 ** power).toPrecision(2))} ${FLOP_UNITS[power]}FLOP`;
+  const { amount, unit } = inLargestUnit(flops, FLOP_UNITS);
+  return `${Number(amount.toPrecision(2))} ${unit}FLOP`;
 }
 
 export function plural(count: number, noun: string): string {

@@ -1,6 +1,6 @@
 import { sum } from '../../lib/collections.js';
 import { BINS_PER_DECADE, edgeOf, type LogBins } from '../../lib/metrics/corpus-profile.js';
-import { formatCount } from '../../lib/units.js';
+import { formatCount, inLargestUnit } from '../../lib/units.js';
 import { type Html, html, percentOf } from './html.js';
 
 /** Charts as plain SVG. Their colours come from `style.ts`. */
@@ -28,8 +28,8 @@ export interface Line {
 
 /** 12k for 12,000. */
 function brief(value: number): string {
-  const power = Math.min(4, Math.floor(Math.log10(Math.max(1, value)) / 3));
-  return `${Number((value / 1000 ** power).toPrecision(4))}${['', 'k', 'M', 'G', 'T'][power]}`;
+  const { amount, unit } = inLargestUnit(value, ['', 'k', 'M', 'G', 'T']);
+  return `${Number(amount.toPrecision(4))}${unit}`;
 }
 
 interface Scale {
