@@ -2,7 +2,7 @@ MAKEFLAGS += --no-builtin-rules
 PIPELINE ?= demo
 AFFINAGE := node dist/cli/main.js
 TSX := node --import tsx
-SOURCES := index.ts $(shell find cli demo engine kernels lib library schemas stages -name '*.ts')
+SOURCES := index.ts $(shell find cli demo engine kernels lib library schemas stages -name '*.ts' -o -name '*.py')
 INSTALLED := node_modules/.package-lock.json
 BUILT := dist/.built
 

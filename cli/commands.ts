@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { Input } from '../engine/task/values.js';
 import { UsageError } from '../lib/errors.js';
+import { DEVICES, RUNTIMES, settingNeedingPyTorch } from '../lib/model/runtimes/options.js';
 import { parseBytes, plural } from '../lib/units.js';
 import type { PipelineOptions } from '../library/open.js';
 import type { Kind } from '../schemas/kinds.js';
@@ -55,6 +56,15 @@ function selectingCommand(usage: string, summary: string, example: string): Comm
     .option('--force', 'run the named stages, or all, although they are cached')
     .option('--below', 'also take every stage below the named ones')
     .option('--json', 'print one JSON object in place of the table');
+}
+
+function withRuntime(modelCommand: Command): Command {
+  return modelCommand
+    .addOption(new Option('--runtime <name>', 'the library that runs models (default: tensorflow)').choices(RUNTIMES))
+    .addOption(new Option('--device <kind>', 'where they run (default: auto)').choices(DEVICES))
+    .hook('preAction', (called) => {
+      if (settingNeedingPyTorch(called.opts())) throw new UsageError('--device mps needs --runtime pytorch');
+    });
 }
 
 async function resultOfKind(kind: Kind, file: string, name: string, options: PipelineOptions): Promise<Input> {
@@ -124,22 +134,26 @@ readingCommand(
   'path demo model',
 ).action(async (file, name, options) => (await import('./path.js')).path(file, name, options));
 
-readingCommand(
-  'fill-mask <pipeline> <stage> <text>',
-  "Print a model's best guesses for <mask>",
-  'fill-mask demo model "Le contrat de <mask>."',
+withRuntime(
+  readingCommand(
+    'fill-mask <pipeline> <stage> <text>',
+    "Print a model's best guesses for <mask>",
+    'fill-mask demo model "Le contrat de <mask>."',
+  ),
 )
   .option('--top <n>', 'how many guesses', positiveInteger, 5)
   .action(async (file, name, text, options) =>
     (await import('./fill-mask.js')).fillMask(await resultOfKind('model', file, name, options), text, options),
   );
 
-readingCommand(
-  'predict <pipeline> <stage> [file]',
-  'Apply a fine-tuned model to new sentences',
-  'predict demo tagger sentences.txt',
+withRuntime(
+  readingCommand(
+    'predict <pipeline> <stage> [file]',
+    'Apply a fine-tuned model or a trained head to new sentences',
+    'predict demo tagger sentences.txt',
+  ),
 ).action(async (file, name, sentences, options) =>
-  (await import('./predict.js')).predict(await resultOfKind('predictions', file, name, options), sentences),
+  (await import('./predict.js')).predict(await resultOfKind('predictions', file, name, options), sentences, options),
 );
 
 command('log <pipeline>', "List a pipeline's runs, newest first", 'log pipeline.yaml')
@@ -183,6 +197,7 @@ command('stages [names...]', 'List the stages, or describe some with their param
   .option('--schema', 'print the JSON Schema of pipeline files, for editors')
   .action(async (names, options) => (await import('./stages.js')).stages(names, options));
 
-command('setup', 'Install TensorFlow for the model stages', 'setup')
+withRuntime(command('setup', 'Install a runtime for the model stages', 'setup --runtime pytorch'))
+  .option('--check', 'install nothing, and train a few steps with each runtime on each device')
   .option('--prefix <dir>', 'a folder whose lib/ and include/ hold libtensorflow')
   .action(async (options) => (await import('./setup.js')).setup(options));

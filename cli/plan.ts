@@ -8,8 +8,12 @@ import type { SelectionOptions } from './run.js';
 import { statusOfPipeline } from './status.js';
 import { print, table, tell } from './terminal.js';
 
-/** Only to give the total a meaning: neither rate is measured on the user's machine. */
-const RATES = { '100 GFLOP/s': 1e11, '100 TFLOP/s': 1e14 };
+/**
+ * Only to give the total a meaning: no rate is measured on the user's machine. A CPU gains nothing from more
+ * processes. A GPU's rates are shares of an H100's peaks: less on TensorFlow, which has no fused layers.
+ */
+const CPU_RATE = 1e11;
+const GPU_RATES = { tensorflow: { fp32: 2e13, bf16: 5e13 }, pytorch: { fp32: 4e13, bf16: 3e14 } };
 const DAY = 86_400;
 
 function formatCompute(parts: readonly Compute[]): string {
@@ -18,15 +22,29 @@ function formatCompute(parts: readonly Compute[]): string {
   return `${known.length < parts.length ? '>' : '~'}${formatFlops(sum(known, ({ flops = 0 }) => flops))}`;
 }
 
+function gpuSeconds({ flops = 0, runsOn = {} }: Compute): number {
+  const { runtime = 'tensorflow', precision = 'fp32', devices = 1, device } = runsOn;
+  return flops / (device === 'cpu' ? CPU_RATE : devices * GPU_RATES[runtime][precision]);
+}
+
+function formatTime(seconds: number): string {
+  return seconds < 2 * DAY ? formatDuration(seconds) : plural(Math.round(seconds / DAY), 'day');
+}
+
 function totalOf(parts: readonly Compute[]): string {
+  const runs = `${plural(
+    sum(parts, (part) => part.runs),
+    'run',
+  )} of a model to do`;
   const total = sum(parts, ({ flops = 0 }) => flops);
-  const times = Object.entries(RATES).map(([name, rate]) => {
-    const seconds = total / rate;
-    return `${seconds < 2 * DAY ? formatDuration(seconds) : plural(Math.round(seconds / DAY), 'day')} at ${name}`;
-  });
-  const runs = sum(parts, (part) => part.runs);
-  const cost = total > 0 ? `, ${formatCompute(parts)}: ${times.join(', or ')}` : '';
-  return `${plural(runs, 'run')} of TensorFlow to do${cost}.`;
+  if (total === 0) return `${runs}.`;
+  const onCpu = `${runs}, ${formatCompute(parts)}: ${formatTime(total / CPU_RATE)} on a CPU of 100 GFLOP/s`;
+  const onGpu = parts.filter(({ runsOn }) => runsOn?.device !== 'cpu');
+  if (onGpu.length === 0) return `${onCpu}.`;
+  const most = Math.max(...onGpu.map(({ runsOn }) => runsOn?.devices ?? 1));
+  const settings = new Set(onGpu.map(({ runsOn }) => `${runsOn?.runtime} in ${runsOn?.precision ?? 'fp32'}`));
+  const gpus = most > 1 ? `up to ${most} H100s` : 'one H100';
+  return `${onCpu}, or about ${formatTime(sum(parts, gpuSeconds))} on ${gpus}, with ${[...settings].join(' and ')}.`;
 }
 
 export async function plan(file: string, names: string[], options: SelectionOptions): Promise<void> {

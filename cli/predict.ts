@@ -7,7 +7,9 @@ import { readUnlabelled, writeLabels } from '../lib/formats/datasets/unlabelled.
 import { readBytes } from '../lib/io/bytes.js';
 import { decompress } from '../lib/io/decompress.js';
 import { WEIGHTS_FILE } from '../lib/model/folder.js';
-import { callWithTensorFlow } from '../lib/model/runtime/child.js';
+import type { RuntimeOptions } from '../lib/model/runtimes/options.js';
+import { callWithRuntime } from '../lib/model/runtimes/start.js';
+import { HEAD_WEIGHTS_FILE } from '../lib/model/tasks/head-files.js';
 import { taskOf } from '../lib/model/tasks/task-config.js';
 import { printable, tell } from './terminal.js';
 
@@ -25,15 +27,27 @@ function open(file: string | undefined): DatasetFile {
   return new DatasetFile(file, { content: () => decompress(readBytes(file)), path: () => file }, UNCOUNTED);
 }
 
-export async function predict({ files }: Result, file: string | undefined): Promise<void> {
-  if (!files[WEIGHTS_FILE]) throw new UsageError('the stage has no model: name a fine-tune stage, with keep-model on');
-  const module = new URL('../lib/model/tasks/fine-tuning.js', import.meta.url);
+export async function predict(
+  { files }: Result,
+  file: string | undefined,
+  { runtime, device }: RuntimeOptions,
+): Promise<void> {
+  if (!files[WEIGHTS_FILE] && !files[HEAD_WEIGHTS_FILE])
+    throw new UsageError('the stage has no model: name a fine-tune or train-head stage, with keep-model on');
+  const module = new URL('../lib/model/tasks/predict.js', import.meta.url);
   const answer = async (sentences: Sentence[]): Promise<void> => {
-    const labels = await callWithTensorFlow<Labels[]>(module, 'applyTuned', [files, sentences], tell);
+    const labels = await callWithRuntime<Labels[]>(
+      module,
+      'predictLabels',
+      [files, sentences],
+      { runtime, device },
+      tell,
+    );
     process.stdout.write(printable(sentences.map((sentence, at) => writeLabels(sentence, labels[at])).join('')));
   };
+  const readsPairs = !files[HEAD_WEIGHTS_FILE] && taskOf(files).task === 'nli';
   const waiting: Sentence[] = [];
-  for await (const sentence of readUnlabelled(open(file), taskOf(files).task === 'nli')) {
+  for await (const sentence of readUnlabelled(open(file), readsPairs)) {
     if (waiting.push(sentence) === SENTENCES_AT_ONCE) await answer(waiting.splice(0));
   }
   if (waiting.length > 0) await answer(waiting);

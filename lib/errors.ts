@@ -9,6 +9,9 @@ export class DataError extends UserError {
   readonly exitStatus = 1;
 }
 
+/** A process died. A task that fails in this way is tried again. */
+export class Crash extends DataError {}
+
 /** The command or the pipeline is wrong. */
 export class UsageError extends UserError {
   override readonly name: string = 'UsageError';

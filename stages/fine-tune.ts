@@ -8,11 +8,12 @@ import { TASKS } from '../lib/metrics/metrics.js';
 import { readConfig } from '../lib/model/config-file.js';
 import { tuningFlops } from '../lib/model/flops.js';
 import { CONFIG_FILE, type ModelFiles, modelFilesOf } from '../lib/model/folder.js';
-import { tensorFlowEnvironment } from '../lib/model/runtime/setup.js';
-import type { Lesson } from '../lib/model/tasks/learning.js';
+import { splitRuntimeOptions } from '../lib/model/runtimes/options.js';
+import { runtimeEnvironment } from '../lib/model/runtimes/start.js';
 import { tuningDefaults } from './evaluation/defaults.js';
-import { runCell, survey } from './evaluation/phases.js';
+import { type RunParams, runCell, survey } from './evaluation/phases.js';
 import { batches, commonParams, rates, runProtocol, schedule, searchCost } from './evaluation/protocol.js';
+import { withRuntimeCheck } from './runtime-params.js';
 
 const params = z.strictObject({
   model: stage('model').describe('A trained or published model, or `name@step`.'),
@@ -38,14 +39,10 @@ const params = z.strictObject({
   precision: choice('fp32', 'bf16')
     .default('fp32')
     .describe('Of matrix products. bf16 pays only on hardware that has it.'),
-  'keep-model': z
-    .boolean()
-    .default(true)
-    .describe('Whether each run stores its weights, for `predict` and transformers.'),
   ...commonParams,
 });
 
-type TuneParams = Lesson & { readonly model: ModelFiles; readonly 'keep-model': boolean };
+type TuneParams = RunParams & { readonly model: ModelFiles };
 
 /** A wider model needs a lower rate. For pairs, 1e-5 is RoBERTa's for MNLI. */
 const RATES = [
@@ -59,11 +56,7 @@ const HEAD_RATE = 1e-3;
 async function tune(batches: Iterable<RecordBatch>, task: Task<TuneParams>): Promise<RecordBatch | undefined> {
   const { fineTune } = await import('../lib/model/tasks/fine-tuning.js');
   const sentences = Array.from(batches, (batch) => rowsOf<DatasetRow>(batch)).flat();
-  return runCell(task, async () => {
-    const tuned = await fineTune(task.params.model, sentences, task.params, task);
-    if (task.params['keep-model']) await tuned.save((name) => task.file(name));
-    return tuned;
-  });
+  return runCell(task, (runtime) => fineTune(runtime, task.params.model, sentences, task.params, task));
 }
 
 export default defineStage({
@@ -71,7 +64,7 @@ export default defineStage({
   version: 2,
   corrections: { 2: 'a run that diverged could pass for a result' },
   summary: 'Tunes a whole model on a task, and predicts the dev and test splits.',
-  params,
+  params: withRuntimeCheck(params),
   input: 'sentences',
   output: 'predictions',
   trains: true,
@@ -82,17 +75,17 @@ export default defineStage({
     const { epochs = tuningDefaults(params.task).epochs } = params;
     return searchCost(params, (runs) => (words && shape ? tuningFlops(shape, runs * words * epochs) : undefined));
   },
-  process: tensorFlowEnvironment,
+  process: runtimeEnvironment,
   flow(flow) {
     const unit = flow.params.task === 'nli' ? 'pairs' : 'words';
-    const settings = { ...tuningDefaults(flow.params.task), ...flow.params };
+    const [runtimeOptions, settings] = splitRuntimeOptions({ ...tuningDefaults(flow.params.task), ...flow.params });
     const { model, batch, seed, 'learning-rate': given, 'head-learning-rate': headRate, ...rest } = settings;
     const { hidden } = readConfig(model.files[CONFIG_FILE]).config;
     const rates = given ?? [RATES.filter(({ widest }) => hidden <= widest)[0][unit]];
     return runProtocol<TuneParams>(flow, tune, { task: rest.task, rates, batches: batch, seeds: seed }, (cell) => {
       const rate = cell['learning-rate'];
       const ofHead = headRate === 'same' ? rate : (headRate ?? Math.max(rate, HEAD_RATE));
-      return { ...rest, ...cell, 'head-learning-rate': ofHead, model: modelFilesOf(model.files) };
+      return { ...rest, ...cell, 'head-learning-rate': ofHead, model: modelFilesOf(model.files), runtimeOptions };
     });
   },
 });

@@ -3,11 +3,13 @@ import { z } from 'zod';
 import { choice } from '../engine/pipeline/params.js';
 import { defineStage, type Task } from '../engine/pipeline/stage.js';
 import { headFlops } from '../lib/model/flops.js';
-import { tensorFlowEnvironment } from '../lib/model/runtime/setup.js';
-import type { FrozenLesson } from '../lib/model/tasks/frozen.js';
+import { splitRuntimeOptions } from '../lib/model/runtimes/options.js';
+import { runtimeEnvironment } from '../lib/model/runtimes/start.js';
+import type { HeadHyperparameters } from '../lib/model/tasks/frozen.js';
 import { headDefaults } from './evaluation/defaults.js';
-import { runCell, survey } from './evaluation/phases.js';
+import { type RunParams, runCell, survey } from './evaluation/phases.js';
 import { batches, commonParams, rates, runProtocol, schedule, searchCost } from './evaluation/protocol.js';
+import { withRuntimeCheck } from './runtime-params.js';
 
 const count = z.int().min(1);
 
@@ -33,17 +35,19 @@ const params = z.strictObject({
   ...commonParams,
 });
 
-async function train(batches: Iterable<RecordBatch>, task: Task<FrozenLesson>): Promise<RecordBatch | undefined> {
+type HeadParams = RunParams & HeadHyperparameters;
+
+async function train(batches: Iterable<RecordBatch>, task: Task<HeadParams>): Promise<RecordBatch | undefined> {
   const { trainHead } = await import('../lib/model/tasks/frozen.js');
-  return runCell(task, () => trainHead(batches, task.params, task));
+  return runCell(task, (runtime) => trainHead(runtime, batches, task.params, task));
 }
 
 export default defineStage({
   name: 'train-head',
-  version: 2,
-  corrections: { 2: 'a run that diverged could pass for a result' },
+  version: 3,
+  corrections: { 2: 'a run that diverged could pass for a result', 3: 'its weights were not kept' },
   summary: 'Trains a BiLSTM tagger, parser or entity tagger on frozen word vectors, and predicts dev and test.',
-  params,
+  params: withRuntimeCheck(params),
   input: 'word-vectors',
   output: 'predictions',
   trains: true,
@@ -55,10 +59,13 @@ export default defineStage({
       words && shape ? headFlops(head, shape.hidden, runs * words * head.epochs) : undefined,
     );
   },
-  process: tensorFlowEnvironment,
-  flow(flow) {
-    const { batch, seed, 'learning-rate': rates, ...rest } = { ...headDefaults(flow.params.task), ...flow.params };
+  process: runtimeEnvironment,
+  async flow(flow) {
+    const [runtimeOptions, settings] = splitRuntimeOptions({ ...headDefaults(flow.params.task), ...flow.params });
+    const { batch, seed, 'learning-rate': rates, ...rest } = settings;
     const search = { task: rest.task, rates, batches: batch, seeds: seed };
-    return runProtocol<FrozenLesson>(flow, train, search, (cell) => ({ ...rest, ...cell }));
+    const result = await runProtocol<HeadParams>(flow, train, search, (cell) => ({ ...rest, ...cell, runtimeOptions }));
+    // The input's files are the encoder, without which the head cannot read a new sentence.
+    return { ...result, files: { ...(rest['keep-model'] && flow.input.files), ...result.files } };
   },
 });

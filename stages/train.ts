@@ -1,18 +1,23 @@
 import { z } from 'zod';
-import { choice, seed } from '../engine/pipeline/params.js';
+import { choice, seed, stage } from '../engine/pipeline/params.js';
 import { defineStage } from '../engine/pipeline/stage.js';
+import type { Result } from '../engine/task/values.js';
 import { DataError, UsageError } from '../lib/errors.js';
 import { SIZES } from '../lib/model/architecture.js';
 import { pretrainingFlops } from '../lib/model/flops.js';
+import { modelFilesOf } from '../lib/model/folder.js';
 import { keptFolder, type Settings, withDefaults } from '../lib/model/pretraining/settings.js';
-import { tensorFlowEnvironment } from '../lib/model/runtime/setup.js';
+import { type RuntimeOptions, splitRuntimeOptions } from '../lib/model/runtimes/options.js';
+import { runtimeEnvironment } from '../lib/model/runtimes/start.js';
+import { clip, runtimeParams, withRuntimeCheck } from './runtime-params.js';
 import { type Facts, type PretrainParams, pretrain } from './train/pretrain.js';
 
 /** Stands in for the size of a vocabulary that comes from a file. */
 const USUAL_PIECES = 32_000;
+const MOST_DEVICES = 64;
 const CHECKPOINT_SECONDS = 300;
 /** Training goes on from its checkpoint when these change. */
-const BESIDE_THE_WEIGHTS = ['checkpoint-seconds', 'log-every', 'validation-sequences', 'keep'];
+const BESIDE_THE_WEIGHTS = ['checkpoint-seconds', 'log-every', 'validation-sequences', 'keep', 'micro-batch'];
 
 const count = z.int().min(1);
 const step = z.int().min(0).max(0x7fffffff);
@@ -20,28 +25,44 @@ const step = z.int().min(0).max(0x7fffffff);
 const params = z
   .strictObject({
     size: choice('tiny', 'small', 'base', 'large')
-      .default('small')
-      .describe('Layers × width: 2 × 128, 4 × 256, 12 × 768 or 24 × 1024.'),
+      .optional()
+      .describe('Layers × width: 2 × 128, 4 × 256, 12 × 768 or 24 × 1024. The default is small, or the shape of init.'),
+    init: stage('model').optional().describe('A trained or published model, or `name@step`, to go on from.'),
     steps: step
       .optional()
       .describe('Updates to make: 2,000, or 100,000 for base and large. 0 gives the model with no pre-training.'),
     batch: count.optional().describe('Sequences for each update: 32, or 8,192 for base and large.'),
     'micro-batch': count
       .optional()
-      .describe('The most sequences that go through the model at once, which bounds memory. Raise it on a GPU.'),
+      .describe('The most sequences that go through the model at once, on each device. The default fits its memory.'),
     'learning-rate': z
       .number()
       .positive()
       .optional()
-      .describe('The peak rate: 1e-3, or 7e-4 for base and 4e-4 for large.'),
+      .describe('The peak rate: 1e-3, or 7e-4 for base, 4e-4 for large and 1e-4 with init.'),
     warmup: step.optional().describe('Steps over which the rate rises: 6% of them, or 10% for base and large.'),
-    dropout: z.number().min(0).lt(1).optional().describe('The rate in pre-training: 0, or 0.1 for base and large.'),
+    dropout: z
+      .number()
+      .min(0)
+      .lt(1)
+      .optional()
+      .describe('The rate in pre-training: 0, or 0.1 for base, large and init.'),
     start: choice('primed', 'random')
       .optional()
       .describe('primed begins with piece frequencies and sinusoids. base and large default to random.'),
     precision: choice('fp32', 'bf16')
       .default('fp32')
       .describe('Of matrix products. bf16 pays only on hardware that has it.'),
+    clip,
+    ...runtimeParams,
+    devices: count
+      .max(MOST_DEVICES)
+      .default(1)
+      .describe('How many share each batch, on each node. More than 1 needs pytorch.'),
+    compile: z
+      .boolean()
+      .default(false)
+      .describe('Whether pytorch compiles the model, which pays in long runs on a GPU.'),
     seed: seed(),
     keep: z
       .union([step.transform((one) => [one]), z.array(step)])
@@ -55,6 +76,10 @@ const params = z
       .default(CHECKPOINT_SECONDS)
       .describe('Time between the checkpoints that an interrupted run resumes from.'),
   })
+  .refine(({ init, start }) => init === undefined || start === undefined, {
+    path: ['start'],
+    error: 'it does not apply with init, which gives every weight',
+  })
   .overwrite((given) => withDefaults(given) as typeof given)
   .refine(({ keep, steps = 0 }) => keep.every((kept) => kept <= steps), {
     path: ['keep'],
@@ -65,24 +90,29 @@ const params = z
     error: 'expected no more than the steps, or the rate would never reach its peak',
   });
 
-export default defineStage<Settings>({
+type Params = Settings & RuntimeOptions & { readonly init?: Result };
+
+export default defineStage<Params>({
   name: 'train',
   version: 2,
   corrections: { 2: 'a model declared 512 positions whatever it was trained on, and one that diverged could pass' },
   summary: 'Pre-trains a RoBERTa masked language model, and writes it as a Hugging Face folder.',
-  params: params as z.ZodType<Settings>,
+  params: withRuntimeCheck(params) as z.ZodType<Params>,
   input: 'masked-sequences',
   output: 'model',
   trains: true,
+  spansNodes: ({ runtime }) => runtime === 'pytorch',
   incidental: ['checkpoint-seconds'],
   phases: { pretrain },
   parts: ({ keep }) => Object.fromEntries(keep.map((kept) => [kept, keptFolder(kept)])),
-  forecast: ({ size }) => ({ shape: SIZES[size] }),
-  cost({ size, steps, batch }, context) {
+  forecast: ({ size, init }, context) => ({ shape: size ? SIZES[size] : context.of(init).shape }),
+  cost({ size, init, steps, batch, runtime, device, devices, precision }, context) {
     const { length, pieces = USUAL_PIECES } = context.input();
-    return { runs: 1, flops: length && pretrainingFlops(SIZES[size], pieces, length, steps * batch) };
+    const shape = size ? SIZES[size] : context.of(init).shape;
+    const flops = length && shape && pretrainingFlops(shape, pieces, length) * length * steps * batch;
+    return { runs: 1, flops, runsOn: { runtime, device, devices, precision } };
   },
-  process: tensorFlowEnvironment,
+  process: runtimeEnvironment,
   async flow(flow) {
     const { shards, files, meta } = flow.input;
     const [train, validation] = ['train', 'validation'].map((folder) =>
@@ -96,11 +126,13 @@ export default defineStage<Settings>({
     const tokenizer = files['tokenizer.json'];
     if (!tokenizer || !mask || !length)
       throw new UsageError('its inputs must have the same tokenizer, length and masks');
-    const task = { settings: flow.params, train, validation, tokenizer, mask, length } as unknown as PretrainParams;
-    const learning = Object.entries(flow.params).filter(([name]) => !BESIDE_THE_WEIGHTS.includes(name));
+    const [runtimeOptions, { init, ...settings }] = splitRuntimeOptions(flow.params);
+    const data = { train, validation, tokenizer, mask, length, init: init && modelFilesOf(init.files) };
+    const task = { ...data, settings, runtimeOptions } as unknown as PretrainParams;
+    const learning = Object.entries(settings).filter(([name]) => !BESIDE_THE_WEIGHTS.includes(name));
     const outputs = await flow.gather<PretrainParams, Facts>(pretrain, [], task, {
-      keyParams: { ...task, settings: { ...flow.params, 'checkpoint-seconds': CHECKPOINT_SECONDS } },
-      checkpointParams: { ...task, settings: Object.fromEntries(learning) },
+      keyParams: { ...task, settings: { ...settings, 'checkpoint-seconds': CHECKPOINT_SECONDS } },
+      checkpointParams: { ...data, settings: Object.fromEntries(learning) },
     });
     return { shards: outputs.shards, files: outputs.files, meta: outputs.summaries[0] };
   },

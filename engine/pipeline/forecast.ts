@@ -1,5 +1,7 @@
 import type { RecordBatch } from 'apache-arrow';
 import type { Shape } from '../../lib/model/flops.js';
+import type { Precision } from '../../lib/model/graph/program.js';
+import type { RuntimeOptions } from '../../lib/model/runtimes/options.js';
 
 /** What a stage's `forecast` and `cost` are written against. */
 
@@ -33,4 +35,5 @@ export interface Cost {
   readonly flops?: number;
   /** Tasks that come before the runs, and cost next to nothing. */
   readonly setupTasks?: number;
+  readonly runsOn?: RuntimeOptions & { readonly precision?: Precision };
 }

@@ -15,6 +15,7 @@ export const stageOptions = z.strictObject({
   resources: z
     .strictObject({
       cpus: z.int().positive().optional(),
+      nodes: z.int().positive().optional(),
       memory: byteSize().optional(),
       gpus: z
         .union([z.int().min(0), z.string().regex(/^[\w.-]+:[1-9]\d*$/, GPUS_EXPECTED)], { error: GPUS_EXPECTED })

@@ -155,6 +155,10 @@ class Checker {
       written,
       this.names,
     );
+    if ((options.resources?.nodes ?? 1) > 1 && !stage.spansNodes?.(params as never)) {
+      const place = fields.get('resources')?.origin ?? origin;
+      refuse(place, `"${name}" cannot use several nodes for one task. Only train can, with runtime: pytorch`);
+    }
     for (const { path } of destinations) {
       if (this.#writers.has(path))
         refuse(origin, `"${this.#writers.get(path)}" and "${name}" both write to ${shownPath(path)}`);

@@ -54,8 +54,10 @@ export interface Stage<Params = Record<string, unknown>> {
   readonly infer?: (params: Params, nearest: (fact: string) => Declaration[]) => Partial<Params> | undefined;
   /** The sub-folders that `name@part` may pick, by part. It sees plain parameters only. */
   readonly parts?: (params: Params) => Record<string, string>;
-  /** Makes tasks run in a child process, one at a time, with these variables added to its environment. */
-  readonly process?: (report: (message: string) => void) => Promise<Record<string, string>>;
+  /** Makes tasks run in a child process, one at a time, with these variables added to its environment. It sees plain parameters only. */
+  readonly process?: (report: (message: string) => void, params: Params) => Promise<Record<string, string>>;
+  /** Whether one task can use several nodes of a cluster, which `resources.nodes` asks for. It sees plain parameters only. */
+  readonly spansNodes?: (params: Params) => boolean;
   /** What it can tell of its output before it runs, for the `cost` of stages below. Files and stages are not resolved. */
   readonly forecast?: (params: Params, context: ForecastContext) => Forecast;
   /** What `plan` shows of a stage that runs a model. Files and stages are not resolved. */

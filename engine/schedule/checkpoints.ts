@@ -4,9 +4,13 @@ import { checkpointKeyOf, keyOf } from '../task/key.js';
 import type { Work } from '../task/spec.js';
 import { holdsWork } from '../task/work-folder.js';
 
+/** Parameters that no task of format 1 had, and that no checkpoint depends on. */
+const LATER_PARAMS: Readonly<Record<string, object>> = { 'train-head': { 'keep-model': undefined } };
+
 /** A store of format 1 named a work folder by its task's whole key, and had every stage at version 1. */
 function format1Folder(store: Store, work: Work): string {
-  return store.workPath(keyOf({ ...work, stage: { ...work.stage, version: 1 }, keyParams: undefined }));
+  const params = { ...(work.params as object), runtimeOptions: undefined, ...LATER_PARAMS[work.stage.name] };
+  return store.workPath(keyOf({ ...work, params, stage: { ...work.stage, version: 1 }, keyParams: undefined }));
 }
 
 export function hasCheckpoint(store: Store, work: Work): boolean {

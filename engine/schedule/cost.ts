@@ -8,7 +8,7 @@ import type { Store } from '../store/store.js';
 import { readBatch } from '../task/context.js';
 import type { Result } from '../task/values.js';
 
-export type Compute = Pick<Cost, 'runs' | 'flops'>;
+export type Compute = Pick<Cost, 'runs' | 'flops' | 'runsOn'>;
 
 /** What stages will cost, from what they declare, before anything has run. */
 export class Estimator {
@@ -29,7 +29,8 @@ export class Estimator {
     const whole = this.whole(node);
     if (!whole) return undefined;
     const runs = Math.max(1, whole.runs - Math.max(0, cachedTasks - (whole.setupTasks ?? 0)));
-    return { runs, flops: whole.flops && (whole.flops * runs) / whole.runs };
+    const devices = (whole.runsOn?.devices ?? 1) * (node.options.resources?.nodes ?? 1);
+    return { runs, flops: whole.flops && (whole.flops * runs) / whole.runs, runsOn: { ...whole.runsOn, devices } };
   }
 
   #forecastOf(node: StageNode | undefined): Forecast {

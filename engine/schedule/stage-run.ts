@@ -193,7 +193,7 @@ export class StageRun implements TaskOwner {
   }
 
   environment(): Promise<Record<string, string>> {
-    this.#environment ??= this.node.stage.process?.(this.#info.note) ?? Promise.resolve({});
+    this.#environment ??= this.node.stage.process?.(this.#info.note, this.node.params as never) ?? Promise.resolve({});
     return this.#environment;
   }
 

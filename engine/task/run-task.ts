@@ -1,7 +1,7 @@
 import { type RecordBatch, Uint32 } from 'apache-arrow';
 import { withColumn } from '../../lib/arrow/batches.js';
 import { concatBatches } from '../../lib/arrow/take.js';
-import { DataError, messageOf, UsageError } from '../../lib/errors.js';
+import { Crash, DataError, messageOf, UsageError } from '../../lib/errors.js';
 import type { AnyPhase, Stage } from '../pipeline/stage.js';
 import { systemMessage } from '../store/atomic.js';
 import { checkUnchanged } from '../store/fingerprints.js';
@@ -19,6 +19,7 @@ const checkedFiles = new Set<string>();
 function failureOf(error: unknown, stage: string): TaskFailure {
   const message = messageOf(error);
   if (error instanceof LostObject) return { cause: 'lost', stage, message };
+  if (error instanceof Crash) return { cause: 'crash', stage, message };
   if (error instanceof DataError) return { cause: 'data', stage, message };
   if (error instanceof UsageError) return { cause: 'usage', stage, message };
   const refusal = systemMessage(error);

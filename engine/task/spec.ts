@@ -8,6 +8,8 @@ export interface Resources {
   readonly memory?: number;
   /** A number, or a type and a number, such as `a100:2`. */
   readonly gpus?: number | string;
+  /** The other settings are for each node. */
+  readonly nodes?: number;
   readonly time?: string;
   readonly partition?: string;
   readonly account?: string;

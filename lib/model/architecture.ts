@@ -2,7 +2,7 @@ import { sum } from '../collections.js';
 import { sizeOf } from '../formats/safetensors.js';
 import type { Random } from '../random.js';
 
-/** RoBERTa's shape and first weights, under the names that transformers gives them. Nothing here needs TensorFlow. */
+/** RoBERTa's shape and first weights, under the names that transformers gives them. */
 
 export interface EncoderConfig {
   readonly vocabulary: number;

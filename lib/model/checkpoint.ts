@@ -5,10 +5,10 @@ import { DataError } from '../errors.js';
 import { openSafetensors, type StoredTensor, writeSafetensors } from '../formats/safetensors.js';
 import { sha256OfFile } from '../hashing.js';
 import { shownPath } from '../paths.js';
-import type { Shapes, Weights } from './architecture.js';
+import type { Weights } from './architecture.js';
 import { readState, writeState } from './checkpoint-state.js';
 import { asTensors, readTensors } from './folder.js';
-import { type Program, SLOTS, type Slot } from './runtime/program.js';
+import { type Session, SLOTS, type Slot } from './runtimes/session.js';
 
 /**
  * What a training run needs to go on: the weights, Adam's moments, the step and the caller's own state.
@@ -22,12 +22,17 @@ const STATE_FILE = 'state.json';
 
 export interface CheckpointOptions<State> {
   readonly folder: string;
-  readonly program: Program;
-  readonly shapes: Shapes;
+  readonly session: Session;
   readonly schema: z.ZodType<State>;
   /** The snapshots without which a run could not end from this checkpoint. */
   snapshotsOf(state: State, step: number): string[];
   note(message: string): void;
+}
+
+interface OpenCheckpoint<State> {
+  readonly step: number;
+  readonly state: State;
+  readonly slots: readonly { readonly slot: Slot; readonly tensors: ReadonlyMap<string, StoredTensor> }[];
 }
 
 export function isFinite32(values: Float32Array): boolean {
@@ -47,47 +52,40 @@ export class Checkpoints<State> {
   constructor(private readonly options: CheckpointOptions<State>) {}
 
   /** If a value is not finite, nothing is saved, and the answer is false. */
-  save(state: State): boolean {
-    const { program, shapes, snapshotsOf } = this.options;
+  async save(state: State): Promise<boolean> {
+    const { session, snapshotsOf } = this.options;
     const older = this.#savedSteps();
-    if (older.includes(program.steps)) return true;
+    if (older.includes(session.steps)) return true;
     const hashes: Record<string, string> = {};
     mkdirSync(this.#at(PARTIAL), { recursive: true });
     for (const slot of SLOTS) {
-      const values = program.read(slot);
+      const values = await session.read(slot);
       if (![...values.values()].every(isFinite32)) return false;
       const path = this.#at(`${PARTIAL}/${slot}.safetensors`);
-      writeSafetensors(path, asTensors(values, shapes));
-      hashes[fileOf(program.steps, slot)] = sha256OfFile(path);
+      writeSafetensors(path, asTensors(values, session.program.weights));
+      hashes[fileOf(session.steps, slot)] = sha256OfFile(path);
     }
-    for (const name of snapshotsOf(state, program.steps)) hashes[name] = this.#hashes.get(name) as string;
+    for (const name of snapshotsOf(state, session.steps)) hashes[name] = this.#hashes.get(name) as string;
     writeState(this.#at(`${PARTIAL}/${STATE_FILE}`), { state, hashes });
-    renameSync(this.#at(PARTIAL), this.#at(`${PREFIX}${program.steps}`));
+    renameSync(this.#at(PARTIAL), this.#at(`${PREFIX}${session.steps}`));
     for (const step of older.slice(1)) this.#remove(step);
     return true;
   }
 
-  /** Puts the newest sound checkpoint into the program and returns its state, if there is one. */
-  restore(): State | undefined {
-    const steps = this.#savedSteps();
-    for (const step of steps) {
-      try {
-        return this.#restore(step);
-      } catch (error) {
-        // A disk that fails for a moment is no reason to give up days of training.
-        if (!(error instanceof DataError)) throw error;
-        const next = step === steps.at(-1) ? 'starts again' : 'goes back to the checkpoint before';
-        this.options.note(`the checkpoint of step ${step} is damaged, so training ${next}: ${error.message}`);
-        this.#remove(step);
-      }
-    }
-    return undefined;
+  /** Puts the newest sound checkpoint into the session and returns its state, if there is one. */
+  async restore(): Promise<State | undefined> {
+    const { session } = this.options;
+    const newest = this.#newestSound();
+    if (!newest) return undefined;
+    for (const { slot, tensors } of newest.slots) await session.write(readTensors(tensors), slot);
+    session.steps = newest.step;
+    return newest.state;
   }
 
   /** `name` is a path in the work folder. */
   writeSnapshot(name: string, weights: Weights): void {
     mkdirSync(dirname(this.#at(name)), { recursive: true });
-    writeSafetensors(this.#at(name), asTensors(weights, this.options.shapes));
+    writeSafetensors(this.#at(name), asTensors(weights, this.options.session.program.weights));
     this.#hashes.set(name, sha256OfFile(this.#at(name)));
   }
 
@@ -99,23 +97,38 @@ export class Checkpoints<State> {
     rmSync(this.#at(name), { force: true });
   }
 
-  /** Every file is checked before the program is touched, so a failure leaves it as it was. */
-  #restore(step: number): State {
-    const { program, schema, snapshotsOf } = this.options;
+  /** Damaged checkpoints are removed on the way. */
+  #newestSound(): OpenCheckpoint<State> | undefined {
+    const steps = this.#savedSteps();
+    for (const step of steps) {
+      try {
+        return this.#verify(step);
+      } catch (error) {
+        // A disk that fails for a moment is no reason to give up days of training.
+        if (!(error instanceof DataError)) throw error;
+        const next = step === steps.at(-1) ? 'starts again' : 'goes back to the checkpoint before';
+        this.options.note(`the checkpoint of step ${step} is damaged, so training ${next}: ${error.message}`);
+        this.#remove(step);
+      }
+    }
+    return undefined;
+  }
+
+  #verify(step: number): OpenCheckpoint<State> {
+    const { schema, snapshotsOf } = this.options;
     const { state, hashes } = readState(this.#existing(`${PREFIX}${step}/${STATE_FILE}`), schema);
     const slots = SLOTS.map((slot) => ({ slot, ...this.#open(fileOf(step, slot), hashes[fileOf(step, slot)], slot) }));
     for (const name of snapshotsOf(state, step)) this.#hashes.set(name, this.#open(name, hashes[name]).hash);
-    for (const { slot, tensors } of slots) program.write(readTensors(tensors), slot);
-    program.steps = step;
-    return state;
+    return { step, state, slots };
   }
 
   #open(name: string, expected?: string, slot: Slot = 'weight'): { tensors: Map<string, StoredTensor>; hash: string } {
-    const { program, shapes } = this.options;
+    const { session } = this.options;
+    const shapes = session.program.weights;
     const path = this.#existing(name);
     const tensors = openSafetensors({ path, name: shownPath(path) });
     const hash = sha256OfFile(path);
-    const fits = program.names(slot).every((one) => String(tensors.get(one)?.shape) === String(shapes[one].shape));
+    const fits = session.names(slot).every((one) => String(tensors.get(one)?.shape) === String(shapes[one].shape));
     if (!fits || hash !== (expected ?? hash))
       throw new DataError(`${shownPath(path)} has changed since it was written`);
     return { tensors, hash };

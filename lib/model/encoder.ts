@@ -1,23 +1,22 @@
 import { type EncoderConfig, OUTPUT_BIAS, POSITION_TABLE, TYPE_TABLE, WORD_TABLE } from './architecture.js';
-import { gatherRows, gelu, layerNorm, linear } from './runtime/ops.js';
-import type { InputSpec, Scope } from './runtime/program.js';
-import { type Tensor, tf } from './runtime/tensorflow.js';
+import { attention, gelu, layerNorm, linear } from './graph/layers.js';
+import { add, gatherRows, range, reshape } from './graph/ops.js';
+import type { InputSpec, Scope } from './graph/scope.js';
+import { ANY, type Shape, type Tensor } from './graph/tensor.js';
 
 /**
  * RoBERTa (Liu et al., 2019), as fairseq and transformers define it: learned positions, layer norm after each
- * residual sum, and exact GELU. States are matrices with a row for each token, [rows × length, hidden].
+ * residual sum, and exact GELU. States are matrices with a row for each token, [tokens, hidden].
  * A row of the batch may hold several sequences, which do not see one another.
  */
 
-/** Added to the score of a token that must not be seen. Its exponential is exactly 0. */
-const UNSEEN = -1e9;
-
 /**
- * The inputs that the encoder reads from its scope. `positions` starts at `pad + 1` in each sequence. A token attends
- * to those of its row with the same number in `segments`, so padding needs a number of its own.
+ * The inputs that the encoder reads from its scope. Their shape is [rows, length], or [ANY] for sequences laid end to
+ * end. `positions` starts at `pad + 1` in each sequence. A sequence is a run of equal numbers in `segments`, so
+ * padding needs a number of its own.
  */
-export function encoderInputs(rows: number, length: number): Record<'ids' | 'positions' | 'segments', InputSpec> {
-  const input: InputSpec = { shape: [rows, length], type: 'int32' };
+export function encoderInputs(shape: Shape): Record<'ids' | 'positions' | 'segments', InputSpec> {
+  const input: InputSpec = { shape, type: 'int32' };
   return { ids: input, positions: input, segments: input };
 }
 
@@ -31,46 +30,31 @@ function normalise(scope: Scope, config: EncoderConfig, name: string, input: Ten
 }
 
 function embed(scope: Scope, config: EncoderConfig): Tensor {
-  const words = scope.lookUp(WORD_TABLE, tf.reshape(scope.input('ids'), [-1]));
-  const positions = scope.lookUp(POSITION_TABLE, tf.reshape(scope.input('positions'), [-1]));
-  const firstType = scope.lookUp(TYPE_TABLE, tf.tensor1d([0], 'int32'));
-  const sum = tf.add(tf.add(words, positions), firstType);
+  const words = scope.lookUp(WORD_TABLE, reshape(scope.input('ids'), [ANY]));
+  const positions = scope.lookUp(POSITION_TABLE, reshape(scope.input('positions'), [ANY]));
+  const firstType = scope.lookUp(TYPE_TABLE, range(1));
+  const sum = add(add(words, positions), firstType);
   return scope.dropout(normalise(scope, config, 'roberta.embeddings.LayerNorm', sum), config.dropout);
 }
 
-/** What to add to the attention scores: [rows, 1, length, length]. */
-function attentionMask(segments: Tensor): Tensor {
-  const [rows, length] = segments.shape;
-  const isApart = tf.notEqual(tf.reshape(segments, [rows, 1, length, 1]), tf.reshape(segments, [rows, 1, 1, length]));
-  return tf.mul(tf.cast(isApart, 'float32'), UNSEEN);
-}
-
-function attend(scope: Scope, config: EncoderConfig, name: string, states: Tensor, mask: Tensor): Tensor {
-  const [rows, , length] = mask.shape;
-  const width = config.hidden / config.heads;
-  const [queries, keys, values] = ['query', 'key', 'value'].map((role) => {
-    const projected = dense(scope, `${name}.${role}`, states);
-    return tf.transpose(tf.reshape(projected, [rows, length, config.heads, width]), [0, 2, 1, 3]);
-  });
-  const scores = tf.matMul(tf.mul(queries, 1 / Math.sqrt(width)), keys, false, true);
-  const attention = scope.dropout(tf.softmax(tf.add(scores, mask)), config.attentionDropout);
-  return tf.reshape(tf.transpose(tf.matMul(attention, values), [0, 2, 1, 3]), states.shape);
+function attend(scope: Scope, { heads, attentionDropout }: EncoderConfig, name: string, states: Tensor): Tensor {
+  const projections = ['query', 'key', 'value'].map((role) => dense(scope, `${name}.${role}`, states));
+  return attention(projections, scope.input('segments'), { heads, dropout: scope.isTraining ? attentionDropout : 0 });
 }
 
 function addResidual(scope: Scope, config: EncoderConfig, name: string, input: Tensor, residual: Tensor): Tensor {
   const output = scope.dropout(dense(scope, `${name}.dense`, input), config.dropout);
-  return normalise(scope, config, `${name}.LayerNorm`, tf.add(output, residual));
+  return normalise(scope, config, `${name}.LayerNorm`, add(output, residual));
 }
 
 /** The embeddings, then the output of each layer. With `picks`, the last of them has only those tokens. */
 export function hiddenStates(scope: Scope, config: EncoderConfig, picks?: Tensor): Tensor[] {
-  const mask = attentionMask(scope.input('segments'));
   const states = [embed(scope, config)];
   for (let layer = 0; layer < config.layers; layer++) {
     const name = `roberta.encoder.layer.${layer}`;
     // After the last attention no token affects another, so three quarters of that layer can skip the unpicked ones.
     const pick = (all: Tensor): Tensor => (picks && layer === config.layers - 1 ? gatherRows(all, picks) : all);
-    const context = attend(scope, config, `${name}.attention.self`, states[layer], mask);
+    const context = attend(scope, config, `${name}.attention.self`, states[layer]);
     const attended = addResidual(scope, config, `${name}.attention.output`, pick(context), pick(states[layer]));
     const expanded = gelu(dense(scope, `${name}.intermediate.dense`, attended));
     states.push(addResidual(scope, config, `${name}.output`, expanded, attended));
@@ -78,7 +62,7 @@ export function hiddenStates(scope: Scope, config: EncoderConfig, picks?: Tensor
   return states;
 }
 
-/** The last layer's states for the tokens at `picks`, a vector of indices among the rows × length tokens. */
+/** The last layer's states for the tokens at `picks`, a vector of indices among all the tokens. */
 export function encode(scope: Scope, config: EncoderConfig, picks: Tensor): Tensor {
   return hiddenStates(scope, config, picks)[config.layers];
 }

@@ -6,8 +6,13 @@ import { type EncoderConfig, languageModelShapes, OUTPUT_BIAS, windowOf } from '
 import { readJson } from './config-file.js';
 import { encode, encoderInputs, pieceLogits } from './encoder.js';
 import { type Model, type ModelFiles, openModel } from './folder.js';
-import { type Feed, Program } from './runtime/program.js';
-import { tf } from './runtime/tensorflow.js';
+import { softmax } from './graph/ops.js';
+import { recordProgram } from './graph/program.js';
+import type { Tensor } from './graph/tensor.js';
+import type { RuntimeOptions } from './runtimes/options.js';
+import type { Runtime } from './runtimes/runtime.js';
+import type { Feed, Outputs } from './runtimes/session.js';
+import { startRuntime } from './runtimes/start.js';
 
 export interface Guess {
   readonly word: string;
@@ -25,22 +30,30 @@ export function soleSequence(ids: readonly number[], { pad }: EncoderConfig): Fe
   return { ids: Int32Array.from(ids), positions, segments: new Int32Array(ids.length) };
 }
 
-/** The language model's scores for every piece, at the given places of one sequence: [picks, vocabulary], flat. */
-export function logitsAt(model: Model, ids: readonly number[], picks: readonly number[]): Float32Array {
+/** The `logits` and `probabilities` of every piece, at the given places of one sequence: [picks, vocabulary]. */
+export async function predictPieces(
+  runtime: Runtime,
+  model: Model,
+  ids: readonly number[],
+  picks: readonly number[],
+): Promise<Outputs> {
   const { config } = model;
-  if (!model.has(OUTPUT_BIAS)) throw new DataError('the model was published without the head that predicts pieces');
   const weights = languageModelShapes(config);
-  using program = new Program({
+  const program = recordProgram({
     weights,
     graphs: {
       predict: {
-        inputs: { ...encoderInputs(1, ids.length), picks: { shape: [picks.length], type: 'int32' } },
-        outputs: (scope) => ({ logits: pieceLogits(scope, config, encode(scope, config, scope.input('picks'))) }),
+        inputs: { ...encoderInputs([1, ids.length]), picks: { shape: [picks.length], type: 'int32' } },
+        outputs(scope): Record<string, Tensor> {
+          const logits = pieceLogits(scope, config, encode(scope, config, scope.input('picks')));
+          return { logits, probabilities: softmax(logits) };
+        },
       },
     },
   });
-  program.write(model.read(weights));
-  return program.run('predict', { ...soleSequence(ids, config), picks: Int32Array.from(picks) }).logits;
+  const session = await runtime.load(program);
+  await session.write(model.read(weights));
+  return session.run('predict', { ...soleSequence(ids, config), picks: Int32Array.from(picks) });
 }
 
 /** A piece as text, with the space before it if it starts a word. */
@@ -52,8 +65,14 @@ function speller(model: Model): (id: number) => string {
 }
 
 /** The likeliest pieces for each <mask> in the text, the others staying masked. */
-export async function guessMasks(files: ModelFiles, text: string, top: number): Promise<Guess[][]> {
+export async function guessMasks(
+  files: ModelFiles,
+  text: string,
+  top: number,
+  options: RuntimeOptions,
+): Promise<Guess[][]> {
   const model = openModel(files);
+  if (!model.has(OUTPUT_BIAS)) throw new DataError('the model was published without the head that predicts pieces');
   const tokenizer = await loadTokenizer(model.tokenizer);
   const { bos, eos, mask } = tokenizer.vocabulary;
   // Text and masks alternate, so masks have the odd indices.
@@ -64,8 +83,11 @@ export async function guessMasks(files: ModelFiles, text: string, top: number): 
   if (ids.length > window) throw new UsageError(`the text has ${ids.length} tokens, and the model reads ${window}`);
   const picks = [...ids.keys()].filter((at) => ids[at] === mask);
   const spell = speller(model);
-  const probabilities = tf.softmax(tf.tensor2d(logitsAt(model, ids, picks), [picks.length, model.config.vocabulary]));
-  return probabilities.arraySync().map((row, index) =>
+  await using runtime = await startRuntime(options);
+  const { probabilities } = await predictPieces(runtime, model, ids, picks);
+  const { vocabulary } = model.config;
+  const rows = picks.map((_, index) => probabilities.subarray(index * vocabulary, (index + 1) * vocabulary));
+  return rows.map((row, index) =>
     [...row.keys()]
       .sort((left, right) => row[right] - row[left])
       .slice(0, top)

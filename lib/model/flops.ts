@@ -15,9 +15,11 @@ function forward({ layers, hidden }: Shape, length: number): number {
   return 2 * layers * (12 * hidden ** 2 + 2 * hidden * length);
 }
 
-export function pretrainingFlops(shape: Shape, vocabulary: number, length: number, sequences: number): number {
+/** For each token. After its attention, the last layer runs on the masked tokens alone: 9 × width² of its weights. */
+export function pretrainingFlops(shape: Shape, vocabulary: number, length: number): number {
   const output = 2 * MASKED_SHARE * shape.hidden * (shape.hidden + vocabulary);
-  return WITH_GRADIENTS * (forward(shape, length) + output) * length * sequences;
+  const skipped = 2 * (1 - MASKED_SHARE) * 9 * shape.hidden ** 2;
+  return WITH_GRADIENTS * (forward(shape, length) - skipped + output);
 }
 
 export function vectorFlops(shape: Shape, words: number): number {

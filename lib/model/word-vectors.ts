@@ -1,42 +1,41 @@
-import { setImmediate } from 'node:timers/promises';
 import { memoised, sum } from '../collections.js';
 import { loadTokenizer } from '../text/tokenizer/index.js';
 import { encoderShapes, windowOf } from './architecture.js';
 import { encoderInputs, hiddenStates } from './encoder.js';
 import type { Model } from './folder.js';
-import { type Precision, Program } from './runtime/program.js';
-import { tf } from './runtime/tensorflow.js';
+import { addAll, mul } from './graph/ops.js';
+import { type Precision, type Program, recordProgram } from './graph/program.js';
+import type { Runtime } from './runtimes/runtime.js';
+import type { Outputs } from './runtimes/session.js';
 import { type Grid, type Placed, packedIds, packRows } from './tasks/packing.js';
 import { type Window, windowsOf, wordEncoder } from './tasks/subwords.js';
 
 /** The paper's frozen features: for each word, the mean of the last four layers, then the mean over its subwords. */
 
 const AVERAGED_LAYERS = 4;
-const BATCH_TOKENS = 1024;
+/** A CPU is fastest while a batch stays in its cache, and a GPU needs a large one to be busy. */
+const BATCH_TOKENS = { cpu: 1024, cuda: 16_384, mps: 4096 };
 
-function gridFor(windows: readonly Window[]): Grid {
+function gridFor(windows: readonly Window[], batchTokens: number): Grid {
   const length = windows.reduce((longest, { ids }) => Math.max(longest, ids.length), 1);
   const tokens = sum(windows, ({ ids }) => ids.length);
-  return { rows: Math.max(1, Math.round(Math.min(BATCH_TOKENS, tokens) / length)), length };
+  return { rows: Math.max(1, Math.round(Math.min(batchTokens, tokens) / length)), length };
 }
 
 function featureProgram(model: Model, grid: Grid, precision: Precision): Program {
-  const weights = encoderShapes(model.config);
-  const program = new Program({
-    weights,
+  return recordProgram({
+    weights: encoderShapes(model.config),
     precision,
     graphs: {
       features: {
-        inputs: encoderInputs(grid.rows, grid.length),
+        inputs: encoderInputs([grid.rows, grid.length]),
         outputs(scope) {
           const layers = hiddenStates(scope, model.config).slice(1).slice(-AVERAGED_LAYERS);
-          return { features: tf.mul(tf.addN(layers), 1 / layers.length) };
+          return { features: mul(addAll(layers), 1 / layers.length) };
         },
       },
     },
   });
-  program.write(model.read(weights));
-  return program;
 }
 
 function averageSubwords(features: Float32Array, width: number, window: Placed, vectors: Float32Array): void {
@@ -53,6 +52,7 @@ function averageSubwords(features: Float32Array, width: number, window: Placed, 
 
 /** For each sentence in order, its words' vectors end to end. One that is too long is read in several windows. */
 export async function* wordVectors(
+  runtime: Runtime,
   model: Model,
   sentences: readonly (readonly string[])[],
   precision: Precision,
@@ -65,26 +65,25 @@ export async function* wordVectors(
     windowsOf(words.map(encodeWord), index, windowOf(config), { start: bos, end: eos }),
   );
   const windowsLeft = cut.map((windows) => windows.length);
-  const grid = gridFor(cut.flat());
+  const grid = gridFor(cut.flat(), BATCH_TOKENS[runtime.hardware.kind]);
   const batches = packRows(
     cut.flat().map((window) => [window]),
     grid,
   );
-  using program = featureProgram(model, grid, precision);
+  const session = await runtime.load(featureProgram(model, grid, precision));
+  await session.write(model.read(encoderShapes(config)));
+  const results = session.runEach('features', batches, (batch) => ({ ...packedIds(batch.flat(), grid, config.pad) }));
   // Packing changes the order a little, so a few sentences wait here for their turn.
   const started = new Map<number, Float32Array>();
   const vectorsOf = (index: number): Float32Array =>
     memoised(started, index, () => new Float32Array(sentences[index].length * config.hidden));
   for (const index of sentences.keys()) {
     while (windowsLeft[index] > 0) {
-      const windows: Placed[] = batches.next().value.flat();
-      const { features } = program.run('features', { ...packedIds(windows, grid, config.pad) });
-      for (const window of windows) {
+      const [batch, { features }]: [Placed[][], Outputs] = (await results.next()).value;
+      for (const window of batch.flat()) {
         averageSubwords(features, config.hidden, window, vectorsOf(window.sentence));
         windowsLeft[window.sentence]--;
       }
-      // Lets progress out, and a request to stop in.
-      await setImmediate();
     }
     yield vectorsOf(index);
     started.delete(index);

@@ -10,10 +10,15 @@ import { DECIDING_METRIC, percent, type TaskName } from '../../lib/metrics/metri
 import { inSplit, predictionsToBatch } from '../../lib/metrics/predictions.js';
 import { type ScoresBySplit, tallyRun } from '../../lib/metrics/score-table.js';
 import { Divergence } from '../../lib/model/divergence.js';
+import type { RuntimeOptions } from '../../lib/model/runtimes/options.js';
+import type { Runtime } from '../../lib/model/runtimes/runtime.js';
+import { startRuntime } from '../../lib/model/runtimes/start.js';
 import type { Epoch } from '../../lib/model/tasks/history.js';
-import type { Learned, Lesson } from '../../lib/model/tasks/learning.js';
+import type { Hyperparameters, TrainedModel, TrainingResult } from '../../lib/model/tasks/trainer.js';
 
 /** What `fine-tune` and `train-head` do before their runs, and at the end of each. */
+
+export type RunParams = Hyperparameters & { readonly 'keep-model': boolean; readonly runtimeOptions?: RuntimeOptions };
 
 export type RunSummary = Epoch & { readonly epochs: readonly Epoch[] };
 
@@ -56,9 +61,15 @@ export function survey(batches: Iterable<RecordBatch>, task: Task<{ task: TaskNa
 }
 
 /** A run that diverges is a finished task with no predictions, so that a search can go on without it. */
-export async function runCell(task: Task<Lesson>, learn: () => Promise<Learned>): Promise<RecordBatch | undefined> {
+export async function runCell(
+  task: Task<RunParams>,
+  train: (runtime: Runtime) => Promise<TrainedModel>,
+): Promise<RecordBatch | undefined> {
+  await using runtime = await startRuntime(task.params.runtimeOptions, 'max-tokens');
   try {
-    return endRun(await learn(), task);
+    const trained = await train(runtime);
+    if (task.params['keep-model']) await trained.save((name) => task.file(name));
+    return endRun(trained, task);
   } catch (error) {
     if (!(error instanceof Divergence)) throw error;
     const { batch, 'learning-rate': rate } = task.params;
@@ -68,11 +79,11 @@ export async function runCell(task: Task<Lesson>, learn: () => Promise<Learned>)
   }
 }
 
-function endRun(learned: Learned, task: Task<Lesson>): RecordBatch {
-  const { best, epochs } = learned;
+function endRun(result: TrainingResult, task: Task<RunParams>): RecordBatch {
+  const { best, epochs } = result;
   const { seed, batch, 'learning-rate': rate } = task.params;
   for (const split of ['dev', 'test']) {
-    const { gold, predicted } = inSplit(learned, split);
+    const { gold, predicted } = inSplit(result, split);
     if (!gold[0]?.conllu) continue;
     writeFileSync(
       task.file(`${split}.conllu`),
@@ -82,5 +93,5 @@ function endRun(learned: Learned, task: Task<Lesson>): RecordBatch {
   const score = `dev ${DECIDING_METRIC[task.params.task]} ${best.dev.toFixed(2)} at epoch ${best.epoch}`;
   task.note(`rate ${rate}, batch ${batch}, seed ${seed}: ${score}`);
   task.summarise({ ...best, epochs } satisfies RunSummary);
-  return predictionsToBatch(learned, seed);
+  return predictionsToBatch(result, seed);
 }

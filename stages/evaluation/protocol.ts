@@ -7,7 +7,8 @@ import { allEnded } from '../../lib/collections.js';
 import { DataError } from '../../lib/errors.js';
 import type { TaskName } from '../../lib/metrics/metrics.js';
 import type { ScoresBySplit } from '../../lib/metrics/score-table.js';
-import type { Lesson } from '../../lib/model/tasks/learning.js';
+import type { Hyperparameters } from '../../lib/model/tasks/trainer.js';
+import { clip, runtimeParams } from '../runtime-params.js';
 import { type Diverged, type RunSummary, survey } from './phases.js';
 
 /**
@@ -27,6 +28,8 @@ export const batches = oneOrMore(z.int().min(1), 'a whole number above 0');
 export const schedule = choice('constant', 'linear', 'step');
 
 export const commonParams = {
+  clip,
+  'keep-model': z.boolean().default(true).describe('Whether each run stores its weights, which `predict` needs.'),
   seed: oneOrMore(z.int().min(0).max(0xffffffff), 'a whole number from 0')
     .default([1])
     .describe('One seed, or a list: each is one run, and `score` gives their mean.'),
@@ -35,6 +38,7 @@ export const commonParams = {
     .min(16)
     .default(1024)
     .describe('About the most tokens that go through the model at once, which bounds memory. Raise it on a GPU.'),
+  ...runtimeParams,
 };
 
 export interface Search {
@@ -44,15 +48,22 @@ export interface Search {
   readonly seeds: readonly number[];
 }
 
-export type Cell = Pick<Lesson, 'learning-rate' | 'batch' | 'seed'>;
+export type Cell = Pick<Hyperparameters, 'learning-rate' | 'batch' | 'seed'>;
 
 /** A task surveys the dataset. Then come a run for each cell of the first seed, and one for each other seed. */
 export function searchCost(
-  { seed, 'learning-rate': rates, batch }: { seed: number[]; 'learning-rate'?: number[]; batch?: number[] },
+  {
+    seed,
+    'learning-rate': rates,
+    batch,
+    runtime,
+    device,
+    precision,
+  }: { seed: number[]; 'learning-rate'?: number[]; batch?: number[] } & Cost['runsOn'],
   flopsOf: (runs: number) => number | undefined,
 ): Cost {
   const runs = (rates?.length ?? 1) * (batch?.length ?? 1) + seed.length - 1;
-  return { runs, flops: flopsOf(runs), setupTasks: 1 };
+  return { runs, flops: flopsOf(runs), setupTasks: 1, runsOn: { runtime, device, precision } };
 }
 
 /** The first seed's files lie at the top of the folder. The others' CoNLL-U files lie under `seed-N/`. */
@@ -71,7 +82,7 @@ export async function runProtocol<RunParams>(
   const surveyed = await flow.gather<{ task: TaskName }, ScoresBySplit>(survey, shards, { task }, { onThread: true });
   const run = async (cell: Cell): Promise<{ cell: Cell } & Outputs<RunSummary>> => {
     const params = paramsOf(cell);
-    const checkpointParams = { ...params, 'keep-model': undefined };
+    const checkpointParams = { ...params, 'keep-model': undefined, runtimeOptions: undefined };
     return { cell, ...(await flow.gather<RunParams, RunSummary>(phase, shards, params, { checkpointParams })) };
   };
   /** The runs that did not diverge, of which there must be `least`. */

@@ -3,16 +3,13 @@ import type { Task } from '../../engine/pipeline/stage.js';
 import type { FileRef, Shard } from '../../engine/task/values.js';
 import { batchFromRows } from '../../lib/arrow/batches.js';
 import { DataError } from '../../lib/errors.js';
-import {
-  configOf,
-  countParameters,
-  languageModelShapes,
-  POSITION_TABLE,
-  type Weights,
-} from '../../lib/model/architecture.js';
-import { asTensors, writeModel } from '../../lib/model/folder.js';
+import { countParameters, languageModelShapes, POSITION_TABLE, type Weights } from '../../lib/model/architecture.js';
+import { asTensors, type ModelFiles, writeModel } from '../../lib/model/folder.js';
 import { countPieces, entropyOf, type LazyShard } from '../../lib/model/pretraining/examples.js';
 import { keptFolder, type Settings } from '../../lib/model/pretraining/settings.js';
+import { fromModel, fromScratch } from '../../lib/model/pretraining/starting-point.js';
+import type { RuntimeOptions } from '../../lib/model/runtimes/options.js';
+import { startRuntime } from '../../lib/model/runtimes/start.js';
 import type { MaskSettings } from '../../lib/text/masking.js';
 import { loadTokenizer } from '../../lib/text/tokenizer/index.js';
 import { trainingLog } from '../../schemas/training.js';
@@ -24,13 +21,15 @@ export interface PretrainParams {
   readonly tokenizer: FileRef;
   readonly mask: MaskSettings;
   readonly length: number;
+  readonly init?: ModelFiles;
+  readonly runtimeOptions?: RuntimeOptions;
 }
 
-export type Facts = { readonly parameters: number; readonly 'unigram-entropy': number };
+export type Facts = { readonly parameters: number; readonly 'unigram-entropy': number; readonly devices?: number };
 
 export async function pretrain(_: unknown, task: Task<PretrainParams>): Promise<RecordBatch> {
   const { Trainer } = await import('../../lib/model/pretraining/trainer.js');
-  const { settings, train, validation, tokenizer, mask, length } = task.params;
+  const { settings, train, validation, tokenizer, mask, length, init, runtimeOptions } = task.params;
   const { vocabulary } = await loadTokenizer(tokenizer);
   const lazily = (shard: Shard): LazyShard & Shard & { path: string } => ({
     ...shard,
@@ -45,9 +44,8 @@ export async function pretrain(_: unknown, task: Task<PretrainParams>): Promise<
   const entropy = entropyOf(counts);
   task.note(`the unigram entropy is ${entropy.toFixed(3)}: a loss below it comes from context`);
 
-  const config = configOf(settings.size, vocabulary, length);
-  // The table of positions is longer in training, and the rows that no sequence reached are left out of the model.
-  const declared = { ...config, positions: length + config.pad + 1 };
+  const start = init ? await fromModel(init, tokenizer, length, settings, task) : fromScratch(corpus, counts, settings);
+  const { config, declared, family, initialWeights } = start;
   const shapes = languageModelShapes(declared);
   const trimmed = (weights: Weights): Weights =>
     new Map(weights).set(
@@ -57,22 +55,23 @@ export async function pretrain(_: unknown, task: Task<PretrainParams>): Promise<
   const write = (pathOf: (name: string) => string, weights: Weights): Promise<void> =>
     writeModel(pathOf, {
       config: declared,
-      family: 'camembert',
+      family,
       head: 'ForMaskedLM',
       tensors: asTensors(trimmed(weights), shapes),
       tokenizer,
     });
-  using trainer = new Trainer(config, corpus, settings, {
-    folder: task.workFolder(),
-    signal: task.signal,
-    note: (message) => task.note(message),
-    progress: (done, total, detail) => task.progress(done, total, detail),
-  });
-  const { weights, log } = await trainer.train(counts);
+  await using runtime = await startRuntime(runtimeOptions, 'micro-batch');
+  const trainer = await Trainer.on(runtime, { config, corpus, settings, initialWeights }, task);
+  const { weights, log } = await trainer.train();
 
   await write((name) => task.file(name), weights);
   for (const step of new Set(settings.keep))
     await write((name) => task.file(`${keptFolder(step)}/${name}`), trainer.kept(step));
-  task.summarise({ parameters: countParameters(shapes), 'unigram-entropy': entropy } satisfies Facts);
+  const { ranks } = runtime.hardware;
+  task.summarise({
+    parameters: countParameters(shapes),
+    'unigram-entropy': entropy,
+    ...(ranks > 1 && { devices: ranks }),
+  } satisfies Facts);
   return batchFromRows(trainingLog, log);
 }

@@ -95,12 +95,14 @@ function exported(names: readonly string[]): string | undefined {
 
 export async function submitArray(submission: Submission, caller: Caller): Promise<void> {
   const { name, folder, jobs, mostAtOnce, resources, command, variables } = submission;
-  const { cpus, memory, gpus, time, partition, account, qos, constraint } = resources;
+  const { nodes, cpus, memory, gpus, time, partition, account, qos, constraint } = resources;
   const options = {
     'job-name': name,
     array: jobs && `0-${jobs - 1}${mostAtOnce ? `%${mostAtOnce}` : ''}`,
     // Slurm reads % in this path as a pattern, so the script opens its own log.
     output: '/dev/null',
+    nodes,
+    'ntasks-per-node': nodes && 1,
     'cpus-per-task': cpus,
     mem: memory && `${Math.ceil(memory / 2 ** 20)}M`,
     gres: gpus && `gpu:${gpus}`,

@@ -20,6 +20,8 @@ const job = Number(process.env.SLURM_ARRAY_TASK_ID ?? 0);
 process.env.SLURMD_NODENAME ||= hostname();
 const tasks = array.tasks(job, process.env[KEY_VARIABLE]);
 delete process.env[KEY_VARIABLE];
+// Slurm's own count may be that of a larger allocation which the user runs affinage in.
+process.env.AFFINAGE_NODES = String(tasks[0].resources?.nodes ?? 1);
 // A job outlives a command that is killed, so it owns its temporary files.
 const store = new Store(tasks[0].store.root, newRunId());
 const leave = announce(store);

@@ -58,16 +58,26 @@ function shuffledRange(count: number, random: Random): Uint32Array {
 /**
  * Epoch after epoch without end, from the example numbered `start`. Each epoch has its own order of shards, and of
  * rows within them. The order follows from the seed alone, so a resumed run skips ahead without reading.
+ * Threads share the work by each wanting other examples, by their number.
  */
-export function* trainingExamples(corpus: Corpus, seed: number, start: number): Generator<Example, never> {
+export function* trainingExamples(
+  corpus: Corpus,
+  seed: number,
+  start: number,
+  isWanted: (example: number) => boolean = () => true,
+): Generator<Example, never> {
   const epochSize = sum(corpus.train, ({ rows }) => rows);
   let skipped = start % epochSize;
+  let next = start;
   for (let epoch = Math.floor(start / epochSize); ; epoch++) {
     for (const index of shuffledRange(corpus.train.length, new Random(seed, epoch))) {
       const shard = corpus.train[index];
       if (skipped < shard.rows) {
-        const rows = shuffledRange(shard.rows, new Random(seed, epoch, index)).subarray(skipped);
-        yield* epoch === 0 ? storedExamples(shard.read(), rows) : redrawnExamples(shard.read(), rows, epoch, corpus);
+        const rows = shuffledRange(shard.rows, new Random(seed, epoch, index))
+          .subarray(skipped)
+          .filter(() => isWanted(next++));
+        if (rows.length > 0)
+          yield* epoch === 0 ? storedExamples(shard.read(), rows) : redrawnExamples(shard.read(), rows, epoch, corpus);
       }
       skipped = Math.max(0, skipped - shard.rows);
     }

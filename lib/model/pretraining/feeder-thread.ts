@@ -4,10 +4,10 @@ import { sum } from '../../collections.js';
 import { decodeParquet } from '../../formats/parquet.js';
 import { sha256 } from '../../hashing.js';
 import { type LazyShard, trainingExamples } from './examples.js';
-import type { Delivery, Order, ShardFile } from './feeder.js';
+import type { Reply, ShardFile, ThreadData } from './feeder.js';
 import { feedsOf } from './feeds.js';
 
-/** The other end of a `Feeder`. It answers each message with the next update. */
+/** The other end of a `Feeder`. It answers each message with its next update. */
 
 class DamagedShard extends Error {
   constructor(readonly index: number) {
@@ -27,19 +27,21 @@ function lazily(shard: ShardFile, index: number): LazyShard {
 }
 
 const port = parentPort as MessagePort;
-const order: Order = workerData;
-const corpus = { ...order, train: order.train.map(lazily), validation: [] };
-const examples = trainingExamples(corpus, order.seed, order.firstStep * order.batch);
+const data: ThreadData = workerData;
+const corpus = { ...data, train: data.train.map(lazily), validation: [] };
+const isOwn = (example: number): boolean =>
+  (Math.floor(example / data.batch) - data.firstStep) % data.threads === data.thread;
+const examples = trainingExamples(corpus, data.seed, data.firstStep * data.batch, isOwn);
 
 port.on('message', () => {
   try {
-    const batch = Array.from({ length: order.batch }, () => examples.next().value);
-    const feeds = [...feedsOf(batch, order.layout)];
+    const batch = Array.from({ length: data.batch }, () => examples.next().value);
+    const feeds = feedsOf(batch, data.layout);
     const buffers = feeds.flatMap((feed) => Object.values(feed).map(({ buffer }) => buffer as ArrayBuffer));
-    port.postMessage({ feeds, tokens: sum(batch, ({ ids }) => ids.length) } satisfies Delivery, buffers);
+    port.postMessage({ feeds, tokens: sum(batch, ({ ids }) => ids.length) } satisfies Reply, buffers);
   } catch (error) {
     if (!(error instanceof DamagedShard)) throw error;
-    port.postMessage({ damagedShard: error.index } satisfies Delivery);
+    port.postMessage({ damagedShard: error.index } satisfies Reply);
     port.close();
   }
 });

@@ -4,7 +4,7 @@ import { DataError } from '../../errors.js';
 import type { Corpus, LazyShard } from './examples.js';
 import type { Layout, MaskedFeed } from './feeds.js';
 
-/** Builds the next update on another thread, since TensorFlow holds this one while it runs a step. */
+/** Builds updates ahead of their turn, on other threads, so that no device waits for one. */
 
 export interface ShardFile {
   readonly rows: number;
@@ -16,12 +16,14 @@ export interface StoredCorpus extends Corpus {
   readonly train: readonly (LazyShard & ShardFile)[];
 }
 
-export interface Course {
+export interface FeederOptions {
   readonly layout: Layout;
   readonly seed: number;
   /** Sequences for each update. */
   readonly batch: number;
   readonly firstStep: number;
+  /** They take the updates in turn. */
+  readonly threads: number;
 }
 
 export interface Update {
@@ -30,40 +32,46 @@ export interface Update {
   readonly tokens: number;
 }
 
-export type Order = Course & Omit<Corpus, 'train' | 'validation'> & { readonly train: readonly ShardFile[] };
-export type Delivery = Update | { readonly damagedShard: number };
+export interface ThreadData extends FeederOptions, Omit<Corpus, 'train' | 'validation'> {
+  readonly train: readonly ShardFile[];
+  readonly thread: number;
+}
+
+export type Reply = Update | { readonly damagedShard: number };
+
+/** Enough to cover the time in which a thread reads its next shard. */
+const UPDATES_AHEAD = 2;
 
 export class Feeder implements Disposable {
-  readonly #worker: Worker;
-  readonly #deliveries: AsyncIterator<Delivery[]>;
+  readonly #threads: { readonly worker: Worker; readonly replies: AsyncIterator<Reply[]> }[];
+  #taken = 0;
 
   constructor(
     private readonly corpus: StoredCorpus,
-    course: Course,
+    options: FeederOptions,
   ) {
     const { vocabulary, mask, length } = corpus;
     const train = corpus.train.map(({ rows, path, sha256 }) => ({ rows, path, sha256 }));
-    const workerData: Order = { ...course, train, vocabulary, mask, length };
-    this.#worker = new Worker(new URL('feeder-thread.js', import.meta.url), { workerData });
-    this.#deliveries = on(this.#worker, 'message');
-    this.#askForOne();
-  }
-
-  #askForOne(): void {
-    this.#worker.postMessage(undefined);
+    this.#threads = Array.from({ length: options.threads }, (_, thread) => {
+      const workerData: ThreadData = { ...options, thread, train, vocabulary, mask, length };
+      const worker = new Worker(new URL('feeder-thread.js', import.meta.url), { workerData });
+      for (let asked = 0; asked < UPDATES_AHEAD; asked++) worker.postMessage(undefined);
+      return { worker, replies: on(worker, 'message') };
+    });
   }
 
   async next(): Promise<Update> {
-    this.#askForOne();
-    const [delivery]: Delivery[] = (await this.#deliveries.next()).value;
-    if ('feeds' in delivery) return delivery;
-    const shard = this.corpus.train[delivery.damagedShard];
+    const { worker, replies } = this.#threads[this.#taken++ % this.#threads.length];
+    worker.postMessage(undefined);
+    const [reply]: Reply[] = (await replies.next()).value;
+    if ('feeds' in reply) return reply;
+    const shard = this.corpus.train[reply.damagedShard];
     // The shard's own reader fails in the way that has it made again.
     shard.read();
     throw new DataError(`${shard.path} changed while it was being read. Run again to go on from the last checkpoint`);
   }
 
   [Symbol.dispose](): void {
-    void this.#worker.terminate();
+    for (const { worker } of this.#threads) void worker.terminate();
   }
 }

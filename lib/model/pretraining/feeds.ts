@@ -1,7 +1,7 @@
 import { sum } from '../../collections.js';
 import type { Example } from './examples.js';
 
-/** Lays examples out in the fixed shape that the traced step takes. */
+/** Lays examples out as the inputs of the masked language model. */
 
 export interface Layout {
   readonly rows: number;
@@ -9,6 +9,8 @@ export interface Layout {
   /** How many masked tokens a feed has room for. */
   readonly targets: number;
   readonly pad: number;
+  /** Whether every feed has the same shape. If not, its sequences lie end to end, and nothing is left over. */
+  readonly isPadded: boolean;
 }
 
 export type MaskedFeed = {
@@ -24,42 +26,53 @@ export type MaskedFeed = {
 /** Masked words vary in length, so there is room for this many standard deviations above the expected count. */
 const SPARE_DEVIATIONS = 3;
 
-export function layoutOf(rows: number, length: number, maskRate: number, pad: number): Layout {
+export function layoutOf(rows: number, length: number, maskRate: number, pad: number, isPadded: boolean): Layout {
   const expected = rows * length * maskRate;
   const likelyMost = Math.ceil(expected + SPARE_DEVIATIONS * Math.sqrt(expected));
-  return { rows, length, pad, targets: Math.min(rows * length, Math.max(length, likelyMost)) };
+  return { rows, length, pad, isPadded, targets: Math.min(rows * length, Math.max(length, likelyMost)) };
 }
 
-function emptyFeed({ rows, length, targets, pad }: Layout): MaskedFeed {
+/** A micro-batch ends when its rows are full or, rarely, its room for targets: no target is ever left out. */
+function* microBatches(examples: readonly Example[], { rows, targets, isPadded }: Layout): Generator<Example[]> {
+  let batch: Example[] = [];
+  let masked = 0;
+  for (const example of examples) {
+    if (batch.length === rows || (isPadded && masked + example.positions.length > targets)) {
+      yield batch;
+      batch = [];
+      masked = 0;
+    }
+    batch.push(example);
+    masked += example.positions.length;
+  }
+  yield batch;
+}
+
+function countMasked(examples: readonly Example[]): number {
+  return sum(examples, ({ positions }) => positions.length);
+}
+
+function emptyFeed(examples: readonly Example[], { rows, length, targets: room, pad, isPadded }: Layout): MaskedFeed {
+  const slots = isPadded ? rows * length : sum(examples, ({ ids }) => ids.length);
+  // A kernel may refuse a tensor with no rows.
+  const targets = isPadded ? room : Math.max(1, countMasked(examples));
   return {
-    ids: new Int32Array(rows * length).fill(pad),
-    positions: new Int32Array(rows * length).fill(pad),
-    segments: new Int32Array(rows * length),
+    ids: new Int32Array(slots).fill(pad),
+    positions: new Int32Array(slots).fill(pad),
+    segments: new Int32Array(slots),
     picks: new Int32Array(targets),
     labels: new Int32Array(targets),
     shares: new Float32Array(targets),
   };
 }
 
-/**
- * One feed or more, whose losses add up to the mean over all the masked tokens. A feed ends when its rows are full
- * or, rarely, its room for targets: no target is ever left out.
- */
-export function* feedsOf(examples: readonly Example[], layout: Layout): Generator<MaskedFeed> {
-  const share = 1 / sum(examples, ({ positions }) => positions.length);
-  let feed = emptyFeed(layout);
-  let row = 0;
+function feedOf(examples: readonly Example[], layout: Layout, share: number): MaskedFeed {
+  const feed = emptyFeed(examples, layout);
+  let start = 0;
   let target = 0;
-  for (const { ids, positions, replacements } of examples) {
-    if (row === layout.rows || target + positions.length > layout.targets) {
-      yield feed;
-      feed = emptyFeed(layout);
-      row = 0;
-      target = 0;
-    }
-    const start = row++ * layout.length;
+  for (const [row, { ids, positions, replacements }] of examples.entries()) {
     feed.ids.set(ids, start);
-    feed.segments.fill(1, start, start + ids.length);
+    feed.segments.fill(row + 1, start, start + ids.length);
     for (let at = 0; at < ids.length; at++) feed.positions[start + at] = layout.pad + 1 + at;
     for (let index = 0; index < positions.length; index++, target++) {
       feed.ids[start + positions[index]] = replacements[index];
@@ -67,6 +80,13 @@ export function* feedsOf(examples: readonly Example[], layout: Layout): Generato
       feed.labels[target] = ids[positions[index]];
       feed.shares[target] = share;
     }
+    start += layout.isPadded ? layout.length : ids.length;
   }
-  yield feed;
+  return feed;
+}
+
+/** One feed or more, whose losses add up to the mean over all the masked tokens, on however many devices. */
+export function feedsOf(examples: readonly Example[], layout: Layout): MaskedFeed[] {
+  const share = 1 / countMasked(examples);
+  return Array.from(microBatches(examples, layout), (batch) => feedOf(batch, layout, share));
 }

@@ -1,38 +1,41 @@
 import { type EncoderConfig, languageModelShapes } from '../architecture.js';
 import { encode, encoderInputs, pieceLogits } from '../encoder.js';
-import { crossEntropy } from '../runtime/ops.js';
-import { type AdamSettings, type InputSpec, type Precision, Program, type Scope } from '../runtime/program.js';
-import { type Tensor, tf } from '../runtime/tensorflow.js';
+import { crossEntropy } from '../graph/layers.js';
+import { mul, sum } from '../graph/ops.js';
+import { type AdamSettings, type Program, recordProgram } from '../graph/program.js';
+import type { InputSpec, Scope } from '../graph/scope.js';
+import { ANY, type Tensor } from '../graph/tensor.js';
 import type { Layout, MaskedFeed } from './feeds.js';
+import type { Settings } from './settings.js';
 
 /** From fairseq's examples/roberta/config/pretraining/base.yaml, which clips no gradient. */
 export const ROBERTA_ADAM: AdamSettings = { beta1: 0.9, beta2: 0.98, epsilon: 1e-6, weightDecay: 0.01 };
 
 export function maskedLoss(scope: Scope, config: EncoderConfig): Tensor {
   const logits = pieceLogits(scope, config, encode(scope, config, scope.input('picks')));
-  return tf.sum(tf.mul(crossEntropy(logits, scope.input('labels')), scope.input('shares')));
+  return sum(mul(crossEntropy(logits, scope.input('labels')), scope.input('shares')));
 }
 
 /** Its graph `train` takes a step on a `MaskedFeed`, and `validate` gives the `loss` of one. */
 export function maskedLanguageProgram(
   config: EncoderConfig,
   layout: Layout,
-  precision: Precision,
-  seed: number,
+  { precision, seed, clip }: Pick<Settings, 'precision' | 'seed' | 'clip'>,
 ): Program {
+  const targets = [layout.isPadded ? layout.targets : ANY];
   const inputs: Record<keyof MaskedFeed, InputSpec> = {
-    ...encoderInputs(layout.rows, layout.length),
-    picks: { shape: [layout.targets], type: 'int32' },
-    labels: { shape: [layout.targets], type: 'int32' },
-    shares: { shape: [layout.targets], type: 'float32' },
+    ...encoderInputs(layout.isPadded ? [layout.rows, layout.length] : [ANY]),
+    picks: { shape: targets, type: 'int32' },
+    labels: { shape: targets, type: 'int32' },
+    shares: { shape: targets, type: 'float32' },
   };
-  return new Program({
+  return recordProgram({
     weights: languageModelShapes(config),
     graphs: {
       train: { inputs, loss: (scope) => maskedLoss(scope, config) },
       validate: { inputs, outputs: (scope) => ({ loss: maskedLoss(scope, config) }) },
     },
-    adam: ROBERTA_ADAM,
+    adam: { ...ROBERTA_ADAM, clip },
     precision,
     seed,
   });

@@ -1,27 +1,22 @@
-import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
-import { sum } from '../../collections.js';
+import { UsageError } from '../../errors.js';
 import { shownPath } from '../../paths.js';
-import { Random } from '../../random.js';
-import { formatCount } from '../../units.js';
-import {
-  countParameters,
-  type EncoderConfig,
-  initialWeights,
-  languageModelShapes,
-  type Weights,
-} from '../architecture.js';
+import { formatCount, plural } from '../../units.js';
+import { countParameters, type EncoderConfig, type Weights } from '../architecture.js';
 import { Checkpoints, isFinite32 } from '../checkpoint.js';
 import { Divergence } from '../divergence.js';
 import { WEIGHTS_FILE } from '../folder.js';
-import type { Program } from '../runtime/program.js';
-import { describeDevice } from '../runtime/tensorflow.js';
+import type { Runtime } from '../runtimes/runtime.js';
+import type { Session } from '../runtimes/session.js';
 import { learningRateAt } from '../schedule.js';
-import { type Example, validationExamples } from './examples.js';
+import type { TrainingHost } from '../training-host.js';
+import { validationExamples } from './examples.js';
 import { Feeder, type StoredCorpus } from './feeder.js';
 import { feedsOf, type Layout, layoutOf, type MaskedFeed } from './feeds.js';
+import { microBatchOf } from './micro-batch.js';
 import { maskedLanguageProgram } from './objective.js';
-import { keptFolder, microBatchOf, type Settings } from './settings.js';
+import { keptFolder, type Settings } from './settings.js';
+import { Throughput } from './throughput.js';
 
 const logRowSchema = z.object({
   step: z.int(),
@@ -34,15 +29,6 @@ const logRowSchema = z.object({
 
 export type LogRow = z.infer<typeof logRowSchema>;
 
-/** Where a run keeps its work and whom it tells. */
-export interface TrainerHost {
-  /** For checkpoints. */
-  readonly folder: string;
-  readonly signal: AbortSignal;
-  note(message: string): void;
-  progress(done: number, total: number, detail: string): void;
-}
-
 /** What a checkpoint holds beside the tensors. */
 const stateSchema = z.object({ log: z.array(logRowSchema), lossSinceRow: z.number(), tokens: z.int() });
 
@@ -52,57 +38,87 @@ function snapshotOf(step: number): string {
   return `${keptFolder(step)}/${WEIGHTS_FILE}`;
 }
 
-/** Pre-trains a masked language model, from the last checkpoint if there is one. */
-export class Trainer implements Disposable {
-  readonly #layout: Layout;
-  readonly #program: Program;
-  readonly #validation: Example[];
-  readonly #checkpoints: Checkpoints<State>;
-  #state: State = { log: [], lossSinceRow: 0, tokens: 0 };
+/** A thread builds several million tokens a second, and the fastest device takes about one. */
+const RANKS_FOR_EACH_FEEDER_THREAD = 4;
 
-  constructor(
-    private readonly config: EncoderConfig,
-    private readonly corpus: StoredCorpus,
-    private readonly settings: Settings,
-    private readonly host: TrainerHost,
+export interface PretrainingJob {
+  readonly config: EncoderConfig;
+  readonly corpus: StoredCorpus;
+  readonly settings: Settings;
+  /** Called only if there is no checkpoint. */
+  initialWeights(): Weights;
+}
+
+/** Pre-trains a masked language model, from the last checkpoint if there is one. */
+export class Trainer {
+  readonly #settings: Settings;
+  readonly #validation: MaskedFeed[];
+  readonly #checkpoints: Checkpoints<State>;
+  readonly #throughput: Throughput;
+  #state: State = { log: [], lossSinceRow: 0, tokens: 0 };
+  #lastLoss?: number;
+
+  static async on(runtime: Runtime, job: PretrainingJob, host: TrainingHost): Promise<Trainer> {
+    const { config, corpus, settings } = job;
+    const { ranks } = runtime.hardware;
+    if (settings.batch < ranks) {
+      const batch = `a batch of ${plural(settings.batch, 'sequence')}`;
+      throw new UsageError(`${batch} cannot be shared among ${ranks} devices. Raise batch, or use fewer devices`);
+    }
+    const rows = microBatchOf(settings, config, corpus.length, runtime);
+    const layout = layoutOf(rows, corpus.length, corpus.mask.rate, config.pad, !runtime.takesAnyLength);
+    const trained = { ...config, dropout: settings.dropout, attentionDropout: settings.dropout };
+    return new Trainer(
+      runtime,
+      await runtime.load(maskedLanguageProgram(trained, layout, settings)),
+      layout,
+      job,
+      host,
+    );
+  }
+
+  private constructor(
+    private readonly runtime: Runtime,
+    private readonly session: Session,
+    private readonly layout: Layout,
+    private readonly job: PretrainingJob,
+    private readonly host: TrainingHost,
   ) {
-    const { dropout, precision, seed } = settings;
-    this.#layout = layoutOf(microBatchOf(settings, corpus.length), corpus.length, corpus.mask.rate, config.pad);
-    const trained = { ...config, dropout, attentionDropout: dropout };
-    this.#program = maskedLanguageProgram(trained, this.#layout, precision, seed);
-    this.#validation = validationExamples(corpus, settings['validation-sequences']);
+    const { config, corpus, settings } = job;
+    this.#settings = settings;
+    const examples = validationExamples(corpus, settings['validation-sequences']);
+    this.#validation = examples.some(({ positions }) => positions.length > 0) ? feedsOf(examples, layout) : [];
+    this.#throughput = new Throughput(config, corpus, settings.precision, runtime.hardware);
     this.#checkpoints = new Checkpoints({
-      folder: host.folder,
-      program: this.#program,
-      shapes: languageModelShapes(config),
+      folder: host.workFolder(),
+      session,
       schema: stateSchema,
       snapshotsOf: (_, step) => settings.keep.filter((kept) => kept <= step).map(snapshotOf),
       note: (message) => host.note(message),
     });
   }
 
-  async train(pieceCounts: Float64Array): Promise<{ weights: Weights; log: LogRow[] }> {
-    const { settings, host } = this;
-    const program = this.#program;
-    const parameters = formatCount(countParameters(languageModelShapes(this.config)));
-    host.note(`training ${parameters} parameters in ${settings.precision} on ${describeDevice()}`);
-    const restored = this.#checkpoints.restore();
+  async train(): Promise<{ weights: Weights; log: LogRow[] }> {
+    const { session, host } = this;
+    const parameters = formatCount(countParameters(session.program.weights));
+    const place = `${this.runtime.description}, ${plural(this.layout.rows, 'sequence')} at a time`;
+    host.note(`training ${parameters} parameters in ${this.#settings.precision} on ${place}`);
+    const restored = await this.#checkpoints.restore();
     if (restored) {
       this.#state = restored;
-      host.note(`resuming from the checkpoint of step ${program.steps}`);
+      host.note(`resuming from the checkpoint of step ${session.steps}`);
     } else {
-      const primer = settings.start === 'primed' ? pieceCounts : undefined;
-      program.write(initialWeights(this.config, new Random(settings.seed), primer));
-      this.#record();
+      await session.write(this.job.initialWeights());
+      await this.#record();
     }
     try {
-      await this.#takeSteps();
+      if (session.steps < this.#settings.steps) await this.#takeSteps();
     } catch (error) {
-      if (host.signal.aborted && program.steps > 0) this.#saveCheckpoint();
+      if (host.signal.aborted && session.steps > 0) await this.#saveCheckpoint();
       throw error;
     }
     this.#checkNotRuined();
-    return { weights: this.#readWeights(), log: this.#state.log };
+    return { weights: await this.#readWeights(), log: this.#state.log };
   }
 
   /** The weights at one of the steps in `keep`, once `train` has ended. */
@@ -111,98 +127,101 @@ export class Trainer implements Disposable {
   }
 
   async #takeSteps(): Promise<void> {
-    const { settings, host } = this;
-    const program = this.#program;
-    if (program.steps === settings.steps) return;
-    const { seed, batch } = settings;
-    using feeder = new Feeder(this.corpus, { layout: this.#layout, seed, batch, firstStep: program.steps });
+    const { session, layout, host } = this;
+    const { seed, batch, steps, warmup, 'learning-rate': peak, 'checkpoint-seconds': seconds } = this.#settings;
+    const threads = Math.ceil(this.runtime.hardware.ranks / RANKS_FOR_EACH_FEEDER_THREAD);
+    using feeder = new Feeder(this.job.corpus, { layout, seed, batch, threads, firstStep: session.steps });
     let savedAt = performance.now();
-    let seconds = 0;
-    let tokens = 0;
-    while (program.steps < settings.steps) {
-      const started = performance.now();
-      const update = await feeder.next();
-      const loss = await this.#step(update.feeds);
-      if (!Number.isFinite(loss)) throw this.#divergence('the loss is');
-      seconds += (performance.now() - started) / 1000;
-      tokens += update.tokens;
-      this.#state.tokens += update.tokens;
-      this.#state.lossSinceRow += loss;
-      this.#record();
-      const speed = `${formatCount(Math.round(tokens / seconds))} tokens/s`;
-      host.progress(program.steps, settings.steps, `loss ${loss.toFixed(2)}, ${speed}`);
-      if (program.steps === settings.steps) {
-        host.note(`trained on ${formatCount(this.#state.tokens)} tokens, at ${speed}`);
-      } else if (performance.now() - savedAt >= 1000 * settings['checkpoint-seconds']) {
-        this.#saveCheckpoint();
+    while (session.steps < steps) {
+      await this.#throughput.time(async () => {
+        const { feeds, tokens } = await feeder.next();
+        const rate = learningRateAt(session.steps + 1, { peak, warmup, steps });
+        this.#count(await session.step('train', feeds, rate, host.signal));
+        this.#state.tokens += tokens;
+        return tokens;
+      });
+      await this.#record();
+      const loss = this.#lastLoss === undefined ? '' : `loss ${this.#lastLoss.toFixed(2)}, `;
+      host.progress(session.steps, steps, `${loss}${this.#throughput.overall()}`);
+      if (session.steps < steps && performance.now() - savedAt >= 1000 * seconds) {
+        await this.#saveCheckpoint();
         savedAt = performance.now();
       }
     }
+    host.note(`trained on ${formatCount(this.#state.tokens)} tokens, at ${this.#throughput.overall()}`);
   }
 
-  async #step(feeds: readonly MaskedFeed[]): Promise<number> {
-    const { 'learning-rate': peak, warmup, steps } = this.settings;
-    const rate = learningRateAt(this.#program.steps + 1, { peak, warmup, steps });
-    let loss = 0;
-    for (const feed of feeds) {
-      // TensorFlow holds the thread while it runs, so this is where a request to stop gets through.
-      await setImmediate();
-      this.host.signal.throwIfAborted();
-      loss += feed === feeds.at(-1) ? this.#program.step('train', feed, rate) : this.#program.accumulate('train', feed);
+  #count(losses: readonly number[]): void {
+    for (const loss of losses) {
+      if (!Number.isFinite(loss)) throw this.#divergence('the loss is');
+      this.#state.lossSinceRow += loss;
+      this.#lastLoss = loss;
     }
-    return loss;
+  }
+
+  /** Losses arrive some steps late, and the state is whole only once they all have. */
+  #waitForDevices(): Promise<void> {
+    return this.#throughput.time(async () => {
+      this.#count(await this.session.finish());
+      return 0;
+    });
   }
 
   /** Logs and keeps what is due at this step. */
-  #record(): void {
-    const { settings, host } = this;
-    const { steps: step } = this.#program;
+  async #record(): Promise<void> {
+    const { steps: step } = this.session;
+    const { keep, steps, 'log-every': every } = this.#settings;
+    const isRow = step === steps || (step > 0 && step % every === 0);
+    if (isRow || keep.includes(step)) await this.#waitForDevices();
+    if (keep.includes(step)) this.#checkpoints.writeSnapshot(snapshotOf(step), await this.#readWeights());
+    if (!isRow) return;
     const { log, lossSinceRow, tokens } = this.#state;
-    if (settings.keep.includes(step)) this.#checkpoints.writeSnapshot(snapshotOf(step), this.#readWeights());
-    if (step !== settings.steps && (step === 0 || step % settings['log-every'] !== 0)) return;
     const loss = step === 0 ? null : lossSinceRow / (step - (log.at(-1)?.step ?? 0));
-    const validation = this.#validate();
+    const validation = await this.#validate();
     log.push({ step, loss, validation_loss: validation, tokens });
     this.#state.lossSinceRow = 0;
-    if (validation !== null) host.note(`step ${step}: validation loss ${validation.toFixed(3)}`);
+    const figures = [
+      validation === null ? loss && `loss ${loss.toFixed(3)}` : `validation loss ${validation.toFixed(3)}`,
+      step > 0 && this.#throughput.lap(),
+    ].filter(Boolean);
+    if (figures.length > 0) this.host.note(`step ${step}: ${figures.join(', ')}`);
   }
 
-  #validate(): number | null {
-    if (this.#validation.every(({ positions }) => positions.length === 0)) return null;
-    const loss = sum(feedsOf(this.#validation, this.#layout), (feed) => this.#program.run('validate', feed).loss[0]);
-    if (!Number.isFinite(loss)) throw this.#divergence('the validation loss is');
-    return loss;
+  async #validate(): Promise<number | null> {
+    if (this.#validation.length === 0) return null;
+    let total = 0;
+    for await (const [, { loss }] of this.session.runEach('validate', this.#validation, (feed) => feed))
+      total += loss[0];
+    if (!Number.isFinite(total)) throw this.#divergence('the validation loss is');
+    return total;
   }
 
-  #readWeights(): Weights {
-    const weights = this.#program.read();
+  async #readWeights(): Promise<Weights> {
+    const weights = await this.session.read();
     if (![...weights.values()].every(isFinite32)) throw this.#divergence('the weights are');
     return weights;
   }
 
-  #saveCheckpoint(): void {
-    if (!this.#checkpoints.save(this.#state)) throw this.#divergence('the weights are');
+  async #saveCheckpoint(): Promise<void> {
+    await this.#waitForDevices();
+    if (!(await this.#checkpoints.save(this.#state))) throw this.#divergence('the weights are');
   }
 
   /** A model begins no worse than a uniform guess. Held-out text gets more room, since a small corpus is soon overfitted. */
   #checkNotRuined(): void {
-    const guess = Math.log(this.config.vocabulary);
+    const guess = Math.log(this.job.config.vocabulary);
     const { loss = 0, validation_loss: validation = 0 } = this.#state.log.at(-1) ?? {};
     if ((loss ?? 0) <= 1.5 * guess + 1 && (validation ?? 0) <= 3 * guess) return;
     const ending = `its loss ended at ${Math.max(loss ?? 0, validation ?? 0).toFixed(2)}, where a blind guess gives ${guess.toFixed(2)}`;
     throw new Divergence(
-      `training diverged: ${ending}. Try a learning-rate below ${this.settings['learning-rate']}, or a longer warmup`,
+      `training diverged: ${ending}. Try a learning-rate below ${this.#settings['learning-rate']}, or a longer warmup`,
     );
   }
 
   #divergence(what: string): Divergence {
     return new Divergence(
-      `${what} no longer finite at step ${this.#program.steps}. Try a lower learning-rate or a longer warmup. ` +
-        `The last good checkpoint, if one was due, stays in ${shownPath(this.host.folder)}`,
+      `${what} no longer finite at step ${this.session.steps}. Try a lower learning-rate or a longer warmup. ` +
+        `The last good checkpoint, if one was due, stays in ${shownPath(this.host.workFolder())}`,
     );
-  }
-
-  [Symbol.dispose](): void {
-    this.#program[Symbol.dispose]();
   }
 }

@@ -4,12 +4,12 @@ import { Random } from '../../random.js';
 import { plural } from '../../units.js';
 import { encoderShapes, WORD_TABLE } from '../architecture.js';
 import { asTensors, type ModelFiles, openModel, writeModel } from '../folder.js';
-import { Program } from '../runtime/program.js';
-import { label, labellingGraph } from './labelling.js';
-import { labellingLayout } from './layout.js';
-import { type Learned, type Lesson, learn, type Supervisor } from './learning.js';
+import type { Runtime } from '../runtimes/runtime.js';
+import type { TrainingHost } from '../training-host.js';
+import { applyNetwork } from './labelling.js';
 import { drawWeights, headWeights, labelSet } from './network.js';
 import { taskFields, taskOf } from './task-config.js';
+import { type Hyperparameters, type TrainedModel, trainNetwork } from './trainer.js';
 import { transformer } from './transformer.js';
 
 /** The paper tunes with plain Adam, except for inference, where it takes RoBERTa's settings for MNLI. */
@@ -26,39 +26,31 @@ const TRANSFORMERS_HEADS = {
   ner: 'ForTokenClassification',
   nli: 'ForSequenceClassification',
 } as const;
-const LABELLING_SLOTS = 1024;
-
-export interface Tuned extends Learned {
-  /** Writes the best epoch as a Hugging Face folder. */
-  save(pathOf: (name: string) => string): Promise<void>;
-}
 
 export async function fineTune(
+  runtime: Runtime,
   files: ModelFiles,
   sentences: readonly DatasetRow[],
-  lesson: Lesson,
-  supervisor: Supervisor & { warn(message: string): void },
-): Promise<Tuned> {
-  const { task } = lesson;
+  settings: Hyperparameters,
+  host: TrainingHost,
+): Promise<TrainedModel> {
+  const { task } = settings;
   const model = openModel(files);
   const train = sentences.filter(({ split }) => split === 'train');
   const labels = labelSet(train, CLASSES[task]);
   const network = await transformer(model, task, labels, sentences);
   if (network.truncated > 0) {
-    supervisor.warn(`cut ${plural(network.truncated, 'pair')} to the model's window of ${network.window} tokens`);
+    host.warn(`cut ${plural(network.truncated, 'pair')} to the model's window of ${network.window} tokens`);
   }
   const shapes = { ...encoderShapes(model.config), ...headWeights(network) };
-  const fresh = drawWeights(headWeights(network), new Random(lesson.seed));
-  const start = new Map([...network.narrow(model.read(encoderShapes(model.config))), ...fresh]);
-  const learned = await learn(
-    { network, sentences, start, adam: task === 'nli' ? MNLI_ADAM : PLAIN_ADAM },
-    lesson,
-    supervisor,
-  );
+  const fresh = drawWeights(headWeights(network), new Random(settings.seed));
+  const initialWeights = new Map([...network.narrow(model.read(encoderShapes(model.config))), ...fresh]);
+  const adam = task === 'nli' ? MNLI_ADAM : PLAIN_ADAM;
+  const result = await trainNetwork(runtime, { network, sentences, initialWeights, adam }, settings, host);
   return {
-    ...learned,
+    ...result,
     save(pathOf) {
-      const weights = network.widen(learned.weights, model.read({ [WORD_TABLE]: shapes[WORD_TABLE] }));
+      const weights = network.widen(result.weights, model.read({ [WORD_TABLE]: shapes[WORD_TABLE] }));
       const tensors = asTensors(weights, shapes);
       return writeModel(pathOf, { ...model, head: TRANSFORMERS_HEADS[task], extra: taskFields(task, labels), tensors });
     },
@@ -66,13 +58,14 @@ export async function fineTune(
 }
 
 /** Applies a folder that `fineTune` saved. */
-export async function applyTuned(files: ModelFiles, sentences: readonly Sentence[]): Promise<Labels[]> {
+export async function applyTuned(
+  runtime: Runtime,
+  files: ModelFiles,
+  sentences: readonly Sentence[],
+): Promise<Labels[]> {
   const model = openModel(files);
   const { task, labels } = taskOf(files);
   const network = await transformer(model, task, labels, sentences);
-  const layout = labellingLayout(network, [...sentences.keys()], LABELLING_SLOTS);
-  const graphs = { label: labellingGraph(network, layout.grid) };
-  using program = new Program({ weights: { ...network.weights, ...headWeights(network) }, graphs });
-  program.write(network.narrow(model.read({ ...encoderShapes(model.config), ...headWeights(network) })));
-  return label(program, 'label', network, layout);
+  const weights = network.narrow(model.read({ ...encoderShapes(model.config), ...headWeights(network) }));
+  return applyNetwork(runtime, network, weights, sentences.length);
 }

@@ -1,41 +1,30 @@
+import { writeFileSync } from 'node:fs';
 import type { RecordBatch } from 'apache-arrow';
+import { z } from 'zod';
 import { rowsOf, withoutColumns } from '../../arrow/batches.js';
 import { columnData } from '../../arrow/columns.js';
-import { type DatasetRow, MOST_WORDS } from '../../formats/datasets/sentence.js';
+import type { DatasetRow, Labels, Sentence } from '../../formats/datasets/sentence.js';
+import { openSafetensors, writeSafetensors } from '../../formats/safetensors.js';
 import { Random } from '../../random.js';
-import { dense } from '../encoder.js';
-import type { Scope } from '../runtime/program.js';
-import { type Tensor, tf } from '../runtime/tensorflow.js';
-import { biaffineParser } from './heads/biaffine.js';
-import { wordClassifier } from './heads/classifier.js';
-import { crfTagger } from './heads/crf.js';
-import { type Learned, type Lesson, learn, type Supervisor } from './learning.js';
-import { biLstm, biLstmWeights } from './lstm.js';
-import { drawWeights, type FreshWeights, freshDense, headWeights, labelSet, type Network } from './network.js';
-import type { Grid } from './packing.js';
-import { FRAME_LENGTH, windowsOf } from './subwords.js';
-import { type EmbeddedSentence, WordInputs } from './word-inputs.js';
+import { readJson } from '../config-file.js';
+import { asTensors, type ModelFiles, openModel, readTensors } from '../folder.js';
+import type { Runtime } from '../runtimes/runtime.js';
+import type { TrainingHost } from '../training-host.js';
+import { wordVectors } from '../word-vectors.js';
+import { encoderFilesOf, HEAD_CONFIG_FILE, HEAD_WEIGHTS_FILE } from './head-files.js';
+import { applyNetwork } from './labelling.js';
+import { drawWeights, headWeights, labelSet } from './network.js';
+import { type RecurrentConfig, recurrentConfig, recurrentNetwork } from './recurrent.js';
+import { type Hyperparameters, type TrainedModel, trainNetwork } from './trainer.js';
+import type { EmbeddedSentence } from './word-inputs.js';
 
-/**
- * Networks on frozen word vectors. Tagging and parsing follow UDPipe Future (Straka, 2018): shared BiLSTM layers whose
- * directions are summed, residual from the second on, then one more for each head. Entities follow Straková et al.
- * (2019): the directions side by side, then a CRF. docs/evaluation.md lists the departures.
- */
+/** Trains a recurrent network on frozen word vectors, and applies it to new sentences. */
 
-export interface FrozenLesson extends Lesson {
-  readonly task: 'upos' | 'parse' | 'ner';
-  readonly hidden: number;
-  readonly layers: number;
-  readonly dropout: number;
-}
+export type HeadHyperparameters = Hyperparameters & Pick<RecurrentConfig, 'task' | 'hidden' | 'layers' | 'dropout'>;
 
 type Row = DatasetRow & EmbeddedSentence;
-type Design = Pick<Network, 'heads'> & {
-  readonly weights: FreshWeights;
-  /** From features to each head's states, all as [length, rows, width]. */
-  layers(scope: Scope, features: Tensor, gaps: Tensor): Tensor[];
-};
 
+const VERSION = 1;
 const EPSILON = 1e-8;
 const BETA2 = { upos: 0.99, parse: 0.99, ner: 0.98 };
 
@@ -48,72 +37,47 @@ function rowsWithVectors(batch: RecordBatch): Row[] {
   });
 }
 
-function treebankDesign(train: readonly Row[], width: number, { task, hidden, layers, dropout }: FrozenLesson): Design {
-  const heads = [wordClassifier('upos', labelSet(train, 'upos'), hidden, 0)];
-  if (task === 'parse') heads.push(biaffineParser(labelSet(train, 'relations'), hidden));
-  const shared = Array.from({ length: layers }, (_, layer) => `shared.${layer}`);
-  const own = ['tagging', 'parsing'].slice(0, heads.length);
-  const weights = [...shared, ...own].map((name, layer) => biLstmWeights(name, layer === 0 ? width : hidden, hidden));
-  return {
-    heads,
-    weights: Object.assign(freshDense('tagging.dense', hidden, hidden), ...weights),
-    layers(scope, features, gaps) {
-      const layer = (input: Tensor, name: string): Tensor => {
-        const output = scope.dropout(tf.add(...biLstm(scope, name, input, gaps)), dropout);
-        return input === features ? output : tf.add(output, input);
-      };
-      const common = shared.reduce(layer, features);
-      const [tagging, ...parsing] = own.map((name) => layer(common, name));
-      const refined = tf.tanh(dense(scope, 'tagging.dense', tf.reshape(tagging, [-1, hidden])));
-      return [tf.add(tagging, tf.reshape(scope.dropout(refined, dropout), tagging.shape)), ...parsing];
-    },
-  };
-}
-
-function entityDesign(train: readonly Row[], width: number, { hidden, layers, dropout }: FrozenLesson): Design {
-  const names = Array.from({ length: layers }, (_, layer) => `entities.${layer}`);
-  const weights = names.map((name, layer) => biLstmWeights(name, layer === 0 ? width : 2 * hidden, hidden));
-  return {
-    heads: [crfTagger(labelSet(train, 'entities'), 2 * hidden)],
-    weights: Object.assign({}, ...weights),
-    layers: (scope, features, gaps) => [
-      names.reduce((input, name) => scope.dropout(tf.concat(biLstm(scope, name, input, gaps), 2), dropout), features),
-    ],
-  };
-}
-
-function recurrentNetwork(sentences: readonly Row[], lesson: FrozenLesson): Network {
-  const words = new WordInputs(sentences, lesson.hidden);
+function configOf(sentences: readonly Row[], { task, hidden, layers, dropout }: HeadHyperparameters): RecurrentConfig {
   const train = sentences.filter(({ split }) => split === 'train');
-  const design = (lesson.task === 'ner' ? entityDesign : treebankDesign)(train, words.width, lesson);
+  const [upos, relations, entities] = (['upos', 'relations', 'entities'] as const).map((kind) => labelSet(train, kind));
+  const words = [...new Set(train.flatMap((sentence) => sentence.words))];
+  return { task, hidden, layers, dropout, upos, relations, entities, words };
+}
+
+export async function trainHead(
+  runtime: Runtime,
+  batches: Iterable<RecordBatch>,
+  settings: HeadHyperparameters,
+  host: TrainingHost,
+): Promise<TrainedModel> {
+  const sentences = Array.from(batches, rowsWithVectors).flat();
+  const config = configOf(sentences, settings);
+  const network = recurrentNetwork(sentences, config);
+  const specs = { ...network.weights, ...headWeights(network) };
+  const initialWeights = drawWeights(specs, new Random(settings.seed));
+  const adam = { beta1: 0.9, beta2: BETA2[settings.task], epsilon: EPSILON, weightDecay: 0 };
+  const result = await trainNetwork(runtime, { network, sentences, initialWeights, adam }, settings, host);
   return {
-    heads: design.heads,
-    weights: { ...words.weights, ...design.weights },
-    window: MOST_WORDS + FRAME_LENGTH,
-    windows(sentence, length) {
-      // Only the slots matter here, since `feed` looks the words up.
-      const onePieceEach = sentences[sentence].words.map(() => [0]);
-      return windowsOf(onePieceEach, sentence, length, { start: 0, end: 0 });
-    },
-    inputs: (grid) => words.inputs(grid),
-    feed: (windows, grid, noise) => words.feed(windows, grid, noise),
-    states(scope: Scope, { rows, length }: Grid) {
-      const byTime = (slots: Tensor): Tensor => tf.transpose(tf.reshape(slots, [rows, length, -1]), [1, 0, 2]);
-      const features = scope.dropout(words.features(scope), lesson.dropout);
-      const states = design.layers(scope, byTime(features), byTime(words.gaps(scope)));
-      return states.map((steps) => tf.reshape(tf.transpose(steps, [1, 0, 2]), [rows * length, -1]));
+    ...result,
+    async save(pathOf) {
+      writeFileSync(pathOf(HEAD_CONFIG_FILE), `${JSON.stringify({ version: VERSION, ...config })}\n`);
+      writeSafetensors(pathOf(HEAD_WEIGHTS_FILE), asTensors(result.weights, specs));
     },
   };
 }
 
-export function trainHead(
-  batches: Iterable<RecordBatch>,
-  lesson: FrozenLesson,
-  supervisor: Supervisor,
-): Promise<Learned> {
-  const sentences = Array.from(batches, rowsWithVectors).flat();
-  const network = recurrentNetwork(sentences, lesson);
-  const start = drawWeights({ ...network.weights, ...headWeights(network) }, new Random(lesson.seed));
-  const adam = { beta1: 0.9, beta2: BETA2[lesson.task], epsilon: EPSILON, weightDecay: 0 };
-  return learn({ network, sentences, start, adam }, lesson, supervisor);
+/** Applies what `trainHead` saved, on the vectors of the encoder that it learned from. */
+export async function applyHead(
+  runtime: Runtime,
+  files: ModelFiles,
+  sentences: readonly Sentence[],
+): Promise<Labels[]> {
+  const config = readJson(files[HEAD_CONFIG_FILE], recurrentConfig.extend({ version: z.literal(VERSION) }));
+  const words = sentences.map((sentence) => sentence.words);
+  const embedded: EmbeddedSentence[] = [];
+  for await (const vectors of wordVectors(runtime, openModel(encoderFilesOf(files)), words, 'fp32')) {
+    embedded.push({ words: words[embedded.length], vectors });
+  }
+  const weights = readTensors(openSafetensors(files[HEAD_WEIGHTS_FILE]));
+  return applyNetwork(runtime, recurrentNetwork(embedded, config), weights, sentences.length);
 }

@@ -1,8 +1,13 @@
 import type { Labels } from '../../formats/datasets/sentence.js';
-import type { GraphSpec, Program } from '../runtime/program.js';
-import type { Layout } from './layout.js';
-import type { Network, Stretch } from './network.js';
+import type { Weights } from '../architecture.js';
+import { type GraphSpec, recordProgram } from '../graph/program.js';
+import type { Runtime } from '../runtimes/runtime.js';
+import type { Session } from '../runtimes/session.js';
+import { type Layout, labellingLayout } from './layout.js';
+import { headWeights, type Network, type Stretch } from './network.js';
 import { type Grid, type Placed, packRows, wordSlots } from './packing.js';
+
+const LABELLING_SLOTS = 1024;
 
 export function stretchOf(group: readonly Placed[], gold: Labels = {}): Stretch {
   return { gold, firstWord: group[0].firstWord, opening: group[0].slot, slots: wordSlots(group) };
@@ -25,10 +30,15 @@ function join([first, ...rest]: Labels[]): Labels {
 }
 
 /** Labels the sentences of a layout, in its order, with the program's graph for that layout. */
-export function label(program: Program, graph: string, network: Network, { groups, grid }: Layout): Labels[] {
+export async function label(
+  session: Session,
+  graph: string,
+  network: Network,
+  { groups, grid }: Layout,
+): Promise<Labels[]> {
   const stretches = new Map<number, Labels[]>(groups.map(([{ sentence }]) => [sentence, []]));
-  for (const batch of packRows(groups, grid)) {
-    const outputs = program.run(graph, network.feed(batch.flat(), grid));
+  const results = session.runEach(graph, packRows(groups, grid), (batch) => network.feed(batch.flat(), grid));
+  for await (const [batch, outputs] of results) {
     for (const group of batch) {
       const stretch = stretchOf(group);
       const labels = network.heads.map((head) => head.decode(outputs, stretch, grid.rows * grid.length));
@@ -36,4 +46,20 @@ export function label(program: Program, graph: string, network: Network, { group
     }
   }
   return [...stretches.values()].map((byFirstWord) => join(Object.values(byFirstWord)));
+}
+
+/** Labels the first `count` sentences that a network was made for, with weights that were trained before. */
+export async function applyNetwork(
+  runtime: Runtime,
+  network: Network,
+  weights: Weights,
+  count: number,
+): Promise<Labels[]> {
+  const layout = labellingLayout(network, [...new Array(count).keys()], LABELLING_SLOTS);
+  const graphs = { label: labellingGraph(network, layout.grid) };
+  const session = await runtime.load(
+    recordProgram({ weights: { ...network.weights, ...headWeights(network) }, graphs }),
+  );
+  await session.write(weights);
+  return label(session, 'label', network, layout);
 }

@@ -2,14 +2,13 @@ import type { Labels } from '../../formats/datasets/sentence.js';
 import { sizeOf } from '../../formats/safetensors.js';
 import type { Random } from '../../random.js';
 import type { Weights } from '../architecture.js';
-import type { Feed, InputSpec, Scope, WeightSpec } from '../runtime/program.js';
-import type { Tensor } from '../runtime/tensorflow.js';
+import type { Inputs, Scope, WeightSpec } from '../graph/scope.js';
+import type { Tensor } from '../graph/tensor.js';
+import type { Feed } from '../runtimes/session.js';
 import type { Grid, Placed } from './packing.js';
 import type { Window } from './subwords.js';
 
 /** A network gives a state for each slot of a batch. A head learns labels from those states. */
-
-export type Inputs = Record<string, InputSpec>;
 
 /** Weights that start at random, or at zero if they have no deviation. */
 export type FreshWeights = Record<string, WeightSpec & { readonly deviation?: number }>;

@@ -61,7 +61,7 @@ export async function transformer(
       const { first, second } = encoded[sentence];
       return second ? [pairWindow(first, second, sentence, length, frame)] : windowsOf(first, sentence, length, frame);
     },
-    inputs: ({ rows, length }) => encoderInputs(rows, length),
+    inputs: ({ rows, length }) => encoderInputs([rows, length]),
     feed: (windows, grid) => ({ ...packedIds(windows, grid, pad) }),
     states: (scope) => hiddenStates(scope, config).slice(-1),
     narrow(whole) {

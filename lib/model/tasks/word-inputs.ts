@@ -1,14 +1,15 @@
 import type { Random } from '../../random.js';
-import type { Feed, Scope } from '../runtime/program.js';
-import { type Tensor, tf } from '../runtime/tensorflow.js';
-import { lstm, lstmWeights } from './lstm.js';
-import type { FreshWeights, Inputs } from './network.js';
+import { at, concat, equal, reshape, toFloat } from '../graph/ops.js';
+import type { Inputs, Scope } from '../graph/scope.js';
+import { ANY, type Tensor } from '../graph/tensor.js';
+import type { Feed } from '../runtimes/session.js';
+import { lstmLayer, lstmWeights } from './lstm.js';
+import type { FreshWeights } from './network.js';
 import type { Grid, Placed } from './packing.js';
 
 /** What a recurrent network reads of a word: its frozen vector, a learned embedding, and two LSTMs over its spelling. */
 
 export interface EmbeddedSentence {
-  readonly split: string;
   readonly words: readonly string[];
   /** The vectors of its words, end to end. */
   readonly vectors: Float32Array;
@@ -36,11 +37,12 @@ export class WordInputs {
 
   constructor(
     private readonly sentences: readonly EmbeddedSentence[],
+    knownWords: readonly string[],
     hidden: number,
   ) {
     const units = Math.ceil(hidden / 4);
     this.#vectorWidth = sentences[0].vectors.length / sentences[0].words.length;
-    this.#words = numbered(sentences.flatMap(({ split, words }) => (split === 'train' ? words : [])));
+    this.#words = numbered(knownWords);
     this.#characters = numbered([...this.#words.keys()].flatMap((word) => [...word]));
     this.width = this.#vectorWidth + hidden + SIDES.length * units;
     this.weights = {
@@ -74,9 +76,9 @@ export class WordInputs {
         words[slot] = isDropped ? UNKNOWN : (this.#words.get(word) ?? UNKNOWN);
         const characters = Array.from(word, (character) => this.#characters.get(character) ?? UNKNOWN);
         for (let depth = 0; depth < Math.min(SPELLING, characters.length); depth++) {
-          const at = (SPELLING - 1 - depth) * slots + slot;
-          ending[at] = characters[characters.length - 1 - depth];
-          beginning[at] = characters[depth];
+          const place = (SPELLING - 1 - depth) * slots + slot;
+          ending[place] = characters[characters.length - 1 - depth];
+          beginning[place] = characters[depth];
         }
       });
     }
@@ -85,15 +87,14 @@ export class WordInputs {
 
   /** A row for each slot. */
   features(scope: Scope): Tensor {
-    const spellings = SIDES.map((side) => {
-      const states = lstm(scope, side, scope.lookUp('characters', scope.input(side)));
-      return tf.reshape(tf.slice(states, [SPELLING - 1, 0, 0]), states.shape.slice(1));
-    });
-    return tf.concat([scope.input('vectors'), scope.lookUp('words', scope.input('words')), ...spellings], 1);
+    const spellings = SIDES.map((side) =>
+      at(lstmLayer(scope, side, scope.lookUp('characters', scope.input(side))), SPELLING - 1),
+    );
+    return concat([scope.input('vectors'), scope.lookUp('words', scope.input('words')), ...spellings], 1);
   }
 
   /** A column with 1 at each slot that lies between sentences. */
   gaps(scope: Scope): Tensor {
-    return tf.reshape(tf.cast(tf.equal(scope.input('words'), GAP), 'float32'), [-1, 1]);
+    return reshape(toFloat(equal(scope.input('words'), GAP)), [ANY, 1]);
   }
 }

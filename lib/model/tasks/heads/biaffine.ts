@@ -1,7 +1,7 @@
 import { dense } from '../../encoder.js';
-import { gatherRows } from '../../runtime/ops.js';
-import type { Scope } from '../../runtime/program.js';
-import { type Tensor, tf } from '../../runtime/tensorflow.js';
+import { add, gatherRows, leakyRelu, matMul, mul, notEqual, reshape, toFloat } from '../../graph/ops.js';
+import type { Scope } from '../../graph/scope.js';
+import { ANY, type Tensor } from '../../graph/tensor.js';
 import { bestTree } from '../best-tree.js';
 import { bestOf, freshDense, type Head } from '../network.js';
 import { classLoss } from './classifier.js';
@@ -19,7 +19,7 @@ const DROPOUT = 0.33;
 const IMPOSSIBLE = -1e9;
 
 function project(scope: Scope, name: string, states: Tensor): Tensor {
-  return scope.dropout(tf.leakyRelu(dense(scope, `parser.${name}`, states), LEAK), DROPOUT);
+  return scope.dropout(leakyRelu(dense(scope, `parser.${name}`, states), LEAK), DROPOUT);
 }
 
 /** A relation scores `priors` plus the product of its row of `queries`, for the dependent, with the head's `keys`. */
@@ -27,7 +27,7 @@ function scores(scope: Scope, states: Tensor): Record<'arcs' | 'priors' | 'queri
   const arcQueries = dense(scope, 'parser.arcs', project(scope, 'arc_dependent', states));
   const dependents = project(scope, 'relation_dependent', states);
   return {
-    arcs: tf.matMul(arcQueries, project(scope, 'arc_head', states), false, true),
+    arcs: matMul(arcQueries, project(scope, 'arc_head', states), { transposed: true }),
     priors: dense(scope, 'parser.relation_priors', dependents),
     queries: dense(scope, 'parser.relations', dependents),
     keys: project(scope, 'relation_head', states),
@@ -38,12 +38,12 @@ function loss(scope: Scope, states: Tensor): Tensor {
   const { arcs, priors, queries, keys } = scores(scope, states);
   const [slots, width] = keys.shape;
   const trees = scope.input('trees');
-  const isApart = tf.notEqual(tf.reshape(trees, [slots, 1]), tf.reshape(trees, [1, slots]));
-  const possibleArcs = tf.add(arcs, tf.mul(tf.cast(isApart, 'float32'), IMPOSSIBLE));
-  const headKeys = tf.reshape(gatherRows(keys, scope.input('headSlots')), [slots, 1, width]);
-  const products = tf.matMul(headKeys, tf.reshape(queries, [slots, -1, width]), false, true);
-  const relations = tf.add(priors, tf.reshape(products, priors.shape));
-  return tf.add(classLoss(possibleArcs, scope.input('heads')), classLoss(relations, scope.input('relations')));
+  const isApart = notEqual(reshape(trees, [slots, 1]), reshape(trees, [1, slots]));
+  const possibleArcs = add(arcs, mul(toFloat(isApart), IMPOSSIBLE));
+  const headKeys = reshape(gatherRows(keys, scope.input('headSlots')), [slots, 1, width]);
+  const products = matMul(headKeys, reshape(queries, [slots, ANY, width]), { transposed: true });
+  const relations = add(priors, reshape(products, priors.shape));
+  return add(classLoss(possibleArcs, scope.input('heads')), classLoss(relations, scope.input('relations')));
 }
 
 export function biaffineParser(relations: readonly string[], width: number): Head {

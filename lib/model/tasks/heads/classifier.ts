@@ -1,7 +1,8 @@
 import { dense } from '../../encoder.js';
-import { crossEntropy } from '../../runtime/ops.js';
-import type { Scope } from '../../runtime/program.js';
-import { type Tensor, tf } from '../../runtime/tensorflow.js';
+import { crossEntropy } from '../../graph/layers.js';
+import { atLeast, greater, mul, sub, sum, tanh, toFloat } from '../../graph/ops.js';
+import type { Scope } from '../../graph/scope.js';
+import type { Tensor } from '../../graph/tensor.js';
 import { bestOf, freshDense, type Head } from '../network.js';
 
 /** The two classification heads of transformers, under its names, so that it loads what we train. */
@@ -10,9 +11,9 @@ const DEVIATION = 0.02;
 
 /** The summed loss of the slots that have a class. Targets count classes from 1, and are 0 elsewhere. */
 export function classLoss(logits: Tensor, targets: Tensor): Tensor {
-  const isLabelled = tf.cast(tf.greater(targets, 0), 'float32');
-  const classes = tf.maximum(tf.sub(targets, tf.scalar(1, 'int32')), tf.scalar(0, 'int32'));
-  return tf.sum(tf.mul(crossEntropy(logits, classes), isLabelled));
+  const isLabelled = toFloat(greater(targets, 0));
+  const classes = atLeast(sub(targets, 1), 0);
+  return sum(mul(crossEntropy(logits, classes), isLabelled));
 }
 
 function bestClass(logits: Float32Array, slot: number, classes: readonly string[]): string {
@@ -44,7 +45,7 @@ export function wordClassifier(
 /** One hidden layer on the opening token, with dropout before each of the two products. */
 export function pairClassifier(classes: readonly string[], width: number, dropout: number): Head {
   const logits = (scope: Scope, states: Tensor): Tensor => {
-    const hidden = tf.tanh(dense(scope, 'classifier.dense', scope.dropout(states, dropout)));
+    const hidden = tanh(dense(scope, 'classifier.dense', scope.dropout(states, dropout)));
     return dense(scope, 'classifier.out_proj', scope.dropout(hidden, dropout));
   };
   return {

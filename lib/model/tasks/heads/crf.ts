@@ -1,7 +1,29 @@
 import { dense } from '../../encoder.js';
-import { crossEntropy, gatherRows } from '../../runtime/ops.js';
-import type { Scope } from '../../runtime/program.js';
-import { type Tensor, tf } from '../../runtime/tensorflow.js';
+import { crossEntropy } from '../../graph/layers.js';
+import {
+  add,
+  at,
+  concat,
+  div,
+  equal,
+  exp,
+  gatherRows,
+  log,
+  matMul,
+  mul,
+  notEqual,
+  range,
+  reshape,
+  slice,
+  softmax,
+  sub,
+  sum,
+  sumAlong,
+  toFloat,
+  transpose,
+} from '../../graph/ops.js';
+import type { Scope } from '../../graph/scope.js';
+import { ANY, type Tensor } from '../../graph/tensor.js';
 import { freshDense, type Head } from '../network.js';
 import type { Grid } from '../packing.js';
 import { BOUNDARY, viterbi } from '../viterbi.js';
@@ -16,16 +38,16 @@ const IMPOSSIBLE = -1e9;
 
 /** The log of the sum over all paths. `chances` is [length, rows, states], and each row's first slot is a boundary. */
 function logPartition(chances: Tensor, transitions: Tensor): Tensor {
-  const factors = tf.exp(transitions);
-  const [first, ...rest] = tf.unstack(chances);
+  const factors = exp(transitions);
+  const [first, ...rest] = Array.from({ length: chances.shape[0] }, (_, step) => at(chances, step));
   let forward = first;
   const totals = rest.map((chance) => {
-    const reached = tf.mul(tf.matMul(forward, factors), chance);
-    const total = tf.sum(reached, 1, true);
-    forward = tf.div(reached, total);
+    const reached = mul(matMul(forward, factors), chance);
+    const total = sumAlong(reached, 1);
+    forward = div(reached, total);
     return total;
   });
-  return tf.sum(tf.log(tf.concat(totals)));
+  return sum(log(concat(totals)));
 }
 
 /** The negative log likelihood. A slot's scores are normalised first, which shifts every path's score alike. */
@@ -33,17 +55,17 @@ function loss(scope: Scope, states: Tensor, { rows, length }: Grid): Tensor {
   const transitions = scope.weight(TRANSITIONS);
   const [count] = transitions.shape;
   const gold = scope.input('states');
-  const isBoundary = tf.reshape(tf.equal(gold, BOUNDARY), [-1, 1]);
-  const isBoundaryColumn = tf.equal(tf.tensor1d([...new Array(count).keys()], 'int32'), BOUNDARY);
-  const isForbidden = tf.cast(tf.notEqual(isBoundary, isBoundaryColumn), 'float32');
-  const emissions = tf.add(dense(scope, 'crf.emissions', states), tf.mul(isForbidden, IMPOSSIBLE));
-  const chances = tf.transpose(tf.reshape(tf.softmax(emissions), [rows, length, count]), [1, 0, 2]);
+  const isBoundary = reshape(equal(gold, BOUNDARY), [ANY, 1]);
+  const isBoundaryColumn = equal(range(count), BOUNDARY);
+  const isForbidden = toFloat(notEqual(isBoundary, isBoundaryColumn));
+  const emissions = add(dense(scope, 'crf.emissions', states), mul(isForbidden, IMPOSSIBLE));
+  const chances = transpose(reshape(softmax(emissions), [rows, length, count]), [1, 0, 2]);
 
-  const path = tf.reshape(gold, [rows, length]);
-  const [from, to] = [0, 1].map((start) => tf.slice(path, [0, start], [rows, length - 1]));
-  const steps = tf.add(tf.mul(from, tf.scalar(count, 'int32')), to);
-  const goldTransitions = tf.sum(gatherRows(tf.reshape(transitions, [-1]), steps));
-  return tf.add(tf.sub(tf.sum(crossEntropy(emissions, gold)), goldTransitions), logPartition(chances, transitions));
+  const path = reshape(gold, [rows, length]);
+  const [from, to] = [0, 1].map((start) => slice(path, 1, start, length - 1));
+  const steps = add(mul(from, count), to);
+  const goldTransitions = sum(gatherRows(reshape(transitions, [ANY]), steps));
+  return add(sub(sum(crossEntropy(emissions, gold)), goldTransitions), logPartition(chances, transitions));
 }
 
 export function crfTagger(tags: readonly string[], width: number): Head {

@@ -1,9 +1,16 @@
+import { LSTM_GATES } from '../../graph/layers.js';
+import { type Tensor, tf } from './library.js';
 import { FLOAT32, INT32, rawOp, rawOutputs, withGradient } from './raw.js';
-import { type Tensor, tf } from './tensorflow.js';
 
 /** Layers with gradients written by hand, which take fewer passes over memory and keep fewer tensors than tfjs's. */
 
 const FLOATS = { T: FLOAT32 };
+/** Added to the score of a token that must not be seen. Its exponential is exactly 0. */
+const UNSEEN = -1e9;
+const LSTM_ATTRIBUTES = { ...FLOATS, use_peephole: false };
+const LSTM_STATES_OUTPUT = 6;
+/** The LSTM gradient kernel's outputs for the inputs, the weights and the bias. */
+const LSTM_GRADIENT_OUTPUTS = [0, 3, 7];
 const NORMAL_DENSITY_AT_ZERO = 1 / Math.sqrt(2 * Math.PI);
 
 function product(left: Tensor, right: Tensor, transposeLeft: boolean, transposeRight: boolean): Tensor {
@@ -18,7 +25,6 @@ function sumOfRows(matrix: Tensor): Tensor {
   return rawOp('BiasAddGrad', [matrix], FLOATS);
 }
 
-/** `input` is [rows, in], and `weight` is [out, in], as PyTorch stores it. */
 export function linear(input: Tensor, weight: Tensor, bias: Tensor): Tensor {
   return withGradient([input, weight, bias], () => ({
     value: addToRows(product(input, weight, false, true), bias),
@@ -31,7 +37,6 @@ export function linear(input: Tensor, weight: Tensor, bias: Tensor): Tensor {
   }));
 }
 
-/** Normalises each row of a matrix. */
 export function layerNorm(input: Tensor, gain: Tensor, bias: Tensor, epsilon: number): Tensor {
   return withGradient([input, gain, bias], () => {
     const centred = tf.sub(input, tf.mean(input, 1, true));
@@ -50,7 +55,6 @@ export function layerNorm(input: Tensor, gain: Tensor, bias: Tensor, epsilon: nu
   });
 }
 
-/** The exact form, x Φ(x). */
 export function gelu(input: Tensor): Tensor {
   return withGradient([input], () => {
     const cumulative = tf.add(tf.mul(tf.erf(tf.mul(input, Math.SQRT1_2)), 0.5), 0.5);
@@ -65,7 +69,7 @@ export function gelu(input: Tensor): Tensor {
   });
 }
 
-/** `table[indices]`, for indices of any shape. Unlike `tf.gather`, it can be traced. */
+/** Unlike `tf.gather`, it can be traced. */
 export function gatherRows(table: Tensor, indices: Tensor): Tensor {
   const gatherTypes = { Tparams: FLOAT32, Tindices: INT32, Taxis: INT32 };
   return withGradient([table], () => ({
@@ -77,7 +81,6 @@ export function gatherRows(table: Tensor, indices: Tensor): Tensor {
   }));
 }
 
-/** The loss of each row of `logits`, in nats. Every label must be a valid column, those of padding too. */
 export function crossEntropy(logits: Tensor, labels: Tensor): Tensor {
   return withGradient([logits], () => {
     const attributes = { ...FLOATS, Tlabels: INT32 };
@@ -90,9 +93,9 @@ export function crossEntropy(logits: Tensor, labels: Tensor): Tensor {
   });
 }
 
-/** `seed` is two integers. The mask has `maskShape`, and is repeated along the dimensions where that is 1. */
-export function seededDropout(input: Tensor, rate: number, seed: Tensor, maskShape: readonly number[]): Tensor {
-  const shape = tf.tensor1d([...maskShape], 'int32');
+/** `seed` is two integers. */
+export function seededDropout(input: Tensor, rate: number, seed: Tensor): Tensor {
+  const shape = tf.tensor1d(input.shape, 'int32');
   const draws = rawOp('StatelessRandomUniform', [shape, seed], { dtype: FLOAT32, T: INT32, Tseed: INT32 });
   return withGradient([input], () => {
     // The mask is kept as booleans, in a quarter of the room.
@@ -100,5 +103,51 @@ export function seededDropout(input: Tensor, rate: number, seed: Tensor, maskSha
       tf.mul(tf.mul(values, 1 / (1 - rate)), tf.cast(kept, 'float32'));
     const isKept = tf.greaterEqual(draws, rate);
     return { value: apply(input, isKept), saved: [isKept], gradient: (upstream, [kept]) => [apply(upstream, kept)] };
+  });
+}
+
+/** What to add to the attention scores: [rows, 1, length, length]. */
+export function attentionMask(segments: Tensor): Tensor {
+  const [rows, length] = segments.shape;
+  const isApart = tf.notEqual(tf.reshape(segments, [rows, 1, length, 1]), tf.reshape(segments, [rows, 1, 1, length]));
+  return tf.mul(tf.cast(isApart, 'float32'), UNSEEN);
+}
+
+export function attention(
+  operands: readonly Tensor[],
+  mask: Tensor,
+  heads: number,
+  dropout: (weights: Tensor) => Tensor,
+): Tensor {
+  const [rows, , length] = mask.shape;
+  const { shape } = operands[0];
+  const width = (shape[1] as number) / heads;
+  const [queries, keys, values] = operands.map((operand) =>
+    tf.transpose(tf.reshape(operand, [rows, length, heads, width]), [0, 2, 1, 3]),
+  );
+  const scores = tf.matMul(tf.mul(queries, 1 / Math.sqrt(width)), keys, false, true);
+  const weights = dropout(tf.softmax(tf.add(scores, mask)));
+  return tf.reshape(tf.transpose(tf.matMul(weights, values), [0, 2, 1, 3]), shape);
+}
+
+export function lstm(inputs: Tensor, weights: Tensor, bias: Tensor): Tensor {
+  const [time, rows] = inputs.shape;
+  const units = bias.size / LSTM_GATES;
+  const operands = (x: Tensor, w: Tensor, b: Tensor): Parameters<typeof rawOutputs>[1] => {
+    const start = tf.zeros([rows, units]);
+    const peephole = tf.zeros([units]);
+    return [{ int64: time }, x, start, start, w, peephole, peephole, peephole, b];
+  };
+  return withGradient([inputs, weights, bias], () => {
+    const outputs = rawOutputs('BlockLSTMV2', operands(inputs, weights, bias), LSTM_ATTRIBUTES, LSTM_STATES_OUTPUT + 1);
+    return {
+      value: outputs[LSTM_STATES_OUTPUT],
+      saved: [inputs, weights, bias, ...outputs],
+      gradient(upstream, [x, w, b, ...gates]) {
+        const all = [...operands(x, w, b), ...gates, tf.zeros(upstream.shape), upstream];
+        const gradients = rawOutputs('BlockLSTMGradV2', all, LSTM_ATTRIBUTES, 8);
+        return LSTM_GRADIENT_OUTPUTS.map((output) => gradients[output]);
+      },
+    };
   });
 }

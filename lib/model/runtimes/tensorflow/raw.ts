@@ -1,5 +1,5 @@
 import { type Attributes, bindAttributes, TYPES } from './attributes.js';
-import { backend, type Tensor, tf } from './tensorflow.js';
+import { backend, type Tensor, tf } from './library.js';
 
 /** TensorFlow's own operations, many of which tfjs does not offer. They work eagerly and in a trace. */
 

@@ -1,5 +1,5 @@
 import { FLOAT32, INT32, TYPES } from './attributes.js';
-import type { Edge, Graph } from './graph.js';
+import type { Edge, GraphDef } from './graph-def.js';
 
 /** A tensor that a session keeps between runs. Each method adds a node to the graph. */
 export class Variable {
@@ -8,7 +8,7 @@ export class Variable {
 
   /** A dimension of -1 may change from one assignment to the next. */
   constructor(
-    private readonly graph: Graph,
+    private readonly graph: GraphDef,
     name: string,
     readonly shape: readonly number[],
     type: number = TYPES.float32,

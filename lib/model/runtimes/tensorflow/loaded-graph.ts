@@ -1,11 +1,11 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { DataError } from '../../errors.js';
+import { DataError } from '../../../errors.js';
 import { bindAttributes } from './attributes.js';
-import { type Edge, type Graph, typeOf, type Values } from './graph.js';
+import { type Edge, type GraphDef, typeOf, type Values } from './graph-def.js';
+import { backend } from './library.js';
 import { TAG } from './saved-model.js';
-import { backend } from './tensorflow.js';
 
 export interface Fed {
   readonly edge: Edge;
@@ -36,10 +36,10 @@ function temporaryFolder(): string {
 }
 
 /** A graph loaded into TensorFlow. Its variables live there, on the device, from one run to the next. */
-export class Session {
+export class LoadedGraph {
   readonly #id: number;
 
-  constructor(graph: Graph) {
+  constructor(graph: GraphDef) {
     const folder = temporaryFolder();
     try {
       writeFileSync(join(folder, 'saved_model.pb'), graph.toSavedModel());

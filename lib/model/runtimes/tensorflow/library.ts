@@ -1,10 +1,9 @@
 import { createRequire } from 'node:module';
-import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import util from 'node:util';
 import type * as TensorFlow from '@tensorflow/tfjs-node-gpu';
 import type { NodeJSKernelBackend } from '@tensorflow/tfjs-node-gpu/dist/nodejs_kernel_backend.js';
-import { plural } from '../../units.js';
+import { coresForModel } from '../cores.js';
 
 /** Importing this file loads TensorFlow, which works only in a process started with `tensorFlowEnvironment`. */
 
@@ -24,8 +23,7 @@ const MOST_OPERATIONS_AT_ONCE = 2;
 function load(): typeof TensorFlow {
   const { AFFINAGE_TENSORFLOW_PACKAGE: folder, AFFINAGE_TENSORFLOW_BINDING: binding } = process.env;
   if (!folder || !binding) throw new Error('TensorFlow loads only in a process started with tensorFlowEnvironment()');
-  // Counted here, since a cluster's job has other cores than the command that submitted it.
-  const cores = Number(process.env.AFFINAGE_CORES ?? availableParallelism());
+  const cores = coresForModel();
   process.env.TF_NUM_INTRAOP_THREADS ||= String(cores);
   process.env.TF_NUM_INTEROP_THREADS ||= String(Math.min(cores, MOST_OPERATIONS_AT_ONCE));
   const require = createRequire(join(folder, 'package.json'));
@@ -38,9 +36,3 @@ function load(): typeof TensorFlow {
 export const tf: typeof TensorFlow = load();
 
 export const backend = tf.backend() as unknown as Backend;
-
-export function describeDevice(): string {
-  const threads = plural(Number(process.env.TF_NUM_INTRAOP_THREADS), 'thread');
-  const device = backend.isUsingGpuDevice ? 'the GPU' : `the CPU (${threads})`;
-  return `${device} with TensorFlow ${backend.binding.TF_Version}`;
-}

@@ -1,19 +1,10 @@
+import type { AdamSettings } from '../../graph/program.js';
 import { FLOAT32, INT32, INT64, TYPES } from './attributes.js';
-import { type Edge, type Graph, outputOf } from './graph.js';
-import type { Fed } from './session.js';
+import { type Edge, type GraphDef, outputOf } from './graph-def.js';
+import type { Fed } from './loaded-graph.js';
 import { Variable } from './variable.js';
 
-/**
- * Adam with decoupled weight decay, as graph nodes, after fairseq's optim/adam.py: every weight decays, and epsilon is
- * added to the root of the uncorrected second moment.
- */
-
-export interface AdamSettings {
-  readonly beta1: number;
-  readonly beta2: number;
-  readonly epsilon: number;
-  readonly weightDecay: number;
-}
+/** The optimiser that `AdamSettings` describes, as TensorFlow nodes. */
 
 /** With `rows`, `values` has one row for each of them, and they may repeat. */
 export interface Gradient {
@@ -22,6 +13,8 @@ export interface Gradient {
 }
 
 const FLOATS = { T: FLOAT32 };
+/** Keeps clipping from dividing by zero, with the value that PyTorch uses. */
+const NORM_EPSILON = 1e-6;
 
 /** What Adam keeps for one weight. */
 export class Trained {
@@ -31,7 +24,7 @@ export class Trained {
   readonly #summedRows?: Variable;
 
   constructor(
-    private readonly graph: Graph,
+    private readonly graph: GraphDef,
     name: string,
     readonly weight: Variable,
     readonly rateScale: number,
@@ -64,7 +57,7 @@ export class Trained {
   }
 }
 
-export function concatenate(graph: Graph, parts: readonly Edge[], type: number): Edge {
+export function concatenate(graph: GraphDef, parts: readonly Edge[], type: number): Edge {
   if (parts.length === 1) return parts[0];
   return graph.add('ConcatV2', [...parts, graph.constant(Int32Array.of(0), [])], { T: { type }, N: parts.length });
 }
@@ -75,7 +68,7 @@ export class Adam {
   readonly #stepSize: Edge;
 
   constructor(
-    private readonly graph: Graph,
+    private readonly graph: GraphDef,
     private readonly settings: AdamSettings,
   ) {
     this.#rate = graph.placeholder(TYPES.float32, []);
@@ -92,8 +85,32 @@ export class Adam {
     ];
   }
 
-  /** The nodes that update one weight. */
-  update(trained: Trained, { values, rows }: Gradient): Edge[] {
+  /** The nodes that update each weight, in the order given. */
+  update(gradients: readonly (readonly [Trained, Gradient])[]): Edge[][] {
+    const clipped = this.#clip(gradients.map(([, gradient]) => this.#mergeRows(gradient)));
+    return gradients.map(([trained], index) => this.#updateOne(trained, clipped[index]));
+  }
+
+  #mergeRows({ values, rows: repeated }: Gradient): Gradient {
+    if (!repeated) return { values };
+    const { graph } = this;
+    const rows = graph.add('Unique', [repeated], { T: INT32 }, [values]);
+    const count = graph.add('Size', [rows], { T: INT32 });
+    const types = { ...FLOATS, Tindices: INT32 };
+    return { rows, values: graph.add('UnsortedSegmentSum', [values, outputOf(rows, 1), count], types) };
+  }
+
+  #clip(gradients: Gradient[]): Gradient[] {
+    const { clip } = this.settings;
+    if (clip === undefined) return gradients;
+    const halfSquares = gradients.map(({ values }) => this.#apply('L2Loss', values));
+    const total = this.graph.add('AddN', halfSquares, { ...FLOATS, N: halfSquares.length });
+    const norm = this.#apply('Sqrt', this.#apply('Mul', total, 2));
+    const scale = this.#apply('Minimum', 1, this.#apply('RealDiv', clip, this.#apply('AddV2', norm, NORM_EPSILON)));
+    return gradients.map(({ values, rows }) => ({ rows, values: this.#apply('Mul', values, scale) }));
+  }
+
+  #updateOne(trained: Trained, { values, rows }: Gradient): Edge[] {
     const stepSize = this.#apply('Mul', this.#stepSize, trained.rateScale);
     const decay = this.#apply('Mul', this.#rate, trained.rateScale * this.settings.weightDecay);
     const kept = this.#apply('Sub', 1, decay);
@@ -119,15 +136,8 @@ export class Adam {
   }
 
   /** Lazy Adam: a row that no input used neither moves nor decays. */
-  #updateRows({ weight, mean, variance }: Trained, values: Edge, repeated: Edge, stepSize: Edge, kept: Edge): Edge[] {
-    const { graph } = this;
+  #updateRows({ weight, mean, variance }: Trained, gradient: Edge, rows: Edge, stepSize: Edge, kept: Edge): Edge[] {
     const { beta1, beta2, epsilon } = this.settings;
-    const rows = graph.add('Unique', [repeated], { T: INT32 }, [values]);
-    const count = graph.add('Size', [rows], { T: INT32 });
-    const gradient = graph.add('UnsortedSegmentSum', [values, outputOf(rows, 1), count], {
-      ...FLOATS,
-      Tindices: INT32,
-    });
     const blend = (moment: Variable, beta: number, latest: Edge): Edge =>
       this.#apply('AddV2', this.#apply('Mul', moment.readRows(rows), beta), this.#apply('Mul', latest, 1 - beta));
     const means = blend(mean, beta1, gradient);

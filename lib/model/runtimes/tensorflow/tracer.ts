@@ -1,14 +1,13 @@
+import type { Precision } from '../../graph/program.js';
 import { type BoundAttribute, bindAttributes, FLOAT32, TYPES } from './attributes.js';
-import { type Edge, type Graph, outputOf, type Values } from './graph.js';
-import { type Binding, backend, type Tensor, tf } from './tensorflow.js';
+import { type Edge, type GraphDef, outputOf, type Values } from './graph-def.js';
+import { type Binding, backend, type Tensor, tf } from './library.js';
 
 /**
  * Turns tfjs code into graph nodes, by standing in for the binding while the code runs once. Traced tensors have a
  * shape and no values. To learn an operation's shapes we run it on zeros, once for each set of input shapes, so a
  * trace takes the time of one layer and the memory of one operation.
  */
-
-export type Precision = 'fp32' | 'bf16';
 
 interface Description {
   readonly shape: number[];
@@ -22,8 +21,6 @@ interface Traced extends Description {
 }
 
 const PRODUCTS = new Set(['MatMul', 'BatchMatMulV2']);
-const SHAPED_BY_VALUES = /^(Where|Unique|NonMaxSuppression|Bincount)/;
-const UNSEEDED = /^(Random|Multinomial|TruncatedNormal)/;
 
 const shapesByCall = new Map<string, Description[]>();
 
@@ -38,7 +35,7 @@ export class Tracer {
   readonly #narrowed = new Map<Edge, Edge>();
 
   constructor(
-    private readonly graph: Graph,
+    private readonly graph: GraphDef,
     private readonly precision: Precision,
   ) {}
 
@@ -47,7 +44,7 @@ export class Tracer {
     const recorder: Partial<Binding> = {
       createTensor: (shape, dtype, values) => this.#addConstant(shape, dtype, values as Values),
       executeOp: (op, attributes, ids, outputs) => this.#addOperation(op, attributes, ids, outputs),
-      tensorDataSync: () => refuse("code that reads a tensor's values, as tf.gather does: use gatherRows"),
+      tensorDataSync: () => refuse("code that reads a tensor's values"),
     };
     const overrides = Object.entries(recorder).map(([name, value]) => [name, { value }]);
     backend.binding = Object.create(this.#real, Object.fromEntries(overrides));
@@ -82,9 +79,6 @@ export class Tracer {
 
   #addConstant(shape: number[], dtype: number, values: Values): number {
     const isUniform = values.every((value) => value === values[0]);
-    if (dtype === TYPES.float32 && !isUniform) {
-      refuse(`values made in JavaScript, as tf.dropout's are, which would be the same at every step: feed them`);
-    }
     const isFill = isUniform && values.length > 1 && dtype !== TYPES.int64;
     const edge = isFill ? this.graph.filled(values.slice(0, 1), shape) : this.graph.constant(values, shape, dtype);
     if (dtype === TYPES.float32) return this.#register({ edge, shape, dtype }).id;
@@ -94,8 +88,6 @@ export class Tracer {
   }
 
   #addOperation(op: string, given: BoundAttribute[], ids: number[], outputs: number): ReturnType<Binding['executeOp']> {
-    if (SHAPED_BY_VALUES.test(op)) refuse(`${op}, whose shape depends on its input's values`);
-    if (UNSEEDED.test(op)) refuse(`${op}, whose draws a resumed run could not repeat`);
     const inputs = ids.map((id) => this.#find(id));
     // tfjs leaves this one attribute for the eager runtime to infer.
     const attributes = op === 'ExpandDims' ? bindAttributes({ T: { type: inputs[0].dtype } }) : given;

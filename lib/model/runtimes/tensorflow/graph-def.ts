@@ -16,7 +16,7 @@ export function outputOf(edge: Edge, index: number): Edge {
 }
 
 /** A TensorFlow graph under construction. */
-export class Graph {
+export class GraphDef {
   readonly #nodes: Node[] = [];
   readonly #smallConstants = new Map<string, Edge>();
 

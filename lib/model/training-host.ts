@@ -1,0 +1,9 @@
+/** Where a training run keeps its work, and whom it tells. A stage's task is one. */
+export interface TrainingHost {
+  readonly signal: AbortSignal;
+  /** For checkpoints. */
+  workFolder(): string;
+  note(message: string): void;
+  warn(message: string): void;
+  progress(done: number, total: number, detail?: string): void;
+}
