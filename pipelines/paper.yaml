@@ -30,7 +30,11 @@ vars:
   steps: 100000
   more-steps: 500000
   batch: 8192                  # (?) as are the rates and the rest of the optimiser: see docs/training.md
-  precision: fp32              # (?)
+  precision: fp32              # (?) bf16 is several times faster on a GPU
+  runtime: tensorflow          # pytorch is the one for GPUs, and the only one for several
+  devices: 1                   # that share each pre-training run, on each node
+  nodes: 1                     # of each pre-training run, under Slurm
+  compile: false               # of pre-training, with pytorch
   model-seeds: [1]             # for the three corpora of equal size
   log-every: 8360              # an epoch of OSCAR
   checkpoints: [8360, 16720, 25080, 33440, 41800, 50160, 58520, 66880, 75240, 83600, 91960, 100000]
@@ -128,25 +132,27 @@ stages:
   model:
     { use: train, matrix: { model: "${models}", seed: "${model.seeds}" }, from: "shards/${model.corpus}/${model.mask}",
       size: "${model.size}", steps: "${model.steps}", keep: "${model.keep}", batch: "${batch}", log-every: "${log-every}",
-      precision: "${precision}", seed: "${seed}" }
+      precision: "${precision}", seed: "${seed}", runtime: "${runtime}", devices: "${devices}", compile: "${compile}",
+      resources: { nodes: "${nodes}" } }
 
   tuned:
     { use: fine-tune, matrix: { model: "${models}", seed: "${model.seeds}", metric: "${metrics}", data: "${metric.data}" },
       model: "model/${model.name}/${seed}", from: "data/${data}", task: "${metric.task}", seed: "${metric.how.seeds}",
       epochs: "${metric.how.epochs}", learning-rate: "${metric.how.rate}", head-learning-rate: "${metric.how.head-rate}",
-      batch: "${metric.how.batch}", schedule: "${metric.how.schedule}", precision: "${precision}", keep-model: false }
+      batch: "${metric.how.batch}", schedule: "${metric.how.schedule}", precision: "${precision}", runtime: "${runtime}", keep-model: false }
   early:
     { use: fine-tune, matrix: { step: "${checkpoints}", metric: "${metrics}", data: "${metric.data}" },
       model: "model/oscar/1@${step}", from: "data/${data}", task: "${metric.task}", seed: "${metric.how.seeds}",
       epochs: "${metric.how.epochs}", learning-rate: "${metric.how.rate}", head-learning-rate: "${metric.how.head-rate}",
-      batch: "${metric.how.batch}", schedule: "${metric.how.schedule}", precision: "${precision}", keep-model: false }
+      batch: "${metric.how.batch}", schedule: "${metric.how.schedule}", precision: "${precision}", runtime: "${runtime}", keep-model: false }
   vectors:
     { use: embed, matrix: { model: "${models}", seed: "${model.seeds}", data: ["${treebanks}", ner] },
-      model: "model/${model.name}/${seed}", from: "data/${data}", precision: "${precision}" }
+      model: "model/${model.name}/${seed}", from: "data/${data}", precision: "${precision}", runtime: "${runtime}" }
   frozen/${model.name}/${seed}/${metric.head}/${data}:
     { use: train-head, matrix: { model: "${models}", seed: "${model.seeds}", metric: ["${las}", "${f1}"], data: "${metric.data}" },
       from: "vectors/${model.name}/${seed}/${data}", task: "${metric.head}", seed: "${head.seeds}", hidden: "${head.hidden}",
-      layers: "${head.layers}", epochs: "${head.epochs}", learning-rate: "${head.rate}", batch: "${head.batch}", dropout: "${head.dropout}" }
+      layers: "${head.layers}", epochs: "${head.epochs}", learning-rate: "${head.rate}", batch: "${head.batch}", dropout: "${head.dropout}",
+      runtime: "${runtime}", keep-model: false }
 
   # Each cell is a stage, named table/row/column. A * pools the pre-training seeds, or averages the treebanks.
   table1: { use: stats, matrix: *corpora, from: "counted/${corpus}" }

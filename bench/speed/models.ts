@@ -1,7 +1,8 @@
 import { join } from 'node:path';
-import { tensorFlowEnvironment } from '../../lib/model/runtime/setup.js';
+import type { RUNTIMES } from '../../lib/model/runtimes/options.js';
+import { runtimeEnvironment } from '../../lib/model/runtimes/start.js';
 import { ROOT } from '../../tests/support/project.js';
-import { data, frenchStages } from '../conformance/harness.js';
+import { data, frenchStages, peerProgram } from '../conformance/harness.js';
 import { type Run, timeProgram } from './harness.js';
 import { CAMEMBERT_TOKENIZER } from './inputs.js';
 import { TimedPipeline } from './pipelines.js';
@@ -10,6 +11,9 @@ import { TimedPipeline } from './pipelines.js';
 
 export const MODEL_CORES = 2;
 export const SEQUENCE_LENGTH = 128;
+export const RUNTIME_NAMES = { tensorflow: 'TensorFlow', pytorch: 'PyTorch' };
+
+export type RuntimeName = (typeof RUNTIMES)[number];
 
 function modelStages(size: string, tokenizer: string): object {
   return {
@@ -28,13 +32,22 @@ export function models(...stages: string[]): TimedPipeline {
     vocab: { use: 'train-tokenizer', from: 'unique', pieces: 8000 },
     ...modelStages('small', 'vocab'),
     ...modelStages('base', CAMEMBERT_TOKENIZER),
+    // A model reads no more tokens than it was trained on, and the peers do not cut Sequoia's longest sentences.
+    'long-packed': { use: 'pack', from: 'small-tokens', length: 512, validation: 0 },
+    'long-masked': { use: 'mask', from: 'long-packed' },
+    'long-shards': { use: 'shard', from: 'long-masked' },
+    long: { use: 'train', from: 'long-shards', size: 'small', steps: 0 },
     sequoia: { use: 'dataset', train: data('ud/sequoia/*train.conllu'), dev: data('ud/sequoia/*dev.conllu') },
   };
   return new TimedPipeline('models', all, true).prepare(...stages);
 }
 
-/** The program ours/NAME.js, in a process that can load TensorFlow. */
-export async function timeTensorFlow(cores: number, name: string, job: unknown): Promise<Run> {
-  const variables = Object.entries(await tensorFlowEnvironment(console.error)).map((entry) => entry.join('='));
-  return timeProgram(cores, ['env', ...variables, process.execPath, join(ROOT, `bench/speed/ours/${name}.js`)], job);
+/** The program ours/NAME.js, on a runtime. Our PyTorch is the peer's own. */
+export async function timeModel(cores: number, runtime: RuntimeName, name: string, job: object): Promise<Run> {
+  process.env.AFFINAGE_PYTHON = peerProgram('python');
+  const variables = Object.entries(await runtimeEnvironment(console.error, { runtime })).map((entry) =>
+    entry.join('='),
+  );
+  const program = join(ROOT, `bench/speed/ours/${name}.js`);
+  return timeProgram(cores, ['env', ...variables, process.execPath, program], { ...job, runtime });
 }

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sum } from '../../lib/collections.js';
-import type { Precision } from '../../lib/model/runtime/tracer.js';
+import type { Precision } from '../../lib/model/graph/program.js';
 import { formatCount } from '../../lib/units.js';
 import { type Row, timePython } from './harness.js';
-import { MODEL_CORES, models, SEQUENCE_LENGTH, timeTensorFlow } from './models.js';
+import { MODEL_CORES, models, RUNTIME_NAMES, type RuntimeName, SEQUENCE_LENGTH, timeModel } from './models.js';
 
 /** Both sides take the same steps from the same weights, on the GPU if they find one, and must end at the same loss. */
 
@@ -13,16 +13,18 @@ interface Sequence {
   readonly positions: number[];
 }
 
-const UNTIMED_STEPS = 1;
+const UNTIMED_STEPS = 2;
 const SIZES = {
-  small: { batch: 16, steps: 6, dropout: 0, lossTolerance: 0.002 },
+  small: { batch: 16, steps: 12, dropout: 0, lossTolerance: 0.002 },
   // The two sides draw other dropout masks.
-  base: { batch: 4, steps: 2, dropout: 0.1, lossTolerance: 0.02 },
+  base: { batch: 4, steps: 4, dropout: 0.1, lossTolerance: 0.02 },
 };
 
 interface Case {
   readonly size: keyof typeof SIZES;
-  /** Whether the peer uses torch.compile. */
+  readonly runtime: RuntimeName;
+  readonly target: number;
+  /** Whether the peer uses torch.compile, and we do if we can. */
   readonly compile?: boolean;
 }
 
@@ -36,7 +38,7 @@ function operations(folder: string, sequences: readonly Sequence[]): number {
 }
 
 export async function* trainingRows(precision: Precision, ...cases: Case[]): AsyncIterable<Row> {
-  for (const { size, compile = false } of cases) {
+  for (const { size, runtime, target, compile = false } of cases) {
     const { batch, steps, dropout, lossTolerance } = SIZES[size];
     const prepared = models(size);
     const sequences = prepared.rows<Sequence>(`${size}-shards`).filter(({ ids }) => ids.length === SEQUENCE_LENGTH);
@@ -46,11 +48,11 @@ export async function* trainingRows(precision: Precision, ...cases: Case[]): Asy
     const [untimed, timed] = [batches.slice(0, UNTIMED_STEPS), batches.slice(UNTIMED_STEPS)];
     const job = { folder: prepared.path(size), untimed, timed, precision, dropout, compile, rate: 1e-4 };
     yield {
-      name: `Training step, ${size}, ${precision}`,
-      peer: compile ? 'PyTorch with torch.compile' : 'PyTorch',
-      target: 1.25,
+      name: `Training step, ${size}, ${precision}, ${RUNTIME_NAMES[runtime]}`,
+      peer: compile ? 'transformers, compiled' : 'transformers',
+      target,
       cores: MODEL_CORES,
-      ours: (cores) => timeTensorFlow(cores, 'train', job),
+      ours: (cores) => timeModel(cores, runtime, 'train', job),
       theirs: (cores) => timePython(cores, 'torch_train', job),
       tolerance: { loss: lossTolerance },
       remark({ wallSeconds, work }) {

@@ -10,7 +10,7 @@ import { treebankFile } from '../tuned.js';
 const TENSORFLOW = 'tensorflow==2.19.1';
 
 function everyModelStage(): Record<string, object> {
-  const learn = { epochs: 1, batch: 4 };
+  const learn = { epochs: 1, batch: 4, clip: 1 };
   const tune = { ...learn, use: 'fine-tune', model: 'model', precision: 'bf16' };
   const treebank = treebankFile('dev');
   const [articles, pairs] = [data('ner/winer-fr/winer.jsonl.gz'), data('nli/xnli-fr/dev.tsv')];

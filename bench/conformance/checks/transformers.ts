@@ -1,9 +1,21 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MODEL_FILES, TOKENIZER_FILE } from '../../../lib/model/folder.js';
-import { callWithTensorFlow } from '../../../lib/model/runtime/child.js';
+import { RUNTIMES } from '../../../lib/model/runtimes/options.js';
+import { callWithRuntime } from '../../../lib/model/runtimes/start.js';
 import { loadTokenizer } from '../../../lib/text/tokenizer/index.js';
-import { atMost, data, frenchStages, pipeline, project, python, type Row, same, skipped } from '../harness.js';
+import {
+  atMost,
+  data,
+  frenchStages,
+  peerProgram,
+  pipeline,
+  project,
+  python,
+  type Row,
+  same,
+  skipped,
+} from '../harness.js';
 
 const CAMEMBERT = 'almanach/camembert-base';
 const PUBLISHED = [CAMEMBERT, 'FacebookAI/xlm-roberta-base'];
@@ -47,8 +59,11 @@ async function* compare(label: string, peer: Peer, tolerance: number): AsyncIter
   const module = new URL('../model-outputs.ts', import.meta.url);
   for (const output of ['states', 'logits'] as const) {
     if (peer[output].length === 0) continue;
-    const ours = await callWithTensorFlow<number[]>(module, output, [files, ids], console.error);
-    yield atMost(`${label}: ${output}`, largestGap(ours, peer[output]), tolerance);
+    process.env.AFFINAGE_PYTHON = peerProgram('python');
+    for (const runtime of RUNTIMES) {
+      const ours = await callWithRuntime<number[]>(module, output, [files, ids], { runtime }, console.error);
+      yield atMost(`${label}: ${output} on ${runtime}`, largestGap(ours, peer[output]), tolerance);
+    }
   }
   const vectors = (await project.cat('vectors')).flatMap((row) => row.vectors.flat());
   yield atMost(`${label}: embed's vectors`, largestGap(vectors, peer.vectors), tolerance);

@@ -4,18 +4,19 @@ import { join } from 'node:path';
 import { sum } from '../../../dist/lib/collections.js';
 import { fineTune } from '../../../dist/lib/model/tasks/fine-tuning.js';
 import { modelFiles } from './model-files.js';
+import { withRuntime } from './runtime.js';
 import { job, timeSection } from './section.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'affinage-bench-'));
 const ignore = () => {};
-const supervisor = {
+const host = {
   signal: new AbortController().signal,
   workFolder: () => folder,
   note: ignore,
   warn: ignore,
   progress: ignore,
 };
-const lesson = {
+const settings = {
   task: 'upos',
   epochs: 1,
   batch: job.batch,
@@ -25,9 +26,11 @@ const lesson = {
   seed: 1,
 };
 
-await timeSection(async () => {
-  const { gold, predicted } = await fineTune(modelFiles, job.sentences, lesson, supervisor);
+async function tune(runtime) {
+  const { gold, predicted } = await fineTune(runtime, modelFiles, job.sentences, settings, host);
   const right = gold.map(({ upos }, at) => upos.filter((tag, word) => tag === predicted[at].upos[word]));
   return { words: sum(gold, ({ words }) => words.length), rightTags: right.flat().length };
-});
+}
+
+await withRuntime((runtime) => timeSection(() => tune(runtime)));
 rmSync(folder, { recursive: true });

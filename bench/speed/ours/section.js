@@ -22,11 +22,22 @@ export function readLines(path) {
   return lines.toColumn();
 }
 
+const TICKS_A_SECOND = 100;
+
+/** Of this process and of those that it has started, such as PyTorch's driver. */
+function cpuSeconds() {
+  const { user, system } = process.cpuUsage();
+  const children = readFileSync(`/proc/self/task/${process.pid}/children`, 'utf8').split(' ').filter(Boolean);
+  const ticks = children.flatMap((pid) =>
+    readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13),
+  );
+  return (user + system) / 1e6 + ticks.reduce((total, count) => total + Number(count), 0) / TICKS_A_SECOND;
+}
+
 /** Times a function that returns its measures of work, and reports both. */
 export async function timeSection(section) {
-  const [started, used] = [performance.now(), process.cpuUsage()];
+  const [started, used] = [performance.now(), cpuSeconds()];
   const work = await section();
   const wallSeconds = (performance.now() - started) / 1000;
-  const { user, system } = process.cpuUsage(used);
-  console.log(JSON.stringify({ work, wallSeconds, cpuSeconds: (user + system) / 1e6 }));
+  console.log(JSON.stringify({ work, wallSeconds, cpuSeconds: cpuSeconds() - used }));
 }

@@ -6,5 +6,10 @@ import { trainingRows } from '../training.js';
 export const position = 22;
 
 export default function rows(): AsyncIterable<Row> {
-  return trainingRows('bf16', { size: 'small' }, { size: 'base' });
+  return trainingRows(
+    'bf16',
+    { size: 'small', runtime: 'tensorflow', target: 1 },
+    { size: 'small', runtime: 'pytorch', target: 1.1 },
+    { size: 'base', runtime: 'pytorch', target: 1 },
+  );
 }

@@ -10,18 +10,28 @@ import sys
 from typing import Protocol
 
 import torch
+from dropout import draws_by_hand, dropout
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 from transfer import to_device
 
+# A sequence shares a bucket with others that are at most this many times as long.
+BUCKET_SPREAD = 1.4
+
 
 class Sequences(Protocol):
-    def attend(self, queries: Tensor, keys: Tensor, values: Tensor, dropout: float) -> Tensor: ...
+    def attend(self, queries: Tensor, keys: Tensor, values: Tensor, rate: float) -> Tensor: ...
 
 
-def attend_in_rows(operands: list[Tensor], rows: int, mask: Tensor | None, dropout: float) -> Tensor:
+def attend_in_rows(operands: list[Tensor], rows: int, mask: Tensor | None, rate: float) -> Tensor:
     queries, keys, values = (operand.view(rows, -1, *operand.shape[1:]).transpose(1, 2) for operand in operands)
-    attended = scaled_dot_product_attention(queries, keys, values, attn_mask=mask, dropout_p=dropout)
+    if rate > 0 and draws_by_hand(queries):
+        # No fused kernel for a CPU has dropout.
+        scores = (queries * queries.shape[-1] ** -0.5) @ keys.mT
+        weights = (scores if mask is None else scores.masked_fill_(~mask, -torch.inf)).softmax(-1)
+        attended = dropout(weights, rate) @ values
+    else:
+        attended = scaled_dot_product_attention(queries, keys, values, attn_mask=mask, dropout_p=rate)
     return attended.transpose(1, 2).reshape(operands[0].shape)
 
 
@@ -32,24 +42,31 @@ class Rows:
         self.rows = rows
         self.mask = mask
 
-    def attend(self, queries: Tensor, keys: Tensor, values: Tensor, dropout: float) -> Tensor:
-        return attend_in_rows([queries, keys, values], self.rows, self.mask, dropout)
+    def attend(self, queries: Tensor, keys: Tensor, values: Tensor, rate: float) -> Tensor:
+        return attend_in_rows([queries, keys, values], self.rows, self.mask, rate)
 
 
 class Padded:
-    """Sequences laid end to end, which are padded for attention alone."""
+    """Sequences laid end to end, which are padded for attention alone. Each bucket of them has a length of its own."""
 
-    def __init__(self, lengths: Tensor, device: torch.device) -> None:
-        columns = torch.arange(int(lengths.max()))
-        is_token = columns < lengths[:, None]
+    def __init__(self, lengths: Tensor, device: torch.device, buckets: list[Tensor] | None = None) -> None:
         starts = lengths.cumsum(0) - lengths
-        self.sources = to_device(torch.where(is_token, starts[:, None] + columns, 0).flatten(), device)
-        self.slots = to_device(is_token.flatten().nonzero().flatten(), device)
-        self.mask = to_device(is_token[:, None, None, :], device)
+        sources, masks = [], []
+        for bucket in buckets or [torch.arange(len(lengths))]:
+            columns = torch.arange(int(lengths[bucket].max()))
+            masks.append(columns < lengths[bucket, None])
+            sources.append(torch.where(masks[-1], starts[bucket, None] + columns, 0).flatten())
+        all_sources = torch.cat(sources)
+        filled = torch.cat([mask.flatten() for mask in masks]).nonzero().flatten()
+        self.sources = to_device(all_sources, device)
+        self.slots = to_device(torch.empty_like(filled).index_copy_(0, all_sources[filled], filled), device)
+        self.masks = [to_device(mask[:, None, None, :], device) for mask in masks]
 
-    def attend(self, queries: Tensor, keys: Tensor, values: Tensor, dropout: float) -> Tensor:
-        padded = [operand.index_select(0, self.sources) for operand in (queries, keys, values)]
-        return attend_in_rows(padded, self.mask.shape[0], self.mask, dropout).index_select(0, self.slots)
+    def attend(self, queries: Tensor, keys: Tensor, values: Tensor, rate: float) -> Tensor:
+        sizes = [mask.numel() for mask in self.masks]
+        padded = [operand.index_select(0, self.sources).split(sizes) for operand in (queries, keys, values)]
+        attended = [attend_in_rows(operands, len(mask), mask, rate) for mask, *operands in zip(self.masks, *padded)]
+        return torch.cat(attended).index_select(0, self.slots)
 
 
 class Jagged:
@@ -63,14 +80,14 @@ class Jagged:
 
     # The compiler would start again for each new pair of lengths.
     @torch.compiler.disable
-    def attend(self, queries: Tensor, keys: Tensor, values: Tensor, dropout: float) -> Tensor:
+    def attend(self, queries: Tensor, keys: Tensor, values: Tensor, rate: float) -> Tensor:
         queries, keys, values = (
             torch.nested.nested_tensor_from_jagged(
                 operand, self.offsets, min_seqlen=self.shortest, max_seqlen=self.longest
             ).transpose(1, 2)
             for operand in (queries, keys, values)
         )
-        return scaled_dot_product_attention(queries, keys, values, dropout_p=dropout).transpose(1, 2).values()
+        return scaled_dot_product_attention(queries, keys, values, dropout_p=rate).transpose(1, 2).values()
 
 
 @functools.cache
@@ -93,12 +110,32 @@ def has_jagged_kernel(device: torch.device) -> bool:
     return torch.allclose(results[0], results[1], rtol=0.05, atol=0.1)
 
 
-def sequences_of(segments: Tensor, device: torch.device, may_be_jagged: bool) -> Sequences:
+def buckets_by_length(lengths: Tensor) -> list[Tensor]:
+    buckets: list[list[int]] = []
+    shortest = torch.inf
+    for index, length in sorted(enumerate(lengths.tolist()), key=lambda pair: -pair[1]):
+        if length < shortest:
+            buckets.append([])
+            shortest = length / BUCKET_SPREAD
+        buckets[-1].append(index)
+    return [torch.tensor(bucket) for bucket in buckets]
+
+
+def lengths_of(segments: Tensor) -> Tensor:
+    is_first = torch.ones_like(segments, dtype=torch.bool)
+    is_first[..., 1:] = segments[..., 1:] != segments[..., :-1]
+    return is_first.flatten().nonzero().flatten().diff(append=torch.tensor([segments.numel()]))
+
+
+def sequences_of(segments: Tensor, device: torch.device, may_be_jagged: bool, is_compiled: bool) -> Sequences:
     """`segments` is still on the host, where reading it costs the device nothing."""
+    lengths = lengths_of(segments)
+    if lengths.min() == lengths.max():
+        return Rows(len(lengths))
+    # A CPU pays for each padded score, a GPU for each call, and the compiler for each number of buckets.
+    if device.type == "cpu" and not is_compiled:
+        return Padded(lengths, device, buckets_by_length(lengths))
     if segments.dim() == 2:
         on_device = to_device(segments, device)
         return Rows(len(segments), on_device[:, None, :, None] == on_device[:, None, None, :])
-    lengths = torch.unique_consecutive(segments, return_counts=True)[1]
-    if lengths.min() == lengths.max():
-        return Rows(len(lengths))
     return Jagged(lengths, device) if may_be_jagged else Padded(lengths, device)

@@ -50,6 +50,7 @@ class Graph:
         self._segments = {nodes[node["inputs"][-1]]["attributes"]["name"] for node in nodes if node["op"] == "attention"}
         self._device = device
         self._is_bf16 = is_bf16
+        self._is_compiled = is_compiled
         self._may_be_jagged = is_bf16 and has_jagged_kernel(device)
         self._function: Callable[..., list[Tensor]] = build(recorded, device)
         if is_compiled:
@@ -60,7 +61,7 @@ class Graph:
         for (name, spec), array in zip(self._inputs.items(), arrays):
             on_host = from_bytes(array, spec["type"]).view(spec["shape"])
             if name in self._segments:
-                sequences[name] = sequences_of(on_host, self._device, self._may_be_jagged)
+                sequences[name] = sequences_of(on_host, self._device, self._may_be_jagged, self._is_compiled)
             on_device = to_device(on_host, self._device)
             inputs[name] = on_device.long() if spec["type"] == "int32" else on_device
         with torch.autocast(self._device.type, torch.bfloat16, enabled=self._is_bf16):

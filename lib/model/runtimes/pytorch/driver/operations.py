@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 import torch
 from attention import Sequences
+from dropout import dropout
 from torch import Tensor
 from torch.nn import functional
 
@@ -78,6 +79,6 @@ OPERATIONS: dict[str, Callable[..., Tensor]] = {
     "gelu": functional.gelu,
     "attention": attention,
     "crossEntropy": lambda logits, labels: functional.cross_entropy(logits, labels, reduction="none"),
-    "dropout": lambda x, rate: functional.dropout(x, rate),
+    "dropout": dropout,
     "lstm": lstm,
 }
