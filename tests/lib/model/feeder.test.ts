@@ -34,16 +34,17 @@ const corpus = {
   mask: { unit: 'subword', rate: 0.25, seed: 1 },
   length: 8,
 } as const;
-const course = { layout: layoutOf(2, 8, 0.25, 1), seed: 1, batch: 4, firstStep: 1 };
+const course = { layout: layoutOf(2, 8, 0.25, 1, true), seed: 1, batch: 4, firstStep: 1, threads: 1 };
 
-test('it gives the updates of a plain reading, from any step and across epochs', async () => {
-  using feeder = new Feeder(corpus, course);
-  const examples = trainingExamples(corpus, 1, 4);
-  for (let step = 0; step < 4; step++) {
-    const batch = Array.from({ length: 4 }, () => examples.next().value);
-    assert.equal(await feeder.next(), { feeds: [...feedsOf(batch, course.layout)], tokens: 32 });
-  }
-});
+for (const threads of [1, 3])
+  test(`${threads} threads give the updates of a plain reading, from any step and across epochs`, async () => {
+    using feeder = new Feeder(corpus, { ...course, threads });
+    const examples = trainingExamples(corpus, 1, 4);
+    for (let step = 0; step < 4; step++) {
+      const batch = Array.from({ length: 4 }, () => examples.next().value);
+      assert.equal(await feeder.next(), { feeds: [...feedsOf(batch, course.layout)], tokens: 32 });
+    }
+  });
 
 test("a damaged shard fails with its own reader's error", async () => {
   const read = () => {

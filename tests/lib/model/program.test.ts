@@ -1,79 +1,39 @@
-import { suite } from 'uvu';
+import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { configOf, countParameters, languageModelShapes } from '../../../lib/model/architecture.js';
-import { callWithTensorFlow } from '../../../lib/model/runtime/child.js';
+import { crossEntropy, linear } from '../../../lib/model/graph/layers.js';
+import { add, concat, fill, matMul, range, reshape, sum, transpose } from '../../../lib/model/graph/ops.js';
+import { recordProgram } from '../../../lib/model/graph/program.js';
+import { ANY } from '../../../lib/model/graph/tensor.js';
+import { ROBERTA_ADAM } from '../../../lib/model/pretraining/objective.js';
+import { testPrograms } from './contract.js';
 
-const test = suite('traced programs');
-
-// biome-ignore lint/suspicious/noExplicitAny: whatever the probes measured
-let measured: any;
-
-test.before(async () => {
-  measured = await callWithTensorFlow(new URL('probes.ts', import.meta.url), 'measure', [], console.error);
-});
-
-function assertNear(actual: number, expected: number, tolerance: number, what = '') {
-  assert.ok(Math.abs(actual - expected) <= tolerance, `${what} ${actual} is not within ${tolerance} of ${expected}`);
-}
+const zeros = (...shape: number[]) => fill(shape, 0);
 
 test("BASE and LARGE have CamemBERT's numbers of parameters", () => {
   const count = (size) => countParameters(languageModelShapes(configOf(size, { size: 32_005, pad: 1 }, 512)));
   assert.equal([count('base'), count('large')], [110_655_493, 336_695_557]);
 });
 
-test('the traced step gives the losses and weights of the eager step, over changing batches', () => {
-  const { losses, weightGap } = measured.tracedAndEager;
-  assert.is(new Set(losses.map(({ traced }) => traced)).size, 5);
-  for (const { traced, eager } of losses) assertNear(traced, eager, 1e-5);
-  assertNear(weightGap, 0, 1e-3);
+test('shapes follow the rules of NumPy, and a mistake is refused while the model is recorded', () => {
+  assert.equal(add(zeros(4, 1, 3), zeros(5, 1)).shape, [4, 5, 3]);
+  assert.equal(reshape(zeros(4, 6), [ANY, 8]).shape, [3, 8]);
+  assert.equal(matMul(zeros(2, 3, 4), zeros(2, 5, 4), { transposed: true }).shape, [2, 3, 5]);
+  assert.throws(() => add(zeros(4, 3), zeros(4)), /add cannot take float32\[4,3\], float32\[4\]/);
+  assert.throws(() => add(zeros(4), range(4)), /add cannot take/);
+  assert.throws(() => reshape(zeros(4, 6), [ANY, 5]), /reshape cannot take/);
+  assert.throws(() => transpose(zeros(4, 6), [1, 1]), /transpose cannot take/);
+  assert.throws(() => concat([zeros(2, 3), zeros(2, 4)]), /concat cannot take/);
+  assert.throws(() => linear(zeros(2, 3), zeros(3, 5), zeros(5)), /linear cannot take/);
+  assert.throws(() => crossEntropy(zeros(2, 3), range(3)), /crossEntropy cannot take/);
 });
 
-test('every gradient passes a numerical check', () => {
-  assert.is(measured.slopes.length, 42);
-  for (const { name, computed, numerical } of measured.slopes) {
-    assertNear(computed, numerical, 3e-4 + 0.01 * Math.abs(numerical), name);
-  }
-});
-
-test('accumulated batches give the gradient of the whole, also when targets overflow a batch', () => {
-  assert.is(measured.accumulated.feeds, 4);
-  assertNear(measured.accumulated.gap, 0, 1e-5);
-});
-
-test('a table updated by rows follows dense Adam in the rows used, and leaves the others', () => {
-  const { dense, rows } = measured.byRows;
-  for (let at = 0; at < 6; at++) assertNear(rows[at], dense[at], 1e-5);
-  assert.ok(Math.abs(rows[0] - 1) > 0.3);
-  assert.equal(rows.slice(6), [7, -8]);
-  assertNear(dense[6], 7 * 0.999 ** 4, 1e-5);
-});
-
-test('dropout has its own mask at each step and site, the same one on a rerun, and none in inference', () => {
-  const { first, second, again, kept, siteGap, off } = measured.dropout;
-  assertNear(kept, 7500, 200);
-  assertNear(first, kept / 7500, 1e-4);
-  assert.is.not(second, first);
-  assert.is(again, first);
-  assert.is.not(siteGap, 0);
-  assert.is(off, 1);
-});
-
-test('the tracer refuses what it cannot follow', () => {
-  const [dropout, reading, unique] = measured.refusals;
-  assert.match(dropout, 'cannot trace values made in JavaScript');
-  assert.match(reading, "cannot trace code that reads a tensor's values");
-  assert.match(unique, 'cannot trace Unique');
-});
-
-test('sequences packed into one row do not see one another', () => {
-  assertNear(measured.packed.apart, 0, 1e-5);
-  assert.ok(measured.packed.together > 0.01);
-});
-
-test('bf16 stays near fp32 without being fp32', () => {
-  const [wide, narrow] = measured.precisions;
-  assert.not.equal(narrow, wide);
-  for (const [step, loss] of wide.entries()) assertNear(narrow[step], loss, 0.05);
+test('a program trains only the weights that its loss reads, and that loss is a scalar', () => {
+  const weights = { used: { shape: [2] }, unused: { shape: [2] } };
+  const record = (loss) => recordProgram({ weights, graphs: { train: { inputs: {}, loss } }, adam: ROBERTA_ADAM });
+  assert.equal(record((scope) => sum(scope.weight('used'))).trained, ['used']);
+  assert.throws(() => record((scope) => scope.weight('used')), /a loss is a scalar/);
 });
 
 test.run();
+testPrograms({ runtime: 'tensorflow' });

@@ -36,7 +36,7 @@ const npm12 = `folder="$3/node_modules/@tensorflow/tfjs-node-gpu/lib/napi-v8"; m
 if grep -q '"allowScripts":{"@tensorflow/tfjs-node-gpu":true' "$3/package.json"; then cp "${addon.at('addon.node')}" "$folder/tfjs_binding.node"; fi`;
 
 async function environmentOn(project: Project) {
-  const module = pathToFileURL(join(ROOT, 'dist/lib/model/runtime/setup.js'));
+  const module = pathToFileURL(join(ROOT, 'dist/lib/model/runtimes/tensorflow/setup.js'));
   const script = `import('${module}').then((m) => m.tensorFlowEnvironment(() => {})).then(JSON.stringify).then(console.log)`;
   return JSON.parse((await promisify(execFile)(process.execPath, ['-e', script], { env: project.env })).stdout);
 }

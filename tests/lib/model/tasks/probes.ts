@@ -3,7 +3,12 @@ import { sum } from '../../../../lib/collections.js';
 import { readConllu } from '../../../../lib/formats/datasets/conllu.js';
 import { DatasetFile } from '../../../../lib/formats/datasets/dataset-file.js';
 import { MODEL_FILES } from '../../../../lib/model/folder.js';
-import { tf } from '../../../../lib/model/runtime/tensorflow.js';
+import { concat, mul, slice, sum as sumOf } from '../../../../lib/model/graph/ops.js';
+import { recordProgram } from '../../../../lib/model/graph/program.js';
+import { ROBERTA_ADAM } from '../../../../lib/model/pretraining/objective.js';
+import type { RuntimeOptions } from '../../../../lib/model/runtimes/options.js';
+import type { Runtime } from '../../../../lib/model/runtimes/runtime.js';
+import { startRuntime } from '../../../../lib/model/runtimes/start.js';
 import { fineTune } from '../../../../lib/model/tasks/fine-tuning.js';
 import { crfTagger } from '../../../../lib/model/tasks/heads/crf.js';
 import { biLstm, biLstmWeights } from '../../../../lib/model/tasks/lstm.js';
@@ -12,25 +17,30 @@ import { Random } from '../../../../lib/random.js';
 import { miniatureModel, TREEBANK } from '../../../support/datasets.js';
 import { Project } from '../../../support/project.js';
 import { inChunks } from '../../../support/reading.js';
+import { slopesOf } from '../probes.js';
 import { allLists, pathScore } from './enumerate.js';
 
-/** Measurements that need TensorFlow, so they run in a child process. learning.test.ts judges them. */
+/** Measurements that need a runtime, so they run in a child process. contract.ts judges them. */
 
 const random = new Random(1);
 const draws = (count: number) => Float32Array.from({ length: count }, () => random.normal());
-const scopeOf = (tensors) => ({ weight: (name) => tensors[name], input: (name) => tensors[name] }) as never;
 
 /** Two rows, with three sentences and some padding. States count tags from 1. */
-function crfLoss() {
+async function crfLoss(runtime: Runtime) {
   const gold = [0, 1, 2, 0, 0, 2, 0, /* next row */ 0, 2, 2, 1, 0, 0, 0];
   const [emissions, transitions] = [draws(3 * gold.length), draws(9)];
-  const scope = scopeOf({
-    states: tf.tensor1d(gold, 'int32'),
-    'crf.emissions.weight': tf.eye(3),
-    'crf.emissions.bias': tf.zeros([3]),
-    'crf.transitions': tf.tensor(transitions, [3, 3]),
-  });
-  const loss = crfTagger(['a', 'b'], 3).loss(scope, tf.tensor(emissions, [gold.length, 3]), { rows: 2, length: 7 });
+  const head = crfTagger(['a', 'b'], 3);
+  const inputs = { states: { shape: [14], type: 'int32' }, features: { shape: [14, 3], type: 'float32' } } as const;
+  const outputs = (scope) => ({ loss: head.loss(scope, scope.input('features'), { rows: 2, length: 7 }) });
+  const session = await runtime.load(recordProgram({ weights: head.weights, graphs: { loss: { inputs, outputs } } }));
+  await session.write(
+    new Map([
+      ['crf.emissions.weight', Float32Array.of(1, 0, 0, 0, 1, 0, 0, 0, 1)],
+      ['crf.emissions.bias', new Float32Array(3)],
+      ['crf.transitions', transitions],
+    ]),
+  );
+  const { loss } = await session.run('loss', { states: Int32Array.from(gold), features: emissions });
   const sentences = Object.entries({ 1: 2, 5: 1, 8: 3 }).map(([start, words]) => ({ start: Number(start), words }));
   const enumerated = sum(sentences, ({ start, words }) => {
     const score = (tags) => pathScore(tags, (word, tag) => emissions[3 * (start + word) + tag], transitions);
@@ -38,37 +48,42 @@ function crfLoss() {
       Math.log(sum(allLists(words, 1, 2), (tags) => Math.exp(score(tags)))) - score(gold.slice(start, start + words))
     );
   });
-  return { ours: loss.dataSync()[0], enumerated };
+  return { ours: loss[0], enumerated };
 }
 
-function packedLstm() {
-  const specs = biLstmWeights('layer', 2, 4);
-  const weights = [...drawWeights(specs, random)].map(([name, values]) => [
-    name,
-    tf.tensor(values, [...specs[name].shape]),
-  ]);
-  const tensors = Object.fromEntries(weights);
-  const run = (inputs, gaps: number[], replaced = {}) =>
-    tf.concat(biLstm(scopeOf({ ...tensors, ...replaced }), 'layer', inputs, tf.tensor(gaps, [gaps.length, 1, 1])), 2);
-  const inputs = tf.tensor(draws(12), [6, 1, 2]);
-  const gaps = [0, 0, 1, 0, 0, 0];
-  const together = run(inputs, gaps);
-  const alone = [run(inputs.slice(0, 2), [0, 0]), tf.zeros([1, 1, 8]), run(inputs.slice(3), [0, 0, 0])];
-
-  const slopes = ['inputs', 'layer.backward.weight', 'layer.forward.bias'].map((name) => {
-    const at = tensors[name] ?? inputs;
-    const total = (value) =>
-      tf.sum(tf.square(name === 'inputs' ? run(value, gaps) : run(inputs, gaps, { [name]: value })));
-    const step = tf.tensor(draws(at.size), at.shape).mul(3e-3);
-    const numerical = total(at.add(step))
-      .sub(total(at.sub(step)))
-      .div(2);
-    return [numerical, tf.grad(total)(at).mul(step).sum()].map((value) => value.dataSync()[0]);
+async function packedLstm(runtime: Runtime) {
+  // The inputs are a weight too, so that their gradient is checked.
+  const specs = { ...biLstmWeights('layer', 2, 4), inputs: { shape: [6, 1, 2], deviation: 1 } };
+  const gapsOf = (steps: number) => ({ gaps: { shape: [steps, 1, 1], type: 'float32' } }) as const;
+  const states = (scope, start: number, steps: number) =>
+    concat(biLstm(scope, 'layer', slice(scope.weight('inputs'), 0, start, steps), scope.input('gaps')), 2);
+  const stretch = (start: number, steps: number) => ({
+    inputs: gapsOf(steps),
+    outputs: (scope) => ({ states: states(scope, start, steps) }),
   });
-  return { gap: together.sub(tf.concat(alone)).abs().max().dataSync()[0], slopes };
+  const loss = (scope) => sumOf(mul(states(scope, 0, 6), states(scope, 0, 6)));
+  const graphs = {
+    both: stretch(0, 6),
+    first: stretch(0, 2),
+    second: stretch(3, 3),
+    train: { inputs: gapsOf(6), loss },
+  };
+  const session = await runtime.load(recordProgram({ weights: specs, graphs, adam: ROBERTA_ADAM }));
+  const weights = drawWeights(specs, random);
+  await session.write(weights);
+  const run = async (graph: string, gaps: Float32Array) => [...(await session.run(graph, { gaps })).states];
+  const gaps = Float32Array.of(0, 0, 1, 0, 0, 0);
+  const together = await run('both', gaps);
+  const alone = [
+    await run('first', new Float32Array(2)),
+    new Array(8).fill(0),
+    await run('second', new Float32Array(3)),
+  ];
+  const gap = Math.max(...alone.flat().map((value, at) => Math.abs(value - together[at])));
+  return { gap, slopes: await slopesOf(session, weights, [{ gaps }], 3e-3) };
 }
 
-async function interruptedTuning() {
+async function interruptedTuning(runtime: Runtime) {
   const folder = await miniatureModel();
   const files = Object.fromEntries(
     MODEL_FILES.map((name) => [name, { name, path: `${folder}/${name}`, sha256: name }]),
@@ -88,7 +103,13 @@ async function interruptedTuning() {
     const progress = (step: number) => steps.push(step) && onStep(step, stop);
     const supervisor = { signal: stop.signal, workFolder: () => project.folder, progress, note() {}, warn() {} };
     const lesson = { task: 'upos', epochs: 3, batch: 16, schedule: 'linear', 'max-tokens': 256, seed: 1 } as const;
-    const { weights, epochs } = await fineTune(files, sentences, { ...lesson, 'learning-rate': rate }, supervisor);
+    const { weights, epochs } = await fineTune(
+      runtime,
+      files,
+      sentences,
+      { ...lesson, 'learning-rate': rate },
+      supervisor,
+    );
     return { steps, epochs, weights: [...weights.values()].flatMap((values) => [...values]) };
   };
   const unbroken = await tune(new Project());
@@ -115,6 +136,7 @@ async function interruptedTuning() {
   return { unbroken, afterKill, resumed, mended, divergence };
 }
 
-export async function measure() {
-  return { crf: crfLoss(), lstm: packedLstm(), tuning: await interruptedTuning() };
+export async function measure(options: RuntimeOptions) {
+  await using runtime = await startRuntime(options);
+  return { crf: await crfLoss(runtime), lstm: await packedLstm(runtime), tuning: await interruptedTuning(runtime) };
 }
