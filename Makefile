@@ -5,6 +5,7 @@ TSX := node --import tsx
 SOURCES := index.ts $(shell find cli demo engine kernels lib library schemas stages -name '*.ts' -o -name '*.py')
 INSTALLED := node_modules/.package-lock.json
 BUILT := dist/.built
+GPU_ARCHIVE := artifacts/gpu-check.tar.xz
 
 # What DATA=dir gives each recipe. SET='--set name=value' adds to it.
 ifdef DATA
@@ -18,7 +19,7 @@ else
 NEEDS_demo := artifacts/demo/crawl
 endif
 
-.PHONY: all build lint test test-docs test-paper test-release test-package test-faults test-slurm conformance bench results
+.PHONY: all build lint test test-docs test-paper test-release test-package test-faults test-pytorch test-slurm gpu-check gpu-check-archive conformance bench results
 
 all: build $(NEEDS_$(PIPELINE))
 	$(AFFINAGE) run $(PIPELINE) --report $(DATA_$(PIPELINE)) $(SET)
@@ -43,6 +44,7 @@ test-paper: build
 
 test-release: build
 	$(AFFINAGE) setup
+	$(AFFINAGE) setup --runtime pytorch
 	ONLY='$(ONLY)' $(TSX) tests/run.ts release.slow
 
 test-faults: build
@@ -51,8 +53,31 @@ test-faults: build
 test-package: build
 	$(TSX) tests/run.ts package.slow
 
+test-pytorch: build
+	$(AFFINAGE) setup
+	$(AFFINAGE) setup --runtime pytorch
+	scripts/check-python.sh
+	$(TSX) tests/run.ts tests/pytorch/$(ONLY)
+
 test-slurm: build
+	$(AFFINAGE) setup --runtime pytorch
 	tests/support/with-slurm.sh $(TSX) tests/run.ts slurm.slow
+
+ifneq ($(shell command -v node),)
+gpu-check: build
+	$(AFFINAGE) setup --runtime pytorch
+	DEVICE='$(DEVICE)' ONLY='$(ONLY)' $(TSX) bench/gpu/run.ts
+else
+# A machine with no Node runs the archive that another one has made.
+gpu-check:
+	@test -e $(GPU_ARCHIVE) || { echo 'There is no Node. Bring $(GPU_ARCHIVE) from "make gpu-check-archive".'; exit 1; }
+	rm -rf artifacts/gpu-check
+	tar -xJf $(GPU_ARCHIVE) -C artifacts
+	DEVICE='$(DEVICE)' ONLY='$(ONLY)' artifacts/gpu-check/run
+endif
+
+gpu-check-archive: build
+	$(TSX) bench/gpu/pack.ts $(GPU_ARCHIVE)
 
 conformance: build
 	bench/setup-peers.sh

@@ -24,8 +24,8 @@ function assertNotTrained(stages: Record<string, { ran: number }>) {
   for (const name of MODEL_STAGES) assert.is(stages[name].ran, 0, `${name} ran again`);
 }
 
-async function assertResumes(project: Project) {
-  const { status, stderr } = await project.affinage('run', 'pipeline.yaml', 'interrupted');
+async function assertResumes(project: Project, ...args: string[]) {
+  const { status, stderr } = await project.affinage('run', 'pipeline.yaml', 'interrupted', ...args);
   assert.is(status, 0, stderr);
   assert.match(stderr, /resuming from the checkpoint of step [1-9]/);
 }
@@ -79,6 +79,10 @@ for (const release of RELEASES) {
   });
 
   promiseOfStore('an interrupted run resumes from its checkpoint', (filled) => assertResumes(filled.restore()));
+
+  promiseOfStore('an interrupted run resumes on PyTorch', (filled) =>
+    assertResumes(filled.restore(), '--set', 'interrupted.runtime=pytorch'),
+  );
 
   promiseOfStore(
     'a new version of dedup reruns the corpus, while the model stands until it is forced',

@@ -1,11 +1,13 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { CORPUS_STAGES, crawlFiles, USER_FILES } from '../support/corpus.js';
 import { CrawlServer } from '../support/crawl-server.js';
 import { shardsIn, until } from '../support/faults.js';
+import { assertNear } from '../support/near.js';
+import { driversOf, lastCheckpointOf, pretrainingProject, withModel } from '../support/pretraining.js';
 import { Project, ROOT } from '../support/project.js';
 
 // These need a Slurm, which `make test-slurm` starts.
@@ -92,6 +94,28 @@ test('credentials reach a job although the site exports no variable', async () =
   assert.is((await project.run(...SLURM)).text.rows, 1);
   assert.is(server.requests.at(-1)?.headers.authorization, `Basic ${btoa('ana:pw')}`);
   server.stop();
+});
+
+test('a job of two nodes trains as one process does, although the process on its second node is killed', async () => {
+  const project = await pretrainingProject({ runtime: 'pytorch', device: 'cpu', 'checkpoint-seconds': 0 });
+  await project.run('model', '--artifacts', 'local');
+  await project.run('shards');
+  Object.assign(project.env, { MASTER_ADDR: '127.0.0.1', GLOO_SOCKET_IFNAME: 'lo' });
+  const resources = withModel({ resources: '{ nodes: 2, partition: both }' });
+  const { child, output, ended } = project.start('model', ...SLURM, ...resources);
+  await until(() => child.exitCode !== null || lastCheckpointOf(project) > 3);
+  const nodeOf = (pid: number) => /SLURMD_NODENAME=(\w+)/.exec(readFileSync(`/proc/${pid}/environ`, 'utf8'))?.[1];
+  const drivers = Object.fromEntries(driversOf(project).map((pid) => [nodeOf(pid), pid]));
+  assert.equal(Object.keys(drivers).sort(), ['first', 'second'], output.stderr);
+  process.kill(drivers.second, 'SIGKILL');
+  assert.is(await ended, 0, output.stderr);
+  assert.match(output.stderr, 'on the CPU of 2 nodes (2 processes');
+  assert.match(output.stderr, 'resuming from the checkpoint');
+  const [spread, local] = [await project.cat('model'), await project.cat('model', '--artifacts', 'local')];
+  assert.is(spread.length, 10);
+  for (const [row, { validation_loss }] of spread.entries())
+    assertNear(validation_loss, local[row].validation_loss, 0.005);
+  assert.equal(driversOf(project), []);
 });
 
 test.run();

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs a command beside a one-node Slurm on loopback, which it starts and stops. It needs root, and Debian's packages.
+# Runs a command beside a Slurm of two nodes on loopback, which it starts and stops. It needs root, and Debian's packages.
 set -euo pipefail
 
 if ! command -v slurmctld slurmd sbatch munged | wc -l | grep -qx 4; then
@@ -11,12 +11,11 @@ folder=$(mktemp -d)
 chmod 755 "$folder"
 host=$(hostname -s)
 export SLURM_CONF=$folder/slurm.conf
-mkdir "$folder/state" "$folder/spool"
+mkdir "$folder/state" "$folder/spool" "$folder"/spool/{first,second}
 cat >"$SLURM_CONF" <<CONF
 ClusterName=test
 SlurmctldHost=$host(127.0.0.1)
 SlurmctldPort=16817
-SlurmdPort=16818
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 SlurmUser=root
 AuthInfo=socket=$folder/munge.socket
@@ -30,11 +29,13 @@ SchedulerParameters=batch_sched_delay=0,sched_interval=1
 # Small, so that the tests meet the limit.
 MaxArraySize=2
 StateSaveLocation=$folder/state
-SlurmdSpoolDir=$folder/spool
+SlurmdSpoolDir=$folder/spool/%n
 SlurmctldPidFile=$folder/slurmctld.pid
-SlurmdPidFile=$folder/slurmd.pid
-NodeName=$host NodeAddr=127.0.0.1 CPUs=2 RealMemory=4000
-PartitionName=main Nodes=$host Default=YES State=UP
+SlurmdPidFile=$folder/slurmd-%n.pid
+NodeName=first NodeHostname=$host NodeAddr=127.0.0.1 Port=16818 CPUs=2 RealMemory=4000
+NodeName=second NodeHostname=$host NodeAddr=127.0.0.1 Port=16819 CPUs=2 RealMemory=4000
+PartitionName=main Nodes=first Default=YES State=UP
+PartitionName=both Nodes=first,second State=UP
 CONF
 
 stop() {
@@ -54,14 +55,14 @@ wait_for() {
   echo "Slurm did not start" >&2
   exit 1
 }
-node_is_idle() { [ "$(timeout 5 sinfo --noheader --format=%t 2>/dev/null)" = idle ]; }
+nodes_are_idle() { [ "$(timeout 5 sinfo --partition=both --noheader --format=%t 2>/dev/null)" = idle ]; }
 
 mungekey --create --keyfile="$folder/munge.key"
 munged --foreground --key-file="$folder/munge.key" --socket="$folder/munge.socket" \
   --pid-file="$folder/munge.pid" --seed-file="$folder/munge.seed" >"$folder/munge.log" 2>&1 &
 wait_for test -S "$folder/munge.socket"
 slurmctld -D >"$folder/slurmctld.log" 2>&1 &
-slurmd -D >"$folder/slurmd.log" 2>&1 &
-wait_for node_is_idle
+for node in first second; do slurmd -D -N $node >"$folder/$node.log" 2>&1 & done
+wait_for nodes_are_idle
 
 "$@"

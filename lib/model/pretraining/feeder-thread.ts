@@ -42,6 +42,7 @@ port.on('message', () => {
   } catch (error) {
     if (!(error instanceof DamagedShard)) throw error;
     port.postMessage({ damagedShard: error.index } satisfies Reply);
-    port.close();
+    // The examples have ended, and the requests that are already here must not read on.
+    port.removeAllListeners('message');
   }
 });

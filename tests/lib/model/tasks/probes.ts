@@ -97,7 +97,7 @@ async function interruptedTuning(runtime: Runtime) {
     );
     for await (const sentence of readConllu(file)) sentences.push({ ...sentence, split });
   }
-  const tune = async (project: Project, onStep = (_step: number, _stop: AbortController) => {}, rate = 5e-3) => {
+  const tune = async (project: Project, onStep = (_step: number, _stop: AbortController) => {}, rate = 3e-3) => {
     const stop = new AbortController();
     const steps: number[] = [];
     const progress = (step: number) => steps.push(step) && onStep(step, stop);

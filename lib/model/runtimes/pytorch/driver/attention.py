@@ -10,9 +10,10 @@ import sys
 from typing import Protocol
 
 import torch
-from dropout import draws_by_hand, dropout
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
+
+from dropout import draws_by_hand, dropout
 from transfer import to_device
 
 # A sequence shares a bucket with others that are at most this many times as long.

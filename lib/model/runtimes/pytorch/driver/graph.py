@@ -7,11 +7,12 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+from torch import Tensor, fx
+
 from attention import has_jagged_kernel, sequences_of
 from channel import Json
 from operations import OPERATIONS, SOURCES
 from optimiser import RowTable
-from torch import Tensor, fx
 from transfer import from_bytes, to_device
 
 
@@ -47,7 +48,9 @@ class Graph:
     def __init__(self, recorded: Json, device: torch.device, is_bf16: bool, is_compiled: bool) -> None:
         nodes = recorded["nodes"]
         self._inputs: Json = recorded["inputs"]
-        self._segments = {nodes[node["inputs"][-1]]["attributes"]["name"] for node in nodes if node["op"] == "attention"}
+        self._segments = {
+            nodes[node["inputs"][-1]]["attributes"]["name"] for node in nodes if node["op"] == "attention"
+        }
         self._device = device
         self._is_bf16 = is_bf16
         self._is_compiled = is_compiled

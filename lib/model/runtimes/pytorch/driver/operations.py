@@ -7,10 +7,11 @@ import operator
 from collections.abc import Callable
 
 import torch
-from attention import Sequences
-from dropout import dropout
 from torch import Tensor
 from torch.nn import functional
+
+from attention import Sequences
+from dropout import dropout
 
 LSTM_GATES = 4
 

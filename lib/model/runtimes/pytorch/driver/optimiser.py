@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 
 import torch
-from channel import Json
 from torch import Tensor
 from torch.nn import functional
+
+from channel import Json
 
 NORM_EPSILON = 1e-6
 
@@ -56,7 +57,9 @@ class Adam:
         ]
         betas = (float(self._settings["beta1"]), float(self._settings["beta2"]))
         decay = self._settings["weightDecay"]
-        self._fused = torch.optim.AdamW(groups or [{"params": [], "scale": 1}], 0, betas, weight_decay=decay, fused=True)
+        self._fused = torch.optim.AdamW(
+            groups or [{"params": [], "scale": 1}], 0, betas, weight_decay=decay, fused=True
+        )
         for name, weight in dense.items():
             moments = {"exp_avg": self.means[name], "exp_avg_sq": self.variances[name]}
             self._fused.state[weight] = {"step": torch.zeros((), device=weight.device), **moments}

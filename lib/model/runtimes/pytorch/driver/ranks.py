@@ -9,6 +9,7 @@ from datetime import timedelta
 
 import torch
 import torch.distributed as dist
+
 from channel import Json, RefusalError
 
 JOIN_TIME = timedelta(minutes=5)

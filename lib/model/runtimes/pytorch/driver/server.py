@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 import torch
+
 from channel import Channel, Json, RefusalError
 from ranks import Rank
 from session import Session

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import torch
+from torch import Tensor
+
 from channel import Json
 from graph import Graph
 from optimiser import Adam, RowTable
 from ranks import Rank
-from torch import Tensor
 from transfer import LossQueue, from_bytes, to_bytes
 
 
