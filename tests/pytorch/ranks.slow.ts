@@ -14,7 +14,7 @@ import { failureOf } from '../support/reading.js';
 const onProcesses = (devices: number) => startRuntime({ runtime: 'pytorch', device: 'cpu', devices }, 'micro-batch');
 
 test('with 3 masked tokens on one process and 60 on the other, the loss and gradients are those of one process', async () => {
-  const config = configOf('tiny', { size: 50, pad: 1 }, 64);
+  const config = { ...configOf('tiny', { size: 50, pad: 1 }, 64), dropout: 0, attentionDropout: 0 };
   const random = new Random(1);
   const examples = [3, 60].map((masked) => ({
     ids: Int32Array.from({ length: masked + 4 }, () => 5 + random.below(45)),

@@ -42,7 +42,7 @@ test.before(async () => {
 });
 
 test('TensorFlow, PyTorch and two PyTorch processes give the same losses over 60 steps', async () => {
-  assert.ok(reference.log[9].loss < reference.log[0].loss - 0.05);
+  assert.ok(reference.log[9].loss < reference.log[0].loss - 0.3);
   for (const [settings, place] of [
     [ONE, /on the CPU \(\d+ threads?\) with PyTorch/],
     [TWO, /on the CPU \(2 processes of .*\) with PyTorch/],
