@@ -5,7 +5,8 @@ TSX := node --import tsx
 SOURCES := index.ts $(shell find cli demo engine kernels lib library schemas stages -name '*.ts' -o -name '*.py')
 INSTALLED := node_modules/.package-lock.json
 BUILT := dist/.built
-GPU_ARCHIVE := artifacts/gpu-check.tar.xz
+GPU_FOLDER := bench/.gpu-check
+GPU_ARCHIVE := $(GPU_FOLDER)/gpu-check.tar.xz
 
 # What DATA=dir gives each recipe. SET='--set name=value' adds to it.
 ifdef DATA
@@ -71,9 +72,9 @@ else
 # A machine with no Node runs the archive that another one has made.
 gpu-check:
 	@test -e $(GPU_ARCHIVE) || { echo 'There is no Node. Bring $(GPU_ARCHIVE) from "make gpu-check-archive".'; exit 1; }
-	rm -rf artifacts/gpu-check
-	tar -xJf $(GPU_ARCHIVE) -C artifacts
-	DEVICE='$(DEVICE)' ONLY='$(ONLY)' artifacts/gpu-check/run
+	rm -rf $(GPU_FOLDER)/gpu-check
+	tar -xJf $(GPU_ARCHIVE) -C $(GPU_FOLDER)
+	DEVICE='$(DEVICE)' ONLY='$(ONLY)' $(GPU_FOLDER)/gpu-check/run
 endif
 
 gpu-check-archive: build

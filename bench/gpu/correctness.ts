@@ -8,7 +8,7 @@ import { Workspace } from './workspace.js';
 /** A tiny model must learn on the device what it learns on the CPU. */
 
 const TOLERANCE = { fp32: 0.005, bf16: 0.05, vectors: 0.001 };
-/** Both parsers pass this on a CPU with every seed that was tried, and one that learns nothing stays under 10. */
+/** Well under what either parser reaches on a CPU, since a GPU draws other dropout masks. */
 const LEAST_LAS = 30;
 const ON_CPU = { runtime: 'pytorch', device: 'cpu' };
 const MODEL = { use: 'train', from: 'shards', size: 'tiny', steps: 60, batch: 8 };
@@ -19,6 +19,7 @@ function treebankWorkspace(): Workspace {
   workspace.write('text.txt', (readFileSync(train, 'utf8').match(/(?<=# text = ).*/g) ?? []).join('\n'));
   workspace.add({
     treebank: { use: 'dataset', train, dev },
+    'dev-alone': { use: 'dataset', dev },
     text: { use: 'read', files: 'text.txt' },
     vocab: { use: 'train-tokenizer', from: 'text', pieces: 400 },
     tokens: { use: 'tokenize', from: 'text', tokenizer: 'vocab' },
@@ -73,10 +74,13 @@ export function correctnessChecks({ device, gpus }: Machine): Check[] {
 
   async function embeds(): Promise<string> {
     const stage = { use: 'embed', from: 'treebank', model: 'reference' };
-    await workspace.run('cpu-vectors', { ...stage, ...ON_CPU, 'max-tokens': 512 });
+    // Fewer sentences make it another run, also where the device is the CPU.
+    await workspace.run('cpu-vectors', { ...stage, ...ON_CPU, from: 'dev-alone' });
     await workspace.run('vectors', { ...stage, ...onDevice });
     const valuesOf = async (name: string): Promise<number[]> =>
-      (await workspace.rows<{ vectors: number[][] }>(name)).flatMap(({ vectors }) => vectors.flat());
+      (await workspace.rows<{ split: string; vectors: number[][] }>(name)).flatMap(({ split, vectors }) =>
+        split === 'dev' ? vectors.flat() : [],
+      );
     return withinTolerance(await valuesOf('vectors'), await valuesOf('cpu-vectors'), TOLERANCE.vectors);
   }
 

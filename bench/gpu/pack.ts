@@ -21,8 +21,10 @@ if (Reflect.get(process.config.variables, 'node_shared'))
 const archive = resolve(process.argv[2]);
 const staging = mkdtempSync(join(tmpdir(), 'affinage-pack-'));
 const folder = join(staging, 'gpu-check');
-const dependencies = execFileSync('npm', ['query', '.prod:not(:root)'], { maxBuffer: 2 ** 26, encoding: 'utf8' });
-const packages: string[] = JSON.parse(dependencies).map(({ path }: { path: string }) => relative('.', path));
+const dependencies = execFileSync('npm', ['query', '.prod'], { maxBuffer: 2 ** 26, encoding: 'utf8' });
+const packages: string[] = JSON.parse(dependencies)
+  .map(({ path }: { path: string }) => relative('.', path))
+  .filter(Boolean);
 
 for (const path of ['package.json', 'dist', 'demo/treebank', 'pipelines', 'bench/gpu', ...packages])
   cpSync(path, join(folder, path), { recursive: true, filter: (file) => !UNUSED.test(file) });

@@ -12,7 +12,7 @@ const TINY = { size: 'tiny', pieces: 1000, length: 128, documents: 4, batch: 8, 
 /** transformers scores every token, and the logits of a larger batch would fill most GPUs. */
 const PEER_MICRO_BATCH = 64;
 const PEER = 'transformers>=4.45';
-const PEER_FOLDER = resolve('artifacts/gpu-check-peer');
+const PEER_FOLDER = resolve('bench/.gpu-check/peer');
 
 /** The speed in a run's log, at its last row. */
 function lastLap(log: string): { rate: number; text: string } {
