@@ -1,8 +1,8 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { sum } from '../lib/collections.js';
-import { formatBytes, formatDuration, plural } from '../lib/units.js';
+import { sum } from '../lib/algorithms/collections.js';
+import { formatBytes, formatDuration, plural } from '../lib/messages/units.js';
 import { measureRun } from './support/measure.js';
 
 // Runs a graph with the shape of a whole crawl and almost no text, to measure the memory of the command itself.

@@ -2,8 +2,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { sum } from '../lib/collections.js';
-import { formatBytes, formatDuration, parseBytes, plural } from '../lib/units.js';
+import { sum } from '../lib/algorithms/collections.js';
+import { formatBytes, formatDuration, parseBytes, plural } from '../lib/messages/units.js';
 import { CrawlWriter, readPages } from './support/generated-crawl.js';
 import { measureRun } from './support/measure.js';
 

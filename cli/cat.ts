@@ -1,8 +1,9 @@
+import type { PipelineOptions } from '../api/open.js';
+import { finishedStage, readableShards } from '../api/results.js';
 import { readBatch } from '../engine/task/context.js';
 import { rowsOf } from '../lib/arrow/batches.js';
-import type { PipelineOptions } from '../library/open.js';
-import { finishedStage, readableShards } from '../library/results.js';
-import { jsonCell, printable } from './terminal.js';
+import { printable } from '../lib/messages/printable.js';
+import { jsonCell } from './terminal.js';
 
 const ROWS_PER_WRITE = 256;
 

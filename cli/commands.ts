@@ -1,10 +1,10 @@
 import { createRequire } from 'node:module';
 import { Command, InvalidArgumentError, Option } from 'commander';
+import type { PipelineOptions } from '../api/open.js';
 import type { Input } from '../engine/task/values.js';
-import { UsageError } from '../lib/errors.js';
+import { UsageError } from '../lib/messages/errors.js';
+import { parseBytes, plural } from '../lib/messages/units.js';
 import { DEVICES, RUNTIMES, settingNeedingPyTorch } from '../lib/model/runtimes/options.js';
-import { parseBytes, plural } from '../lib/units.js';
-import type { PipelineOptions } from '../library/open.js';
 import type { Kind } from '../schemas/kinds.js';
 import { tell } from './terminal.js';
 
@@ -68,7 +68,7 @@ function withRuntime(modelCommand: Command): Command {
 }
 
 async function resultOfKind(kind: Kind, file: string, name: string, options: PipelineOptions): Promise<Input> {
-  const { finishedStage, openResult } = await import('../library/results.js');
+  const { finishedStage, openResult } = await import('../api/results.js');
   const result = openResult(await finishedStage(file, name, options));
   if (result.kind !== kind)
     throw new UsageError(`this command takes a stage that gives ${kind}, but "${name}" gives ${result.kind}`);
@@ -103,7 +103,7 @@ selectingCommand(
   .addOption(new Option('--report', 'then write the report, and print its path').conflicts('json'))
   .action(async (file, names, options) => {
     await (await import('./run.js')).run(file, names, options);
-    if (options.report) await (await import('./report/index.js')).report(file, names, options);
+    if (options.report) await (await import('./report.js')).report(file, names, options);
   });
 
 selectingCommand(
@@ -114,7 +114,7 @@ selectingCommand(
 
 readingCommand('report <pipeline> [stages...]', 'Write a page of all that has run, and print its path', 'report demo')
   .option('--out <file>', 'the page (default: reports/PIPELINE.html among the artifacts)')
-  .action(async (file, names, options) => (await import('./report/index.js')).report(file, names, options));
+  .action(async (file, names, options) => (await import('./report.js')).report(file, names, options));
 
 readingCommand('cat <pipeline> <stage>', "Print a stage's rows as JSON Lines", 'cat demo unique | head -3')
   .option('--rejected', 'print what it removed, with the reasons')

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { openPipeline, openStore, type PipelineOptions, survey } from '../api/open.js';
 import { findRoots, type GcRequest } from '../engine/lineage/roots.js';
 import { placeOf, type Run } from '../engine/schedule/run.js';
 import { DamagedDocument } from '../engine/store/documents.js';
@@ -8,11 +9,10 @@ import { History, pipelineAt } from '../engine/store/history.js';
 import { liveRuns } from '../engine/store/live-runs.js';
 import { findManifest, objectsOf } from '../engine/store/manifest.js';
 import type { Store } from '../engine/store/store.js';
-import { sum } from '../lib/collections.js';
-import { DataError, UserError } from '../lib/errors.js';
-import { shownPath } from '../lib/paths.js';
-import { formatBytes, plural } from '../lib/units.js';
-import { openPipeline, openStore, type PipelineOptions, survey } from '../library/open.js';
+import { sum } from '../lib/algorithms/collections.js';
+import { DataError, UserError } from '../lib/messages/errors.js';
+import { shownPath } from '../lib/messages/paths.js';
+import { formatBytes, plural } from '../lib/messages/units.js';
 import { oneLine, print, table, tell } from './terminal.js';
 
 interface Options extends PipelineOptions {

@@ -1,12 +1,12 @@
+import { openRuns, openStore, type PipelineOptions } from '../api/open.js';
 import { lostStages } from '../engine/lineage/runs.js';
 import type { HistoryFile } from '../engine/store/history.js';
 import { shortRunId } from '../engine/store/history.js';
 import { liveRuns } from '../engine/store/live-runs.js';
 import { findManifest } from '../engine/store/manifest.js';
 import type { Store } from '../engine/store/store.js';
-import { shownPath } from '../lib/paths.js';
-import { formatBytes, formatCount } from '../lib/units.js';
-import { openRuns, openStore, type PipelineOptions } from '../library/open.js';
+import { shownPath } from '../lib/messages/paths.js';
+import { formatBytes, formatCount } from '../lib/messages/units.js';
 import { oneLine, print, table, tell } from './terminal.js';
 
 interface LoggedRun {

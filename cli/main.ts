@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { systemMessage } from '../engine/store/atomic.js';
-import { UserError } from '../lib/errors.js';
+import { UserError } from '../lib/messages/errors.js';
+import { systemMessage } from '../lib/messages/system-errors.js';
 import { program } from './commands.js';
 import { tell } from './terminal.js';
 

@@ -1,7 +1,7 @@
+import type { PipelineOptions } from '../api/open.js';
+import { finishedStage, openStoredResult } from '../api/results.js';
 import { layOut } from '../engine/store/folder.js';
 import type { Input } from '../engine/task/values.js';
-import type { PipelineOptions } from '../library/open.js';
-import { finishedStage, openStoredResult } from '../library/results.js';
 import { type Kind, schemas } from '../schemas/kinds.js';
 import { print } from './terminal.js';
 

@@ -1,11 +1,11 @@
+import { openPipeline, openStore, selection } from '../api/open.js';
+import { statusOfPipeline } from '../api/status.js';
 import { askFor } from '../engine/pipeline/located.js';
 import type { StageNode } from '../engine/pipeline/pipeline.js';
 import { type Compute, Estimator } from '../engine/schedule/cost.js';
-import { sum } from '../lib/collections.js';
-import { formatBytes, formatCount, formatDuration, formatFlops, plural } from '../lib/units.js';
-import { openPipeline, openStore, selection } from '../library/open.js';
+import { sum } from '../lib/algorithms/collections.js';
+import { formatBytes, formatCount, formatDuration, formatFlops, plural } from '../lib/messages/units.js';
 import type { SelectionOptions } from './run.js';
-import { statusOfPipeline } from './status.js';
 import { print, table, tell } from './terminal.js';
 
 /**

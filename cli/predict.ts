@@ -1,17 +1,18 @@
 import { statSync } from 'node:fs';
 import type { Result } from '../engine/task/values.js';
-import { UsageError } from '../lib/errors.js';
 import { DatasetFile } from '../lib/formats/datasets/dataset-file.js';
 import type { Labels, Sentence } from '../lib/formats/datasets/sentence.js';
 import { readUnlabelled, writeLabels } from '../lib/formats/datasets/unlabelled.js';
 import { readBytes } from '../lib/io/bytes.js';
 import { decompress } from '../lib/io/decompress.js';
+import { UsageError } from '../lib/messages/errors.js';
+import { printable } from '../lib/messages/printable.js';
 import { WEIGHTS_FILE } from '../lib/model/folder.js';
 import type { RuntimeOptions } from '../lib/model/runtimes/options.js';
 import { callWithRuntime } from '../lib/model/runtimes/start.js';
 import { HEAD_WEIGHTS_FILE } from '../lib/model/tasks/head-files.js';
 import { taskOf } from '../lib/model/tasks/task-config.js';
-import { printable, tell } from './terminal.js';
+import { tell } from './terminal.js';
 
 /** Bounds memory. The model is loaded again for each so many, which is little beside labelling them. */
 const SENTENCES_AT_ONCE = 20_000;

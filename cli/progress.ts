@@ -1,6 +1,7 @@
 import type { Queued, RunEvent, StageReport } from '../engine/schedule/events.js';
-import { formatBytes, formatCount, formatDuration, plural } from '../lib/units.js';
-import { printable, tell } from './terminal.js';
+import { printable } from '../lib/messages/printable.js';
+import { formatBytes, formatCount, formatDuration, plural } from '../lib/messages/units.js';
+import { tell } from './terminal.js';
 
 const REDRAW_MS = 200;
 const LOG_INTERVAL_MS = 20_000;

@@ -1,9 +1,9 @@
+import type { PipelineOptions } from '../api/open.js';
+import { finishedStage } from '../api/results.js';
 import { provenanceOf, type StageProvenance } from '../engine/lineage/provenance.js';
 import type { Counts } from '../engine/store/record.js';
-import { RELEASE } from '../lib/release.js';
-import { formatBytes, formatCount, plural } from '../lib/units.js';
-import type { PipelineOptions } from '../library/open.js';
-import { finishedStage } from '../library/results.js';
+import { formatBytes, formatCount, plural } from '../lib/messages/units.js';
+import { RELEASE } from '../lib/system/release.js';
 import { oneLine, print } from './terminal.js';
 
 /** A name or a value as a code span, in which it stays text. */

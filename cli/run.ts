@@ -1,8 +1,8 @@
+import { openPipeline, openStore, type PipelineOptions, selection } from '../api/open.js';
 import type { Executor } from '../engine/executors/executor.js';
 import { LocalExecutor } from '../engine/executors/local.js';
 import { Run } from '../engine/schedule/run.js';
 import type { Store } from '../engine/store/store.js';
-import { openPipeline, openStore, type PipelineOptions, selection } from '../library/open.js';
 import { Progress } from './progress.js';
 import { jsonOf, summaryOf, unchangedNotes, warningsOf } from './summary.js';
 import { print, tell } from './terminal.js';

@@ -1,4 +1,4 @@
-import { DataError, UsageError, UserError } from '../lib/errors.js';
+import { DataError, UsageError, UserError } from '../lib/messages/errors.js';
 import type { SelfTest } from '../lib/model/pretraining/self-test.js';
 import type { RuntimeOptions } from '../lib/model/runtimes/options.js';
 import { findPython, setUpPyTorch } from '../lib/model/runtimes/pytorch/setup.js';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Stage } from '../engine/pipeline/stage.js';
-import { UsageError } from '../lib/errors.js';
-import { suggest } from '../lib/suggest.js';
+import { UsageError } from '../lib/messages/errors.js';
+import { suggest } from '../lib/messages/suggest.js';
 import { type Kind, schemas } from '../schemas/kinds.js';
 import { builtInStages } from '../stages/index.js';
 import { pipelineSchema } from './schema.js';

@@ -3,10 +3,10 @@ import type { StageRun } from '../engine/schedule/stage-run.js';
 import type { Counts } from '../engine/store/record.js';
 import type { Store } from '../engine/store/store.js';
 import { readBatch } from '../engine/task/context.js';
+import { sum } from '../lib/algorithms/collections.js';
 import { rowsOf } from '../lib/arrow/batches.js';
-import { sum } from '../lib/collections.js';
-import { shownPath } from '../lib/paths.js';
-import { formatBytes, formatCount, formatDuration, plural } from '../lib/units.js';
+import { shownPath } from '../lib/messages/paths.js';
+import { formatBytes, formatCount, formatDuration, plural } from '../lib/messages/units.js';
 import type { Kind } from '../schemas/kinds.js';
 import { table } from './terminal.js';
 

@@ -1,8 +1,8 @@
+import { openRuns, openStore, type PipelineOptions } from '../api/open.js';
+import { lostMessage } from '../api/results.js';
 import { lostStages } from '../engine/lineage/runs.js';
-import { UsageError } from '../lib/errors.js';
-import { plural } from '../lib/units.js';
-import { openRuns, openStore, type PipelineOptions } from '../library/open.js';
-import { lostMessage } from '../library/results.js';
+import { UsageError } from '../lib/messages/errors.js';
+import { plural } from '../lib/messages/units.js';
 import { print, tell } from './terminal.js';
 
 export async function tag(file: string, name: string, options: PipelineOptions & { delete?: boolean }): Promise<void> {

@@ -1,12 +1,5 @@
-import { withoutSecrets } from '../lib/secrets.js';
-
-/** Messages quote crawled text and file names, whose control characters could otherwise drive the terminal. */
-export function printable(text: string): string {
-  return text.replace(
-    /[^\P{Cc}\n\t]|\p{Bidi_Control}/gu,
-    (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-}
+import { printable } from '../lib/messages/printable.js';
+import { withoutSecrets } from '../lib/messages/secrets.js';
 
 /** Text that must not start a line of its own, where it could pass for ours. */
 export function oneLine(text: string): string {

@@ -1,11 +1,11 @@
+import { openPipeline, openStore, type PipelineOptions, survey } from '../api/open.js';
 import { type Document, findIn } from '../engine/lineage/find.js';
 import { type Copy, follow, type Step, type Tracing } from '../engine/lineage/follow.js';
 import { type FoundRow, Shards } from '../engine/lineage/shards.js';
 import type { StageRun } from '../engine/schedule/stage-run.js';
-import { DataError, UsageError } from '../lib/errors.js';
-import { isUrl, shownPath } from '../lib/paths.js';
-import { formatCount, plural } from '../lib/units.js';
-import { openPipeline, openStore, type PipelineOptions, survey } from '../library/open.js';
+import { DataError, UsageError } from '../lib/messages/errors.js';
+import { isUrl, shownPath } from '../lib/messages/paths.js';
+import { formatCount, plural } from '../lib/messages/units.js';
 import type { Kind } from '../schemas/kinds.js';
 import { jsonCell, oneLine, print, tell } from './terminal.js';
 

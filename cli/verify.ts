@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { Piscina } from 'piscina';
+import { openPipeline, openStore, type PipelineOptions, survey } from '../api/open.js';
 import { lostStages } from '../engine/lineage/runs.js';
 import { damagedRecords } from '../engine/store/damaged.js';
 import { History, pipelineAt } from '../engine/store/history.js';
@@ -9,10 +10,9 @@ import { objectsOf } from '../engine/store/manifest.js';
 import { ownPaths } from '../engine/store/ownership/in-store.js';
 import { outputsOf } from '../engine/store/record.js';
 import type { Store } from '../engine/store/store.js';
-import { DataError } from '../lib/errors.js';
-import { shownPath } from '../lib/paths.js';
-import { plural } from '../lib/units.js';
-import { openPipeline, openStore, type PipelineOptions, survey } from '../library/open.js';
+import { DataError } from '../lib/messages/errors.js';
+import { shownPath } from '../lib/messages/paths.js';
+import { plural } from '../lib/messages/units.js';
 import { print, tell } from './terminal.js';
 
 interface Options extends PipelineOptions {

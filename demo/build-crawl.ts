@@ -15,9 +15,9 @@ import { gzipSync } from 'node:zlib';
 import { decodeHTML } from 'entities';
 import { newRunId } from '../engine/store/live-runs.js';
 import { Store } from '../engine/store/store.js';
-import { DataError, messageOf } from '../lib/errors.js';
-import { sha256 } from '../lib/hashing.js';
-import { Random } from '../lib/random.js';
+import { sha256 } from '../lib/algorithms/hashing.js';
+import { Random } from '../lib/algorithms/random.js';
+import { DataError, messageOf } from '../lib/messages/errors.js';
 
 /**
  * Builds the demo's crawl: `node dist/demo/build-crawl.js FOLDER` writes `FOLDER/crawl/*.warc.wet.gz`.

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { basename } from 'node:path';
-import { messageOf } from '../../lib/errors.js';
-import { suggest } from '../../lib/suggest.js';
+import { messageOf } from '../../lib/messages/errors.js';
+import { suggest } from '../../lib/messages/suggest.js';
 import type { Check, Row } from './harness.js';
 
 /** Runs the checks that are named, or all of them, and prints one table. Exits with 1 if any misses. */

@@ -1,4 +1,4 @@
-import { Random } from '../../lib/random.js';
+import { Random } from '../../lib/algorithms/random.js';
 import { Workspace } from './workspace.js';
 
 /** Speed depends on the lengths of sequences and the size of the vocabulary, and not on what a text means. */

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { messageOf } from '../../lib/errors.js';
+import { messageOf } from '../../lib/messages/errors.js';
 import { findPython } from '../../lib/model/runtimes/pytorch/setup.js';
 import { type Check, type Machine, NotApplicable } from './check.js';
 import { correctnessChecks } from './correctness.js';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { formatCount } from '../../lib/units.js';
+import { formatCount } from '../../lib/messages/units.js';
 import { type Check, type Machine, NotApplicable } from './check.js';
 import { madeUpCorpus } from './made-up-corpus.js';
 import type { Workspace } from './workspace.js';

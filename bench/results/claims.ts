@@ -1,6 +1,6 @@
-import { headingOf, type ScoreRow } from '../../dist/cli/report/score-tables.js';
-import type { Row, Table } from '../../dist/cli/report/table.js';
-import type { PipelineStatus } from '../../dist/cli/status.js';
+import type { PipelineStatus } from '../../dist/api/status.js';
+import { headingOf, type ScoreRow } from '../../dist/report/score-tables.js';
+import type { Row, Table } from '../../dist/report/table.js';
 import { type Expectation, overall, type Verdict, verdictOn } from './verdicts.js';
 
 /** The paper's claims, each with the cells of the table `claims` that bear on it. */

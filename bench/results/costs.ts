@@ -1,11 +1,11 @@
 import { cpus, totalmem } from 'node:os';
-import { trainingTable } from '../../dist/cli/report/curves.js';
-import { secondsOf } from '../../dist/cli/report/graph.js';
-import { count, type Table } from '../../dist/cli/report/table.js';
-import type { PipelineStatus } from '../../dist/cli/status.js';
+import type { PipelineStatus } from '../../dist/api/status.js';
 import { Estimator } from '../../dist/engine/schedule/cost.js';
-import { groupBy } from '../../dist/lib/collections.js';
-import { formatCount, formatDuration, formatFlops, plural } from '../../dist/lib/units.js';
+import { groupBy } from '../../dist/lib/algorithms/collections.js';
+import { formatCount, formatDuration, formatFlops, plural } from '../../dist/lib/messages/units.js';
+import { trainingTable } from '../../dist/report/curves.js';
+import { secondsOf } from '../../dist/report/graph.js';
+import { count, type Table } from '../../dist/report/table.js';
 
 /** What the study took, and what it bought. */
 

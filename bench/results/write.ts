@@ -1,9 +1,9 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { reportOn } from '../../dist/cli/report/page.js';
-import { markdown } from '../../dist/cli/report/table-formats.js';
-import { type PipelineStatus, statusOfPipeline } from '../../dist/cli/status.js';
-import { openPipeline, openStore } from '../../dist/library/open.js';
+import { openPipeline, openStore } from '../../dist/api/open.js';
+import { type PipelineStatus, statusOfPipeline } from '../../dist/api/status.js';
+import { reportOn } from '../../dist/report/page.js';
+import { markdown } from '../../dist/report/table-formats.js';
 import { verdictTable } from './claims.js';
 import { cheaperThan, modelTable, timeTable } from './costs.js';
 

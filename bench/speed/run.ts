@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { basename } from 'node:path';
-import { messageOf } from '../../lib/errors.js';
-import { suggest } from '../../lib/suggest.js';
-import { formatBytes } from '../../lib/units.js';
+import { messageOf } from '../../lib/messages/errors.js';
+import { suggest } from '../../lib/messages/suggest.js';
+import { formatBytes } from '../../lib/messages/units.js';
 import { median, REPEATS, type Row, type Rows, type Run } from './harness.js';
 import { STAGES_HEADER, timeStages } from './stages.js';
 

@@ -1,5 +1,5 @@
-import { sum } from '../../lib/collections.js';
-import { formatBytes } from '../../lib/units.js';
+import { sum } from '../../lib/algorithms/collections.js';
+import { formatBytes } from '../../lib/messages/units.js';
 import { frenchStages } from '../conformance/harness.js';
 import { median, REPEATS } from './harness.js';
 import { CAMEMBERT_TOKENIZER, LANGUAGE_MODEL } from './inputs.js';

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { sum } from '../../lib/collections.js';
+import { sum } from '../../lib/algorithms/collections.js';
+import { formatCount } from '../../lib/messages/units.js';
 import type { Precision } from '../../lib/model/graph/program.js';
-import { formatCount } from '../../lib/units.js';
 import { type Row, timePython } from './harness.js';
 import { MODEL_CORES, models, RUNTIME_NAMES, type RuntimeName, SEQUENCE_LENGTH, timeModel } from './models.js';
 

@@ -1,9 +1,9 @@
 import { appendFileSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { Random } from '../../lib/algorithms/random.js';
 import { readWet } from '../../lib/formats/wet.js';
 import { readBytes } from '../../lib/io/bytes.js';
 import { decompress } from '../../lib/io/decompress.js';
-import { Random } from '../../lib/random.js';
 
 /** A crawl of any size, made of a real one's pages. Most lines get a number added, so that they are new. */
 

@@ -2,8 +2,8 @@ import { dirname, relative } from 'node:path';
 import glob from 'fast-glob';
 import { Listing } from '../../engine/pipeline/listing.js';
 import { isWithin } from '../../engine/store/ownership/locations.js';
-import { groupBy } from '../../lib/collections.js';
-import { isUrl } from '../../lib/paths.js';
+import { groupBy } from '../../lib/algorithms/collections.js';
+import { isUrl } from '../../lib/messages/paths.js';
 import type { Selection } from './selection.js';
 
 /** Spells a selection for `files`, as a folder or a glob where it can, so that files added later are read too. */

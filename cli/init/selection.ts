@@ -3,12 +3,12 @@ import { basename, dirname, join, relative } from 'node:path';
 import { Listing } from '../../engine/pipeline/listing.js';
 import { isExclusion, kindAt } from '../../engine/pipeline/patterns.js';
 import { localPath } from '../../engine/store/ownership/locations.js';
-import { groupBy, memoised, sum } from '../../lib/collections.js';
-import { UsageError } from '../../lib/errors.js';
+import { groupBy, memoised, sum } from '../../lib/algorithms/collections.js';
 import { documentFormatOf } from '../../lib/formats/document-files.js';
 import { isNote, unpackedName } from '../../lib/formats/file-names.js';
 import type { TextUnit } from '../../lib/formats/plain-text.js';
-import { isUrl, shownPath } from '../../lib/paths.js';
+import { UsageError } from '../../lib/messages/errors.js';
+import { isUrl, shownPath } from '../../lib/messages/paths.js';
 import type { Reader } from './starter.js';
 import { MOST_BOOK_BYTES, type Survey, survey } from './survey.js';
 

@@ -1,5 +1,4 @@
 import { statSync } from 'node:fs';
-import { DataError, UsageError } from '../../lib/errors.js';
 import { findColumns } from '../../lib/formats/document-columns.js';
 import { documentFormatOf, formatOfNumbered, headOf } from '../../lib/formats/document-files.js';
 import { isPacked } from '../../lib/formats/file-names.js';
@@ -10,7 +9,8 @@ import type { Chunks } from '../../lib/io/byte-reader.js';
 import { readBytes } from '../../lib/io/bytes.js';
 import { Damage } from '../../lib/io/damage.js';
 import { decompress } from '../../lib/io/decompress.js';
-import { shownPath } from '../../lib/paths.js';
+import { DataError, UsageError } from '../../lib/messages/errors.js';
+import { shownPath } from '../../lib/messages/paths.js';
 
 /** Looks at the start of a local file, for the settings that `read` needs. */
 

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import PQueue from 'p-queue';
-import { UsageError } from '../../lib/errors.js';
 import { withinLimit } from '../../lib/io/download-limit.js';
+import { UsageError } from '../../lib/messages/errors.js';
 import type { TaskEvent, TaskOutcome, TaskSpec } from '../task/spec.js';
 import type { Executor } from './executor.js';
 import { filesLoadedBy, roomWithin, shortfall, workerBytes } from './memory.js';

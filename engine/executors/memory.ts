@@ -1,6 +1,6 @@
 import { totalmem } from 'node:os';
-import { memoised, sum } from '../../lib/collections.js';
-import { formatBytes } from '../../lib/units.js';
+import { memoised, sum } from '../../lib/algorithms/collections.js';
+import { formatBytes } from '../../lib/messages/units.js';
 import { filesIn } from '../task/key.js';
 import type { FusedStage, TaskSpec } from '../task/spec.js';
 import type { FileRef } from '../task/values.js';

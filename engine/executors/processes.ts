@@ -1,7 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { Crash } from '../../lib/errors.js';
-import { callInChild } from '../../lib/process/call.js';
+import { Crash } from '../../lib/messages/errors.js';
+import { callInChild } from '../../lib/system/call.js';
 import type { TaskEvent, TaskOutcome, TaskSpec } from '../task/spec.js';
 import { crashed } from './executor.js';
 

@@ -1,6 +1,6 @@
 import type { Piscina } from 'piscina';
-import { sum } from '../../lib/collections.js';
-import { messageOf } from '../../lib/errors.js';
+import { sum } from '../../lib/algorithms/collections.js';
+import { messageOf } from '../../lib/messages/errors.js';
 import type { TaskEvent, TaskOutcome, TaskSpec } from '../task/spec.js';
 import { crashed } from './executor.js';
 import { type LoadedFiles, workerBytes } from './memory.js';

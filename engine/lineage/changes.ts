@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { groupBy } from '../../lib/collections.js';
+import { groupBy } from '../../lib/algorithms/collections.js';
 import { isWholeDocument, readList } from '../store/documents.js';
 import type { Definition, Manifest, ManifestInput, SourceFile } from '../store/manifest.js';
 import type { Store } from '../store/store.js';

@@ -1,8 +1,8 @@
 import type { RecordBatch } from 'apache-arrow';
+import { groupBy } from '../../lib/algorithms/collections.js';
 import { rowsOf } from '../../lib/arrow/batches.js';
 import { stringAt, textColumn } from '../../lib/arrow/columns.js';
 import { indicesWhere, takeRows } from '../../lib/arrow/take.js';
-import { groupBy } from '../../lib/collections.js';
 import type { Producer } from '../schedule/flow.js';
 import type { StageRun } from '../schedule/stage-run.js';
 import type { Counts } from '../store/record.js';

@@ -1,7 +1,7 @@
-import { groupBy } from '../../lib/collections.js';
-import { DataError } from '../../lib/errors.js';
-import { shownPath } from '../../lib/paths.js';
-import { withoutSecrets } from '../../lib/secrets.js';
+import { groupBy } from '../../lib/algorithms/collections.js';
+import { DataError } from '../../lib/messages/errors.js';
+import { shownPath } from '../../lib/messages/paths.js';
+import { withoutSecrets } from '../../lib/messages/secrets.js';
 import { lastManifests } from '../schedule/plan.js';
 import type { Run } from '../schedule/run.js';
 import { FORMAT_1_RUN, Format1Results } from '../store/format-1.js';

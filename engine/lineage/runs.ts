@@ -1,8 +1,8 @@
 import { closest } from 'fastest-levenshtein';
-import { memoised } from '../../lib/collections.js';
-import { DataError, UsageError } from '../../lib/errors.js';
-import { shownPath } from '../../lib/paths.js';
-import { withoutSecrets } from '../../lib/secrets.js';
+import { memoised } from '../../lib/algorithms/collections.js';
+import { DataError, UsageError } from '../../lib/messages/errors.js';
+import { shownPath } from '../../lib/messages/paths.js';
+import { withoutSecrets } from '../../lib/messages/secrets.js';
 import { FORMAT_1_RUN, Format1Results } from '../store/format-1.js';
 import {
   History,

@@ -1,9 +1,9 @@
 import type { RecordBatch } from 'apache-arrow';
+import { groupBy } from '../../lib/algorithms/collections.js';
 import { rowsOf } from '../../lib/arrow/batches.js';
 import { stringAt, textColumn } from '../../lib/arrow/columns.js';
 import { indicesWhere, takeRows } from '../../lib/arrow/take.js';
-import { groupBy } from '../../lib/collections.js';
-import { isUrl } from '../../lib/paths.js';
+import { isUrl } from '../../lib/messages/paths.js';
 import type { Producer } from '../schedule/flow.js';
 import type { Run } from '../schedule/run.js';
 import type { Store } from '../store/store.js';

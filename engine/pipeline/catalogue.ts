@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
-import { messageOf } from '../../lib/errors.js';
-import { shownPath } from '../../lib/paths.js';
-import { suggest } from '../../lib/suggest.js';
+import { messageOf } from '../../lib/messages/errors.js';
+import { shownPath } from '../../lib/messages/paths.js';
+import { suggest } from '../../lib/messages/suggest.js';
 import { keyword, type Located, refuse } from './located.js';
 import { isFile } from './recipes.js';
 import type { Stage } from './stage.js';

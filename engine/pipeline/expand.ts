@@ -1,5 +1,5 @@
-import { memoised } from '../../lib/collections.js';
-import { suggest } from '../../lib/suggest.js';
+import { memoised } from '../../lib/algorithms/collections.js';
+import { suggest } from '../../lib/messages/suggest.js';
 import {
   entriesOf,
   fieldsOf,

@@ -1,9 +1,9 @@
 import { type Dirent, readdirSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
-import { memoised } from '../../lib/collections.js';
-import { messageOf, UsageError } from '../../lib/errors.js';
-import { shownPath } from '../../lib/paths.js';
-import { errorCode } from '../store/atomic.js';
+import { memoised } from '../../lib/algorithms/collections.js';
+import { messageOf, UsageError } from '../../lib/messages/errors.js';
+import { shownPath } from '../../lib/messages/paths.js';
+import { errorCode } from '../../lib/messages/system-errors.js';
 import { isWithin, realPath } from '../store/ownership/locations.js';
 import { kindAt } from './patterns.js';
 

@@ -1,5 +1,5 @@
-import { groupBy } from '../../lib/collections.js';
-import { UsageError } from '../../lib/errors.js';
+import { groupBy } from '../../lib/algorithms/collections.js';
+import { UsageError } from '../../lib/messages/errors.js';
 import { refuse } from './located.js';
 import type { StageNode } from './pipeline.js';
 import type { Declaration } from './stage.js';

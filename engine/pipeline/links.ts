@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { UsageError } from '../../lib/errors.js';
-import { isUrl, shownPath } from '../../lib/paths.js';
+import { UsageError } from '../../lib/messages/errors.js';
+import { isUrl, shownPath } from '../../lib/messages/paths.js';
 import type { Kind } from '../../schemas/kinds.js';
 import { schemeOf } from '../store/ownership/locations.js';
 import { askFor, type Lack, type Located, locatedAt, type Origin, refuse } from './located.js';

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import glob from 'fast-glob';
-import { groupBy } from '../../lib/collections.js';
-import { UsageError } from '../../lib/errors.js';
+import { groupBy } from '../../lib/algorithms/collections.js';
 import { isNote } from '../../lib/formats/file-names.js';
-import { shownPath } from '../../lib/paths.js';
-import { plural } from '../../lib/units.js';
+import { UsageError } from '../../lib/messages/errors.js';
+import { shownPath } from '../../lib/messages/paths.js';
+import { plural } from '../../lib/messages/units.js';
 import { Folders } from './folders.js';
 import { exclusionOf, kindAt, membersOf, type Pattern, splitGlob, unescaped, WILDCARD } from './patterns.js';
 

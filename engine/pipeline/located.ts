@@ -1,10 +1,10 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { type Document, isAlias, isMap, isScalar, isSeq, LineCounter, type Node, parseDocument } from 'yaml';
-import { UsageError } from '../../lib/errors.js';
-import { shownPath } from '../../lib/paths.js';
-import { withoutSecrets } from '../../lib/secrets.js';
-import { suggest } from '../../lib/suggest.js';
+import { UsageError } from '../../lib/messages/errors.js';
+import { shownPath } from '../../lib/messages/paths.js';
+import { withoutSecrets } from '../../lib/messages/secrets.js';
+import { suggest } from '../../lib/messages/suggest.js';
 
 /** Pipeline values that remember where they were written, for messages and for relative paths and names. */
 

@@ -1,5 +1,5 @@
-import { groupBy } from '../../lib/collections.js';
-import { suggest } from '../../lib/suggest.js';
+import { groupBy } from '../../lib/algorithms/collections.js';
+import { suggest } from '../../lib/messages/suggest.js';
 
 /** Finds the stages that a name stands for: one stage, the cells of a matrix, or those that match a pattern with `*`. */
 export class Names {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { UsageError } from '../../lib/errors.js';
-import { parseBytes } from '../../lib/units.js';
+import { UsageError } from '../../lib/messages/errors.js';
+import { parseBytes } from '../../lib/messages/units.js';
 import type { Kind } from '../../schemas/kinds.js';
 import type { FileRef, Input, Source } from '../task/values.js';
 
@@ -69,8 +69,8 @@ export function stage(...kinds: Kind[]): z.ZodType<Input> {
 }
 
 /** A path or URL, or a stage whose folder holds `file`. */
-export function fileOrStage(kind: Kind, file: string): z.ZodType<FileRef> {
-  return reference(name, { is: 'file-or-stage', kinds: [kind], file });
+export function fileOrStage(file: string, ...kinds: Kind[]): z.ZodType<FileRef> {
+  return reference(name, { is: 'file-or-stage', kinds, file });
 }
 
 /** Another stage, or a path or URL. */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { messageOf } from '../../lib/errors.js';
-import { suggest } from '../../lib/suggest.js';
+import { messageOf } from '../../lib/messages/errors.js';
+import { suggest } from '../../lib/messages/suggest.js';
 import { type Located, locatedAt, plain, refuse, textOf } from './located.js';
 import { byteSize, choice } from './params.js';
 import { encodeParams } from './user-stage/param-values.js';

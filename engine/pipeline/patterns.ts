@@ -2,8 +2,8 @@ import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { expand } from 'brace-expansion';
 import picomatch from 'picomatch';
-import { UsageError } from '../../lib/errors.js';
-import { formatCount } from '../../lib/units.js';
+import { UsageError } from '../../lib/messages/errors.js';
+import { formatCount } from '../../lib/messages/units.js';
 
 /** The syntax of `files`: braces, globs and `!pattern`. */
 

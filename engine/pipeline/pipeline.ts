@@ -1,6 +1,6 @@
-import { UsageError } from '../../lib/errors.js';
-import { shownPath } from '../../lib/paths.js';
-import { suggest } from '../../lib/suggest.js';
+import { UsageError } from '../../lib/messages/errors.js';
+import { shownPath } from '../../lib/messages/paths.js';
+import { suggest } from '../../lib/messages/suggest.js';
 import { type Kind, schemas } from '../../schemas/kinds.js';
 import type { StageSpec } from '../task/spec.js';
 import { type Catalogue, StageLoader } from './catalogue.js';

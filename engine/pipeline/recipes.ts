@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { suggest } from '../../lib/suggest.js';
+import { suggest } from '../../lib/messages/suggest.js';
 
 // This file runs from dist/engine/pipeline.
 const RECIPES = fileURLToPath(new URL('../../../pipelines', import.meta.url));

@@ -1,4 +1,4 @@
-import { suggest } from '../../lib/suggest.js';
+import { suggest } from '../../lib/messages/suggest.js';
 import { entriesOf, type Lack, type Located, type Origin, refuse, textOf } from './located.js';
 
 /** `${name}` or `${name.field}`. `$${` stands for a plain `${`. */

@@ -1,6 +1,6 @@
 import type { RecordBatch } from 'apache-arrow';
-import { memoised } from '../../lib/collections.js';
-import { isUrl } from '../../lib/paths.js';
+import { memoised } from '../../lib/algorithms/collections.js';
+import { isUrl } from '../../lib/messages/paths.js';
 import type { Cost, Forecast, ForecastContext } from '../pipeline/forecast.js';
 import { FileLink, StageLink } from '../pipeline/links.js';
 import type { StageNode } from '../pipeline/pipeline.js';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { isAbsolute, relative } from 'node:path';
-import { isUrl } from '../../lib/paths.js';
+import { isUrl } from '../../lib/messages/paths.js';
 import { FileLink, isLink, replaceAll, StageLink } from '../pipeline/links.js';
 import type { StageNode } from '../pipeline/pipeline.js';
 import type { Definition, ManifestInput, SourceFile } from '../store/manifest.js';

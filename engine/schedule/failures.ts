@@ -1,4 +1,4 @@
-import { DataError, UsageError, UserError } from '../../lib/errors.js';
+import { DataError, UsageError, UserError } from '../../lib/messages/errors.js';
 import type { TaskFailure } from '../task/spec.js';
 
 /** Work that was given up because something else failed, or because the run was stopped. */

@@ -1,7 +1,7 @@
-import { DataError } from '../../lib/errors.js';
-import { sha256 } from '../../lib/hashing.js';
-import { isUrl, shownPath } from '../../lib/paths.js';
-import { publicUrl } from '../../lib/secrets.js';
+import { sha256 } from '../../lib/algorithms/hashing.js';
+import { DataError } from '../../lib/messages/errors.js';
+import { isUrl, shownPath } from '../../lib/messages/paths.js';
+import { publicUrl } from '../../lib/messages/secrets.js';
 import { isFile } from '../pipeline/recipes.js';
 import type { Fingerprints } from '../store/fingerprints.js';
 import type { FileRef, Source } from '../task/values.js';

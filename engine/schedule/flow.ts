@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
-import { groupBy, sum } from '../../lib/collections.js';
-import { isUrl } from '../../lib/paths.js';
+import { groupBy, sum } from '../../lib/algorithms/collections.js';
+import { isUrl } from '../../lib/messages/paths.js';
 import type { StageNode } from '../pipeline/pipeline.js';
 import type { AnyPhase, CallOptions, Flow, Outputs, RunInfo } from '../pipeline/stage.js';
 import type { Fingerprints } from '../store/fingerprints.js';

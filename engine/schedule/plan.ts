@@ -1,6 +1,6 @@
-import { sum } from '../../lib/collections.js';
-import { withoutSecrets } from '../../lib/secrets.js';
-import { plural } from '../../lib/units.js';
+import { sum } from '../../lib/algorithms/collections.js';
+import { withoutSecrets } from '../../lib/messages/secrets.js';
+import { plural } from '../../lib/messages/units.js';
 import { changesSince } from '../lineage/changes.js';
 import { readList } from '../store/documents.js';
 import { lastFinished, variantOf } from '../store/history.js';

@@ -1,4 +1,4 @@
-import { withoutSecrets } from '../../lib/secrets.js';
+import { withoutSecrets } from '../../lib/messages/secrets.js';
 import type { PipelineRequest } from '../pipeline/pipeline.js';
 import { type History, type PipelinePlace, type RecordedStage, type RunRecord, shortRunId } from '../store/history.js';
 

@@ -1,5 +1,5 @@
-import { allEnded } from '../../lib/collections.js';
-import { shownPath } from '../../lib/paths.js';
+import { allEnded } from '../../lib/algorithms/collections.js';
+import { shownPath } from '../../lib/messages/paths.js';
 import type { Store } from '../store/store.js';
 import { filesIn } from '../task/key.js';
 import type { Placement } from '../task/spec.js';

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
-import { DataError } from '../../lib/errors.js';
-import { shownPath } from '../../lib/paths.js';
+import { DataError } from '../../lib/messages/errors.js';
+import { shownPath } from '../../lib/messages/paths.js';
 import type { Executor } from '../executors/executor.js';
 import type { Pipeline, StageNode } from '../pipeline/pipeline.js';
 import { recipeNameOf } from '../pipeline/recipes.js';

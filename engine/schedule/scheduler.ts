@@ -1,6 +1,6 @@
-import { forEachInWaves } from '../../lib/collections.js';
-import { yieldToEventLoop } from '../../lib/event-loop.js';
-import { isUrl } from '../../lib/paths.js';
+import { forEachInWaves } from '../../lib/algorithms/collections.js';
+import { isUrl } from '../../lib/messages/paths.js';
+import { yieldToEventLoop } from '../../lib/system/event-loop.js';
 import type { TaskRecord } from '../store/record.js';
 import { keyOf } from '../task/key.js';
 import { inputBytes } from '../task/size.js';

@@ -1,4 +1,4 @@
-import { allEnded, sum } from '../../lib/collections.js';
+import { allEnded, sum } from '../../lib/algorithms/collections.js';
 import type { Scatter } from '../task/engine-phases.js';
 import type { Shard } from '../task/values.js';
 

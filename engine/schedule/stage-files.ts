@@ -1,6 +1,6 @@
-import { allEnded } from '../../lib/collections.js';
-import { yieldToEventLoop } from '../../lib/event-loop.js';
-import { isUrl } from '../../lib/paths.js';
+import { allEnded } from '../../lib/algorithms/collections.js';
+import { isUrl } from '../../lib/messages/paths.js';
+import { yieldToEventLoop } from '../../lib/system/event-loop.js';
 import { FileLink } from '../pipeline/links.js';
 import type { StageNode } from '../pipeline/pipeline.js';
 import type { Fingerprints } from '../store/fingerprints.js';

@@ -1,5 +1,5 @@
-import { allEnded } from '../../lib/collections.js';
-import { DataError, UserError } from '../../lib/errors.js';
+import { allEnded } from '../../lib/algorithms/collections.js';
+import { DataError, UserError } from '../../lib/messages/errors.js';
 import { isLink, replaceAll, StageLink } from '../pipeline/links.js';
 import { refuse } from '../pipeline/located.js';
 import type { StageNode } from '../pipeline/pipeline.js';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { memoised, sum } from '../../lib/collections.js';
-import { sha256 } from '../../lib/hashing.js';
+import { memoised, sum } from '../../lib/algorithms/collections.js';
+import { sha256 } from '../../lib/algorithms/hashing.js';
 import { readIndex, readList, writeIndex } from '../store/documents.js';
 import type { History } from '../store/history.js';
 import {

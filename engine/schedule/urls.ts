@@ -1,8 +1,8 @@
 import PQueue from 'p-queue';
-import { memoised } from '../../lib/collections.js';
-import { DataError } from '../../lib/errors.js';
-import { sha256 } from '../../lib/hashing.js';
+import { memoised } from '../../lib/algorithms/collections.js';
+import { sha256 } from '../../lib/algorithms/hashing.js';
 import { askInTurn } from '../../lib/io/download-limit.js';
+import { DataError } from '../../lib/messages/errors.js';
 import { readIndex, writeIndex } from '../store/documents.js';
 import type { Store } from '../store/store.js';
 import type { Source } from '../task/values.js';

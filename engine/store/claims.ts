@@ -1,7 +1,7 @@
 import { mkdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { errorCode } from './atomic.js';
+import { errorCode } from '../../lib/messages/system-errors.js';
 import { isLive } from './live-runs.js';
 import type { Store } from './store.js';
 

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { DataError } from '../../lib/errors.js';
-import { sha256 } from '../../lib/hashing.js';
-import { shownPath } from '../../lib/paths.js';
-import { parseIfWhole, readIfPresent } from './atomic.js';
+import { sha256 } from '../../lib/algorithms/hashing.js';
+import { parseIfWhole, readIfPresent } from '../../lib/io/optional-files.js';
+import { DataError } from '../../lib/messages/errors.js';
+import { shownPath } from '../../lib/messages/paths.js';
 import type { Store } from './store.js';
 
 /** The store's JSON that cannot always be made again. Each file is checked against a hash before it is believed. */

@@ -1,10 +1,10 @@
 import { appendFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { DataError } from '../../lib/errors.js';
-import { yieldToEventLoop } from '../../lib/event-loop.js';
-import { sha256InSteps } from '../../lib/hashing.js';
-import { shownPath } from '../../lib/paths.js';
-import { readIfPresent } from './atomic.js';
+import { sha256InSteps } from '../../lib/algorithms/hashing.js';
+import { readIfPresent } from '../../lib/io/optional-files.js';
+import { DataError } from '../../lib/messages/errors.js';
+import { shownPath } from '../../lib/messages/paths.js';
+import { yieldToEventLoop } from '../../lib/system/event-loop.js';
 import type { Store } from './store.js';
 
 /** Changes whenever the file does. The change time catches an edit that puts the modification time back. */

@@ -1,13 +1,14 @@
 import { existsSync, linkSync, lstatSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Schema } from 'apache-arrow';
+import { groupBy } from '../../lib/algorithms/collections.js';
+import { sha256, sha256OfFile } from '../../lib/algorithms/hashing.js';
 import { batchFromRows } from '../../lib/arrow/batches.js';
-import { groupBy } from '../../lib/collections.js';
 import { encodeParquet } from '../../lib/formats/parquet.js';
-import { sha256, sha256OfFile } from '../../lib/hashing.js';
+import { parseIfWhole, readIfPresent } from '../../lib/io/optional-files.js';
+import { errorCode } from '../../lib/messages/system-errors.js';
 import { digestOf } from '../task/key.js';
 import type { Result } from '../task/values.js';
-import { errorCode, parseIfWhole, readIfPresent } from './atomic.js';
 import { pathsMatching, removeIfEmpty } from './ownership/in-store.js';
 import type { StoredFile } from './record.js';
 import type { Store } from './store.js';

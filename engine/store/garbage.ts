@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { sum } from '../../lib/collections.js';
+import { sum } from '../../lib/algorithms/collections.js';
 import { DamagedDocument, documentPath, readList } from './documents.js';
 import { laidOutIn, removeFolder } from './folder.js';
 import { FORMAT_1_RUN } from './format-1.js';

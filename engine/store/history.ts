@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
-import { sha256, sha256OfFile } from '../../lib/hashing.js';
+import { sha256, sha256OfFile } from '../../lib/algorithms/hashing.js';
 import { isFile } from '../pipeline/recipes.js';
 import { readChecked, withChecksum } from './documents.js';
 import { ownPaths, pathsMatching } from './ownership/in-store.js';

@@ -1,8 +1,8 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { basename } from 'node:path';
-import { messageOf } from '../../lib/errors.js';
+import { sha256OfFile } from '../../lib/algorithms/hashing.js';
 import { secondOpinion } from '../../lib/formats/second-reader.js';
-import { sha256OfFile } from '../../lib/hashing.js';
+import { messageOf } from '../../lib/messages/errors.js';
 
 export interface Inspection {
   readonly problem?: string;

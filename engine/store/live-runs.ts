@@ -2,7 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
-import { errorCode, parseIfWhole, readIfPresent } from './atomic.js';
+import { parseIfWhole, readIfPresent } from '../../lib/io/optional-files.js';
+import { errorCode } from '../../lib/messages/system-errors.js';
 import { ownPaths } from './ownership/in-store.js';
 import type { Store } from './store.js';
 

@@ -12,14 +12,15 @@ import {
   rmSync,
   statSync,
   utimesSync,
-  writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { DataError, UsageError } from '../../lib/errors.js';
-import { sha256, sha256OfFile } from '../../lib/hashing.js';
-import { shownPath } from '../../lib/paths.js';
+import { sha256, sha256OfFile } from '../../lib/algorithms/hashing.js';
+import { publish, syncToDisk, writeAtomically } from '../../lib/io/atomic.js';
+import { parseIfWhole, readIfPresent } from '../../lib/io/optional-files.js';
+import { DataError, UsageError } from '../../lib/messages/errors.js';
+import { shownPath } from '../../lib/messages/paths.js';
+import { errorCode } from '../../lib/messages/system-errors.js';
 import type { FileRef, Shard } from '../task/values.js';
-import { errorCode, parseIfWhole, publish, readIfPresent, syncToDisk } from './atomic.js';
 import { checkVacant, removeOwnFolder, repairAdvice } from './ownership/in-store.js';
 import type { StoredFile, TaskRecord } from './record.js';
 
@@ -77,8 +78,7 @@ export class Store {
   markFormat(): void {
     const draft = join(this.root, `.store.json.${this.runId}`);
     mkdirSync(this.root, { recursive: true });
-    writeFileSync(draft, `${JSON.stringify({ format: STORE_FORMAT })}\n`, { flush: true });
-    publish(draft, this.#marker);
+    writeAtomically(this.#marker, `${JSON.stringify({ format: STORE_FORMAT })}\n`, { flush: true }, draft);
   }
 
   get isReadOnly(): boolean {
@@ -173,9 +173,7 @@ export class Store {
       this.#unwritten.set(path, text);
       return;
     }
-    const temporary = this.temporaryPath();
-    writeFileSync(temporary, text, options);
-    publish(temporary, path);
+    writeAtomically(path, text, options, this.temporaryPath());
   }
 
   putBytes(item: Stored, bytes: Uint8Array): void {
@@ -185,9 +183,7 @@ export class Store {
       utimesSync(path, new Date(), new Date());
       return;
     }
-    const temporary = this.temporaryPath();
-    writeFileSync(temporary, bytes, { mode: READ_ONLY, flush: true });
-    publish(temporary, path);
+    writeAtomically(path, bytes, { mode: READ_ONLY, flush: true }, this.temporaryPath());
   }
 
   /** Moves a finished temporary file into the store. */

@@ -1,4 +1,4 @@
-import { sum } from '../../lib/collections.js';
+import { sum } from '../../lib/algorithms/collections.js';
 import type { Input } from '../task/values.js';
 import type { Totals } from './manifest.js';
 import { addCount, type TaskRecord } from './record.js';

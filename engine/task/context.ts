@@ -1,12 +1,12 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import type { RecordBatch } from 'apache-arrow';
+import { sha256 } from '../../lib/algorithms/hashing.js';
 import { sizeInMemory } from '../../lib/arrow/size.js';
 import { concatBatches } from '../../lib/arrow/take.js';
-import { DataError } from '../../lib/errors.js';
 import { decodeParquet, encodeParquet, fromIpc, toIpc } from '../../lib/formats/parquet.js';
-import { sha256 } from '../../lib/hashing.js';
-import { RELEASE } from '../../lib/release.js';
-import { withoutSecrets } from '../../lib/secrets.js';
+import { DataError } from '../../lib/messages/errors.js';
+import { withoutSecrets } from '../../lib/messages/secrets.js';
+import { RELEASE } from '../../lib/system/release.js';
 import type { Task } from '../pipeline/stage.js';
 import { checkUnchanged } from '../store/fingerprints.js';
 import { addCount, type Counts, type StoredFile, type TaskRecord } from '../store/record.js';

@@ -1,10 +1,10 @@
 import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import type { RecordBatch } from 'apache-arrow';
+import { sortedOrder } from '../../lib/algorithms/sorting.js';
 import { withoutColumns } from '../../lib/arrow/batches.js';
 import { hasColumn, numberColumn } from '../../lib/arrow/columns.js';
 import { takeRows } from '../../lib/arrow/take.js';
-import { sortedOrder } from '../../lib/sorting.js';
 import type { Task } from '../pipeline/stage.js';
 import type { StageSpec } from './spec.js';
 import type { Source } from './values.js';

@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { parseIfWhole, readIfPresent } from '../store/atomic.js';
+import { parseIfWhole, readIfPresent } from '../../lib/io/optional-files.js';
 import type { Shard } from './values.js';
 
 /** The shards that earlier attempts at a source task committed, so that a huge file is not encoded again from zero. */

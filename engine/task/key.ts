@@ -1,5 +1,5 @@
-import { sha256 } from '../../lib/hashing.js';
-import { withoutSecrets } from '../../lib/secrets.js';
+import { sha256 } from '../../lib/algorithms/hashing.js';
+import { withoutSecrets } from '../../lib/messages/secrets.js';
 import type { Work } from './spec.js';
 import type { FileRef, Json, Shard, Source } from './values.js';
 

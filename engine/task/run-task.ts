@@ -1,9 +1,9 @@
 import { type RecordBatch, Uint32 } from 'apache-arrow';
 import { withColumn } from '../../lib/arrow/batches.js';
 import { concatBatches } from '../../lib/arrow/take.js';
-import { Crash, DataError, messageOf, UsageError } from '../../lib/errors.js';
+import { Crash, DataError, messageOf, UsageError } from '../../lib/messages/errors.js';
+import { systemMessage } from '../../lib/messages/system-errors.js';
 import type { AnyPhase, Stage } from '../pipeline/stage.js';
-import { systemMessage } from '../store/atomic.js';
 import { checkUnchanged } from '../store/fingerprints.js';
 import { LostObject, Store } from '../store/store.js';
 import { TaskContext, type TaskServices } from './context.js';

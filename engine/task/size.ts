@@ -1,4 +1,4 @@
-import { sum } from '../../lib/collections.js';
+import { sum } from '../../lib/algorithms/collections.js';
 import type { Work } from './spec.js';
 
 /** How much a task reads: its shards' `bytes` in memory, or their `size` on disk. It is unknown for a URL. */

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readIfPresent } from '../store/atomic.js';
+import { readIfPresent } from '../../lib/io/optional-files.js';
 
 /** A task's folder of checkpoints, which may outlive the version of the stage that began it. */
 

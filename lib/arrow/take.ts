@@ -1,5 +1,5 @@
 import { type Data, DataType, Field, makeData, makeVector, type RecordBatch, vectorFromArray } from 'apache-arrow';
-import { DataError } from '../errors.js';
+import { DataError } from '../messages/errors.js';
 import { batchFromData } from './batches.js';
 import type { NumberArray } from './columns.js';
 

@@ -1,10 +1,10 @@
-import { DataError } from '../errors.js';
 import { readBytes } from '../io/bytes.js';
 import { Damage } from '../io/damage.js';
 import { decompress } from '../io/decompress.js';
+import { DataError } from '../messages/errors.js';
+import { formatCount } from '../messages/units.js';
 import { NgramModel } from '../text/ngram/model.js';
 import { ABSENT, SPACE, WordTable } from '../text/tokenizer/word-table.js';
-import { formatCount } from '../units.js';
 import { DATA_LINE, END_LINE, END_WORD, START_WORD, sectionLine, UNKNOWN_WORD } from './arpa.js';
 import { damageAt, type Line, readLines } from './text-lines.js';
 

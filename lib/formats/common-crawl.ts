@@ -1,8 +1,8 @@
-import { DataError } from '../errors.js';
+import { Random } from '../algorithms/random.js';
 import { readBytes } from '../io/bytes.js';
 import { Damage } from '../io/damage.js';
 import { decompress } from '../io/decompress.js';
-import { Random } from '../random.js';
+import { DataError } from '../messages/errors.js';
 import { readLines } from './text-lines.js';
 
 /** Common Crawl's layout: each crawl lists its WET files in `wet.paths.gz`, one a line, relative to the site's root. */

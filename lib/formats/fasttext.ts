@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import { DataError } from '../errors.js';
-import { KernelMemory } from '../kernel.js';
+import { KernelMemory } from '../kernels/memory.js';
+import { DataError } from '../messages/errors.js';
 
 /**
  * fastText's classifiers, plain (`.bin`) or quantised (`.ftz`), in versions 11 and 12 of its format.

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { isUrl } from '../paths.js';
+import { isUrl } from '../messages/paths.js';
 
 /** What the name of a file says of it. */
 

@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, fsyncSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { z } from 'zod';
-import { DataError } from '../errors.js';
+import { DataError } from '../messages/errors.js';
 
 /**
  * Hugging Face's format for tensors: the length of a JSON header, the header, then little-endian values.

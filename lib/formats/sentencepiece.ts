@@ -1,5 +1,5 @@
 import { PbfReader } from 'pbf';
-import { DataError } from '../errors.js';
+import { DataError } from '../messages/errors.js';
 import { type Description, describeUnigram } from '../text/tokenizer/description.js';
 import { type ScoredPiece, WORD_MARK } from '../text/tokenizer/unigram.js';
 

@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
-import { DataError, messageOf } from '../errors.js';
-import { isUrl } from '../paths.js';
+import { DataError, messageOf } from '../messages/errors.js';
+import { isUrl } from '../messages/paths.js';
 import type { Chunks } from './byte-reader.js';
 import { type DownloadOptions, download } from './http.js';
 

@@ -1,4 +1,4 @@
-import { DataError } from '../errors.js';
+import { DataError } from '../messages/errors.js';
 
 /**
  * A fault in a file's own bytes, which `on-error: skip` may pass over, unlike a failed download or disk.

@@ -1,6 +1,6 @@
 import PQueue from 'p-queue';
-import { memoised } from '../collections.js';
-import { isUrl } from '../paths.js';
+import { memoised } from '../algorithms/collections.js';
+import { isUrl } from '../messages/paths.js';
 import { serviceAt } from './services.js';
 
 /** How many requests a host may have from us at once. */

@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import { STATUS_CODES } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Dispatcher } from 'undici';
-import { memoised } from '../collections.js';
-import { DataError, messageOf } from '../errors.js';
-import { publicUrl } from '../secrets.js';
+import { memoised } from '../algorithms/collections.js';
+import { DataError, messageOf } from '../messages/errors.js';
+import { publicUrl } from '../messages/secrets.js';
 import { agentOptions, basicCredentials, type ProxyServer, proxyFor } from './proxy.js';
 import { serviceAt, userAgent } from './services.js';
 

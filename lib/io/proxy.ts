@@ -1,7 +1,7 @@
 import { BlockList, isIP } from 'node:net';
 import { unescape as percentDecoded } from 'node:querystring';
 import type { ProxyAgent } from 'undici';
-import { DataError } from '../errors.js';
+import { DataError } from '../messages/errors.js';
 
 /** Which proxy a request goes through, by the variables that curl reads. */
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { DataError } from '../errors.js';
-import { publicUrl } from '../secrets.js';
+import { DataError } from '../messages/errors.js';
+import { publicUrl } from '../messages/secrets.js';
 import { causeOf, discard, extentOf, follow, header, type RequestOptions, type Response, statusText } from './http.js';
 
 export interface RemoteVersion {

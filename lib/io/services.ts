@@ -1,4 +1,4 @@
-import { RELEASE } from '../release.js';
+import { RELEASE } from '../system/release.js';
 
 /** What the public servers of corpora ask of their clients. */
 

@@ -1,7 +1,7 @@
 import { ReadableStream } from 'node:stream/web';
 import { crc32 } from 'node:zlib';
 import xz from 'xz-decompress';
-import { messageOf } from '../errors.js';
+import { messageOf } from '../messages/errors.js';
 import type { ByteReader } from './byte-reader.js';
 import { corrupt, truncated, unsupported } from './damage.js';
 

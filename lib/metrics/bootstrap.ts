@@ -1,4 +1,4 @@
-import { Random } from '../random.js';
+import { Random } from '../algorithms/random.js';
 import { percent, type Tallies } from './metrics.js';
 
 /** Percentile bootstrap intervals at 95%. A model scores the mean over datasets of the mean of its runs on each. */

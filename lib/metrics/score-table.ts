@@ -1,9 +1,9 @@
 import type { RecordBatch } from 'apache-arrow';
 import { scores } from '../../schemas/evaluation.js';
+import { groupBy } from '../algorithms/collections.js';
+import { sha256 } from '../algorithms/hashing.js';
 import { batchFromRows } from '../arrow/batches.js';
-import { groupBy } from '../collections.js';
-import { UsageError } from '../errors.js';
-import { sha256 } from '../hashing.js';
+import { UsageError } from '../messages/errors.js';
 import { compare, estimate, mean, type Resampling } from './bootstrap.js';
 import { type Metric, metricsOf, type Tallies, tally } from './metrics.js';
 import { inSplit, type Predicted } from './predictions.js';

@@ -1,6 +1,6 @@
-import { sum } from '../collections.js';
+import { sum } from '../algorithms/collections.js';
+import type { Random } from '../algorithms/random.js';
 import { sizeOf } from '../formats/safetensors.js';
-import type { Random } from '../random.js';
 
 /** RoBERTa's shape and first weights, under the names that transformers gives them. */
 

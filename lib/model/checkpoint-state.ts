@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { z } from 'zod';
-import { DataError } from '../errors.js';
-import { sha256 } from '../hashing.js';
-import { shownPath } from '../paths.js';
+import { sha256 } from '../algorithms/hashing.js';
+import { DataError } from '../messages/errors.js';
+import { shownPath } from '../messages/paths.js';
 
 /** A checkpoint's `state.json`: the trainer's own state, the hash of each file that it needs, and a hash of both. */
 

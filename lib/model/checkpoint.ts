@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { z } from 'zod';
-import { DataError } from '../errors.js';
+import { sha256OfFile } from '../algorithms/hashing.js';
 import { openSafetensors, type StoredTensor, writeSafetensors } from '../formats/safetensors.js';
-import { sha256OfFile } from '../hashing.js';
-import { shownPath } from '../paths.js';
+import { DataError } from '../messages/errors.js';
+import { shownPath } from '../messages/paths.js';
 import type { Weights } from './architecture.js';
 import { readState, writeState } from './checkpoint-state.js';
 import { asTensors, readTensors } from './folder.js';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { z } from 'zod';
-import { DataError, messageOf } from '../errors.js';
+import { DataError, messageOf } from '../messages/errors.js';
 import type { Vocabulary } from '../text/masking.js';
 import type { EncoderConfig } from './architecture.js';
 

@@ -1,6 +1,6 @@
 import { Tokenizer as LibraryTokenizer } from '@huggingface/tokenizers';
 import { z } from 'zod';
-import { DataError, UsageError } from '../errors.js';
+import { DataError, UsageError } from '../messages/errors.js';
 import { loadTokenizer } from '../text/tokenizer/index.js';
 import { type EncoderConfig, languageModelShapes, OUTPUT_BIAS, windowOf } from './architecture.js';
 import { readJson } from './config-file.js';

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { DataError } from '../errors.js';
 import { openSafetensors, type StoredTensor, writeSafetensors } from '../formats/safetensors.js';
+import { DataError } from '../messages/errors.js';
 import { loadTokenizer, type TokenizerFile } from '../text/tokenizer/index.js';
 import { type EncoderConfig, type Shapes, type Weights, windowOf } from './architecture.js';
 import { configJson, type Family, readConfig } from './config-file.js';

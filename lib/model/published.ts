@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { DataError } from '../errors.js';
 import { openSafetensors, type StoredTensor } from '../formats/safetensors.js';
+import { DataError } from '../messages/errors.js';
 import { loadTokenizer, type TokenizerFile } from '../text/tokenizer/index.js';
 import { encoderShapes, languageModelShapes, OUTPUT_BIAS, WORD_TABLE } from './architecture.js';
 import { type NamedFile, readConfig, readJson } from './config-file.js';

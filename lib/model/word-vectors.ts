@@ -1,4 +1,4 @@
-import { memoised, sum } from '../collections.js';
+import { memoised, sum } from '../algorithms/collections.js';
 import { loadTokenizer } from '../text/tokenizer/index.js';
 import { encoderShapes, windowOf } from './architecture.js';
 import { encoderInputs, hiddenStates } from './encoder.js';

@@ -1,4 +1,4 @@
-import type { Random } from '../random.js';
+import type { Random } from '../algorithms/random.js';
 
 /**
  * RoBERTa's masks, after fairseq's MaskTokensDataset: 15% of the units, rounded at random, of which 80% become

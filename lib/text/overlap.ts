@@ -1,4 +1,4 @@
-import { memoised } from '../collections.js';
+import { memoised } from '../algorithms/collections.js';
 import { hashOf, Letters, RunHashes } from './letters.js';
 import { lineEnd } from './lines.js';
 

@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
+import { Random } from '../algorithms/random.js';
 import { rowOf, stringAt, type TextColumn } from '../arrow/columns.js';
-import { Random } from '../random.js';
 
 function drawOf(random: Random): number {
   return (random.uint32() * 2 ** 21 + (random.uint32() >>> 11)) / 2 ** 53;

@@ -1,5 +1,5 @@
+import { mix32 } from '../algorithms/random.js';
 import { NumberBuilder } from '../arrow/builders.js';
-import { mix32 } from '../random.js';
 
 /**
  * Words for comparing texts, as 64-bit hashes made straight from UTF-8 bytes. A word is a run of letters and digits,

@@ -3,12 +3,12 @@ import type { Cost } from '../../engine/pipeline/forecast.js';
 import { choice } from '../../engine/pipeline/params.js';
 import type { Flow, GatherPhase, Outputs } from '../../engine/pipeline/stage.js';
 import type { FileRef, Result } from '../../engine/task/values.js';
-import { allEnded } from '../../lib/collections.js';
-import { DataError } from '../../lib/errors.js';
+import { allEnded } from '../../lib/algorithms/collections.js';
+import { DataError } from '../../lib/messages/errors.js';
 import type { TaskName } from '../../lib/metrics/metrics.js';
 import type { ScoresBySplit } from '../../lib/metrics/score-table.js';
 import type { Hyperparameters } from '../../lib/model/tasks/trainer.js';
-import { clip, runtimeParams } from '../runtime-params.js';
+import { clip, runtimeParams } from '../model/runtime-params.js';
 import { type Diverged, type RunSummary, survey } from './phases.js';
 
 /**

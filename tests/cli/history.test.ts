@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { read } from '../../dist/index.js';
+import { read } from '../../dist/api/index.js';
 import { objectOf, ran } from '../support/corpus.js';
 import { jsonLines } from '../support/prose.js';
 import { filesUnder, json, MODEL_STAGES, SMALL_STAGES, smallProject } from '../support/small.js';

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import glob from 'fast-glob';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { Random } from '../../lib/random.js';
+import { Random } from '../../lib/algorithms/random.js';
 import { CrawlServer } from '../support/crawl-server.js';
 import { Project } from '../support/project.js';
 import { wetFile, wetRecord } from '../support/wet.js';

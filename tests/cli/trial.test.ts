@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { read } from '../../dist/index.js';
+import { read } from '../../dist/api/index.js';
 import { crawlFiles, USER_FILES } from '../support/corpus.js';
 import { Project } from '../support/project.js';
 

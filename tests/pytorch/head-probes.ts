@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { Random } from '../../lib/algorithms/random.js';
 import { readConllu } from '../../lib/formats/datasets/conllu.js';
 import { DatasetFile } from '../../lib/formats/datasets/dataset-file.js';
 import { MODEL_FILES, openModel } from '../../lib/model/folder.js';
@@ -11,7 +12,6 @@ import { drawWeights, headWeights, labelSet } from '../../lib/model/tasks/networ
 import { recurrentNetwork } from '../../lib/model/tasks/recurrent.js';
 import { transformer } from '../../lib/model/tasks/transformer.js';
 import { shuffledUpdates, trainingGraph, updateFeeds } from '../../lib/model/tasks/updates.js';
-import { Random } from '../../lib/random.js';
 import { lossAndGradients } from '../lib/model/probes.js';
 import { TREEBANK } from '../support/datasets.js';
 import { inChunks } from '../support/reading.js';

@@ -1,12 +1,12 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { Random } from '../../lib/algorithms/random.js';
 import { configOf, initialWeights } from '../../lib/model/architecture.js';
 import { fill, sum } from '../../lib/model/graph/ops.js';
 import { recordProgram } from '../../lib/model/graph/program.js';
 import { feedsOf, layoutOf } from '../../lib/model/pretraining/feeds.js';
 import { maskedLanguageProgram } from '../../lib/model/pretraining/objective.js';
 import { startRuntime } from '../../lib/model/runtimes/start.js';
-import { Random } from '../../lib/random.js';
 import { dropoutSession, lossAndGradients } from '../lib/model/probes.js';
 import { assertNear, assertSameGradients } from '../support/near.js';
 import { failureOf } from '../support/reading.js';

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import glob from 'fast-glob';
 import PQueue from 'p-queue';
 import * as assert from 'uvu/assert';
-import { sha256, sha256OfFile } from '../../lib/hashing.js';
+import { sha256, sha256OfFile } from '../../lib/algorithms/hashing.js';
 import { CrawlServer } from '../support/crawl-server.js';
 import { Project, ROOT } from '../support/project.js';
 import { built, folderOf, type Release } from './releases.js';

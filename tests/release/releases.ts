@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { cacheFolder } from '../../lib/cache-folder.js';
+import { cacheFolder } from '../../lib/system/cache-folder.js';
 import { ROOT } from '../support/project.js';
 
 export interface Release {

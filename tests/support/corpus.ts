@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Random } from '../../lib/random.js';
+import { Random } from '../../lib/algorithms/random.js';
 import type { Project } from './project.js';
 import { wetFile } from './wet.js';
 
@@ -28,7 +28,7 @@ export function crawlFiles(files: number, pagesEach: number) {
 
 /** A user's stage that drops pages under `min` bytes. It loads faster than a language detector. */
 export const LENGTH_FILTER = `
-import { filterDocuments, z } from '${new URL('../../dist/index.js', import.meta.url)}';
+import { filterDocuments, z } from '${new URL('../../dist/api/index.js', import.meta.url)}';
 export default {
   name: 'length-filter',
   params: z.strictObject({ min: z.number().default(200) }),

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { gzipSync } from 'node:zlib';
-import { sha256 } from '../../lib/hashing.js';
+import { sha256 } from '../../lib/algorithms/hashing.js';
 
 // A proxy in the developer's environment cannot reach this machine's loopback. Child processes inherit this.
 process.env.no_proxy = '127.0.0.1';

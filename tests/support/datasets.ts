@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Random } from '../../lib/algorithms/random.js';
 import { configOf, encoderShapes, randomWeights } from '../../lib/model/architecture.js';
 import { asTensors, writeModel } from '../../lib/model/folder.js';
-import { Random } from '../../lib/random.js';
 import { Project, ROOT } from './project.js';
 import { fileOf, trainedJson } from './tokenizers.js';
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { Random } from '../../lib/random.js';
+import { Random } from '../../lib/algorithms/random.js';
 import { ROOT } from './project.js';
 
 /** A third party's copy of lid.176.ftz. */

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import * as assert from 'uvu/assert';
-import { Random } from '../../lib/random.js';
+import { Random } from '../../lib/algorithms/random.js';
 import { CORPUS_STAGES, crawlFiles, USER_FILES } from './corpus.js';
 import { Project } from './project.js';
 

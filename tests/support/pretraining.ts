@@ -1,5 +1,4 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import glob from 'fast-glob';
 import { miniatureModel, TREEBANK } from './datasets.js';
 import { Project } from './project.js';
@@ -12,7 +11,7 @@ export async function pretrainingProject(settings: object = {}, others: object =
     {
       published: { use: 'pretrained', path: folder },
       text: { use: 'read', files: 'text.txt' },
-      tokens: { use: 'tokenize', from: 'text', tokenizer: join(folder, 'tokenizer.json') },
+      tokens: { use: 'tokenize', from: 'text', tokenizer: 'published' },
       packed: { use: 'pack', from: 'tokens', length: 40, validation: 0.2 },
       masked: { use: 'mask', from: 'packed', unit: 'subword', rate: 0.3 },
       shards: { use: 'shard', from: 'masked' },

@@ -1,4 +1,4 @@
-import { Random } from '../../lib/random.js';
+import { Random } from '../../lib/algorithms/random.js';
 
 const STEMS = 'march parl chant jou trouv aim écout regard dans travaill mont pass arriv cherch pens tourn'.split(' ');
 const ENDINGS = 'e es ons ez ent ait aient erons é ée'.split(' ');

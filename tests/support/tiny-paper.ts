@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { Random } from '../../lib/random.js';
+import { Random } from '../../lib/algorithms/random.js';
 import { entityColumns, pairTable, TREEBANK } from './datasets.js';
 import { jsonLines } from './prose.js';
 import { wetFile } from './wet.js';

@@ -1,6 +1,6 @@
 import { PbfWriter } from 'pbf';
+import { sha256 } from '../../lib/algorithms/hashing.js';
 import { TextBuilder } from '../../lib/arrow/builders.js';
-import { sha256 } from '../../lib/hashing.js';
 import { describeUnigram } from '../../lib/text/tokenizer/description.js';
 import { countSampledWords } from '../../lib/text/tokenizer/training/sample.js';
 import { trainUnigram } from '../../lib/text/tokenizer/training/train.js';

@@ -1,4 +1,4 @@
-import { Random } from '../../../lib/random.js';
+import { Random } from '../../../lib/algorithms/random.js';
 import { ENGLISH_SPLITTING, FRENCH_SPLITTING } from '../../../lib/text/quality/splitting.js';
 import { WordSplitter } from '../../../lib/text/quality/tokens.js';
 import { atLeast, atMost, frenchStages, pipeline, python, type Row } from '../harness.js';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { sum } from '../../../lib/collections.js';
+import { sum } from '../../../lib/algorithms/collections.js';
 import { atMost, data, frenchStages, pipeline, type Row, same } from '../harness.js';
 
 /** The corpus stages against crawl/expected.json, which comes from an independent implementation in Python. */

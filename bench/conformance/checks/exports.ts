@@ -1,4 +1,4 @@
-import { sha256 } from '../../../lib/hashing.js';
+import { sha256 } from '../../../lib/algorithms/hashing.js';
 import { data, pipeline, python, type Row, same } from '../harness.js';
 
 /** Other tools must find in our exports the rows that `affinage cat` prints. */

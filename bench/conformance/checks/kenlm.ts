@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { sum } from '../../../lib/collections.js';
+import { sum } from '../../../lib/algorithms/collections.js';
 import { readScorer } from '../../../lib/text/ngram/perplexity.js';
 import { loadTokenizer, type TokenizerFile } from '../../../lib/text/tokenizer/index.js';
 import { columnOf } from '../../../tests/support/tokenizers.js';

@@ -1,4 +1,4 @@
-import { sha256 } from '../../../lib/hashing.js';
+import { sha256 } from '../../../lib/algorithms/hashing.js';
 import { data, pipeline, python, type Row, same } from '../harness.js';
 
 /** `read` against pyarrow, on Parquet files of several writers, codecs and encodings. */

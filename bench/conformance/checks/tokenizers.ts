@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { formatCount } from '../../../lib/units.js';
+import { formatCount } from '../../../lib/messages/units.js';
 import { splitFrenchText } from '../corpus.js';
 import { atMost, data, frenchStages, pipeline, project, python, type Row } from '../harness.js';
 

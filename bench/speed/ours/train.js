@@ -1,4 +1,4 @@
-import { sum } from '../../../dist/lib/collections.js';
+import { sum } from '../../../dist/lib/algorithms/collections.js';
 import { languageModelShapes } from '../../../dist/lib/model/architecture.js';
 import { openModel } from '../../../dist/lib/model/folder.js';
 import { feedsOf, layoutOf } from '../../../dist/lib/model/pretraining/feeds.js';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { sum } from '../../../lib/collections.js';
+import { sum } from '../../../lib/algorithms/collections.js';
 import { readTokenizer } from '../../../lib/text/tokenizer/index.js';
 import { emptyFolder, type Row, type Run, timePython } from '../harness.js';
 import { linesOf, readingStage, writeLines } from '../inputs.js';

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { sum } from '../../../lib/collections.js';
+import { sum } from '../../../lib/algorithms/collections.js';
 import { data, peerProgram } from '../../conformance/harness.js';
 import { type Row, type Run, timeCommand } from '../harness.js';
 import { writeLines } from '../inputs.js';

@@ -11,8 +11,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, join } from 'node:path';
-import { withoutSecrets } from '../../../lib/secrets.js';
-import { parseIfWhole, readIfPresent } from '../../store/atomic.js';
+import { parseIfWhole, readIfPresent } from '../../../lib/io/optional-files.js';
+import { withoutSecrets } from '../../../lib/messages/secrets.js';
 import { ownPaths, removeOwnFolder } from '../../store/ownership/in-store.js';
 import type { Store } from '../../store/store.js';
 import type { TaskEvent, TaskOutcome, TaskSpec } from '../../task/spec.js';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../../lib/collections.js';
+import { groupBy } from '../../../lib/algorithms/collections.js';
 import { inputBytes } from '../../task/size.js';
 import type { TaskSpec } from '../../task/spec.js';
 

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { DataError, messageOf, UsageError } from '../../../lib/errors.js';
+import { DataError, messageOf, UsageError } from '../../../lib/messages/errors.js';
 import type { Resources } from '../../task/spec.js';
 import { SCRIPT_FILE } from './array.js';
 

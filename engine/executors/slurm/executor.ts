@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
-import { sum } from '../../../lib/collections.js';
-import { messageOf, UsageError } from '../../../lib/errors.js';
+import { sum } from '../../../lib/algorithms/collections.js';
+import { messageOf, UsageError } from '../../../lib/messages/errors.js';
 import type { Store } from '../../store/store.js';
 import type { TaskEvent, TaskFailure, TaskOutcome, TaskSpec } from '../../task/spec.js';
 import type { Executor } from '../executor.js';

@@ -1,5 +1,5 @@
 import { hostname } from 'node:os';
-import { withoutSecrets } from '../../../lib/secrets.js';
+import { withoutSecrets } from '../../../lib/messages/secrets.js';
 import { announce, newRunId } from '../../store/live-runs.js';
 import { Store } from '../../store/store.js';
 import { LocalExecutor } from '../local.js';

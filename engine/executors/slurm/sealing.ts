@@ -1,6 +1,6 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
-import { DataError } from '../../../lib/errors.js';
-import { withoutSecrets } from '../../../lib/secrets.js';
+import { DataError } from '../../../lib/messages/errors.js';
+import { withoutSecrets } from '../../../lib/messages/secrets.js';
 
 /**
  * Tasks that hold credentials reach their jobs encrypted, and the key travels in sbatch's environment. The credentials

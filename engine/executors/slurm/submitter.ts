@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { HUB_VARIABLES } from '../../../lib/io/hub.js';
 import { PROXY_VARIABLES } from '../../../lib/io/proxy.js';
 import { CONTACT_VARIABLE } from '../../../lib/io/services.js';
-import { HUB_VARIABLES } from '../../../lib/model/hub.js';
 import type { Store } from '../../store/store.js';
 import type { TaskSpec } from '../../task/spec.js';
 import { JobArray } from './array.js';

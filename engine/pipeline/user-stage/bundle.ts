@@ -1,12 +1,12 @@
-import { randomUUID } from 'node:crypto';
-import { mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { type BuildFailure, build, type Plugin } from 'esbuild';
-import { cacheFolder } from '../../../lib/cache-folder.js';
-import { UsageError } from '../../../lib/errors.js';
-import { sha256 } from '../../../lib/hashing.js';
-import { shownPath } from '../../../lib/paths.js';
+import { sha256 } from '../../../lib/algorithms/hashing.js';
+import { writeAtomically } from '../../../lib/io/atomic.js';
+import { UsageError } from '../../../lib/messages/errors.js';
+import { shownPath } from '../../../lib/messages/paths.js';
+import { cacheFolder } from '../../../lib/system/cache-folder.js';
 import { isFile } from '../recipes.js';
 import {
   AFFINAGE,
@@ -29,7 +29,7 @@ export interface Bundle {
   readonly imports?: string;
 }
 
-const INDEX = fileURLToPath(new URL('../../../index.js', import.meta.url));
+const INDEX = fileURLToPath(new URL('../../../api/index.js', import.meta.url));
 
 /** Each file gets its own `__source`, so that it still finds what lies beside it. */
 const OWN_PLACE = {
@@ -102,14 +102,12 @@ function fromGraph(graph: ImportGraph, bundled: Set<string>): Plugin {
 }
 
 /** The URL of a module with this text: a file named by its hash or, where none can be written, the text itself. */
-function publish(text: string, folder: string): string {
+function moduleUrlOf(text: string, folder: string): string {
   const path = join(folder, `${sha256(text)}.mjs`);
   try {
     if (!isFile(path) || readFileSync(path, 'utf8') !== text) {
-      const partial = `${path}.${randomUUID()}`;
       mkdirSync(folder, { recursive: true });
-      writeFileSync(partial, text, { mode: 0o600 });
-      renameSync(partial, path);
+      writeAtomically(path, text, { mode: 0o600 });
     }
     return pathToFileURL(path).href;
   } catch {
@@ -148,7 +146,7 @@ export async function bundleStage(file: string): Promise<Bundle> {
     .map(([path, { sha256, stamp }]) => [path, { sha256, stamp }]);
   const text = `${outputFiles[0].text}export const __unbundled = ${JSON.stringify(Object.fromEntries(unbundled))};\n`;
   return {
-    url: publish(text, join(cacheFolder(), 'stages')),
+    url: moduleUrlOf(text, join(cacheFolder(), 'stages')),
     code: (graph.get(entry) as SourceFile).sha256,
     imports: digestOfImports(entry, graph),
   };

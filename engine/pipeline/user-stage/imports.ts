@@ -3,7 +3,7 @@ import { createRequire, isBuiltin } from 'node:module';
 import { basename, extname, isAbsolute, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type BuildOptions, build, type Loader, type Location, type Plugin } from 'esbuild';
-import { sha256 } from '../../../lib/hashing.js';
+import { sha256 } from '../../../lib/algorithms/hashing.js';
 import { isFile } from '../recipes.js';
 import { type Fingerprint, stampOf } from './unchanged.js';
 

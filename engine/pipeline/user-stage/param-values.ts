@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { z } from 'zod';
-import { UsageError } from '../../../lib/errors.js';
-import { sha256 } from '../../../lib/hashing.js';
+import { sha256 } from '../../../lib/algorithms/hashing.js';
+import { UsageError } from '../../../lib/messages/errors.js';
 import { Reference } from '../params.js';
 
 /**

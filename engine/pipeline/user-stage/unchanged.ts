@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
-import { DataError } from '../../../lib/errors.js';
-import { sha256OfFile } from '../../../lib/hashing.js';
-import { shownPath } from '../../../lib/paths.js';
+import { sha256OfFile } from '../../../lib/algorithms/hashing.js';
+import { DataError } from '../../../lib/messages/errors.js';
+import { shownPath } from '../../../lib/messages/paths.js';
 
 /** Node loads installed packages from where they lie, so each worker checks that they are still what was hashed. */
 

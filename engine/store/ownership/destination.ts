@@ -1,11 +1,12 @@
 import { accessSync, constants, lstatSync, rmSync, type Stats } from 'node:fs';
 import { basename, join } from 'node:path';
 import { z } from 'zod';
-import { groupBy, memoised } from '../../../lib/collections.js';
-import { DataError } from '../../../lib/errors.js';
-import { sha256OfFile } from '../../../lib/hashing.js';
-import { shownPath } from '../../../lib/paths.js';
-import { errorCode, parseIfWhole, readIfPresent } from '../atomic.js';
+import { groupBy, memoised } from '../../../lib/algorithms/collections.js';
+import { sha256OfFile } from '../../../lib/algorithms/hashing.js';
+import { parseIfWhole, readIfPresent } from '../../../lib/io/optional-files.js';
+import { DataError } from '../../../lib/messages/errors.js';
+import { shownPath } from '../../../lib/messages/paths.js';
+import { errorCode } from '../../../lib/messages/system-errors.js';
 import { stampOf } from '../fingerprints.js';
 import { type Draft, draftPath, inFolder, removeDrafts, renameIfPresent, writeWhole } from './drafts.js';
 import { type Owner, ownerSchema } from './owners.js';

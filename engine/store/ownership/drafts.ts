@@ -12,9 +12,9 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { DataError, messageOf } from '../../../lib/errors.js';
-import { shownPath } from '../../../lib/paths.js';
-import { errorCode } from '../atomic.js';
+import { DataError, messageOf } from '../../../lib/messages/errors.js';
+import { shownPath } from '../../../lib/messages/paths.js';
+import { errorCode } from '../../../lib/messages/system-errors.js';
 
 /**
  * A file in a user's folder is first written as a draft, under a hidden name that no glob of data files matches.

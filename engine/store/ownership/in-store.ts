@@ -1,8 +1,8 @@
 import { lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { UsageError } from '../../../lib/errors.js';
-import { shownPath } from '../../../lib/paths.js';
-import { errorCode } from '../atomic.js';
+import { UsageError } from '../../../lib/messages/errors.js';
+import { shownPath } from '../../../lib/messages/paths.js';
+import { errorCode } from '../../../lib/messages/system-errors.js';
 
 /** What affinage wrote in a store. Anything under another name is a user's, and is never read, replaced or removed. */
 

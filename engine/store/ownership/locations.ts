@@ -1,7 +1,7 @@
 import { readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
-import { UsageError } from '../../../lib/errors.js';
-import { errorCode } from '../atomic.js';
+import { UsageError } from '../../../lib/messages/errors.js';
+import { errorCode } from '../../../lib/messages/system-errors.js';
 
 /** Where a path really leads. */
 

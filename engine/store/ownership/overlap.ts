@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { isUrl, shownPath } from '../../../lib/paths.js';
+import { isUrl, shownPath } from '../../../lib/messages/paths.js';
 import { FileLink } from '../../pipeline/links.js';
 import { refuse } from '../../pipeline/located.js';
 import type { Pipeline, StageNode } from '../../pipeline/pipeline.js';

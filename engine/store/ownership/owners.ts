@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, relative, resolve } from 'node:path';
 import { z } from 'zod';
-import { sha256OfFile } from '../../../lib/hashing.js';
+import { sha256OfFile } from '../../../lib/algorithms/hashing.js';
 import { realPath } from './locations.js';
 
 /** Which pipeline a destination belongs to. */

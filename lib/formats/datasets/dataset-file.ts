@@ -1,6 +1,6 @@
-import { DataError } from '../../errors.js';
 import { type Chunks, parseStream } from '../../io/byte-reader.js';
 import { Damage } from '../../io/damage.js';
+import { DataError } from '../../messages/errors.js';
 import type { Tally } from '../documents.js';
 import type { CsvRow } from '../records/csv.js';
 import { type FileRecord, type RecordFile, type RecordOptions, readRecords, recordFormatOf } from '../records.js';

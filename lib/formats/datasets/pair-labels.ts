@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import { suggest } from '../../suggest.js';
+import { suggest } from '../../messages/suggest.js';
 import type { DatasetFile } from './dataset-file.js';
 
 /** Turns the labels of pairs into class names, and refuses those that would make a wrong or a stray class. */

@@ -1,4 +1,4 @@
-import { sum } from '../../collections.js';
+import { sum } from '../../algorithms/collections.js';
 import type { CsvRow } from '../records/csv.js';
 import { isRow } from '../records/record.js';
 import { type DatasetFile, sampled } from './dataset-file.js';

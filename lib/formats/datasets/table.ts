@@ -1,4 +1,4 @@
-import { groupBy } from '../../collections.js';
+import { groupBy } from '../../algorithms/collections.js';
 import { type DatasetFile, type Line, sampled } from './dataset-file.js';
 
 /**

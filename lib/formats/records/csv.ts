@@ -1,5 +1,5 @@
 import { type CsvError, type Options, Parser } from 'csv-parse';
-import { groupBy } from '../../collections.js';
+import { groupBy } from '../../algorithms/collections.js';
 import { type ByteReader, type Chunks, parseStream } from '../../io/byte-reader.js';
 import { Damage } from '../../io/damage.js';
 import { MOST_RECORD_BYTES, RECORD_LIMIT } from '../documents.js';

@@ -1,5 +1,5 @@
-import { messageOf } from '../../errors.js';
 import { type ByteReader, type Chunks, parseStream } from '../../io/byte-reader.js';
+import { messageOf } from '../../messages/errors.js';
 import { damageAt, isBlank, type Line, linesFrom, placeOf } from '../text-lines.js';
 import { valuesFrom } from './json-values.js';
 import { type FileRecord, isRow, type ReaderOptions, type RecordRuns } from './record.js';

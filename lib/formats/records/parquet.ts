@@ -13,9 +13,9 @@ import {
 } from 'hyparquet';
 import { parquetHeader } from 'hyparquet/src/column.js';
 import { compressors as portableCompressors } from 'hyparquet-compressors';
-import { DataError, messageOf } from '../../errors.js';
 import { Damage } from '../../io/damage.js';
 import { HEAD_BYTES, refuseForeign } from '../../io/foreign.js';
+import { DataError, messageOf } from '../../messages/errors.js';
 import { TIME_PARSERS, takeOverDecimals } from './parquet-values.js';
 import type { FileRecord, ReaderOptions, RecordRuns, Row } from './record.js';
 

@@ -1,4 +1,4 @@
-import { memoised } from '../../collections.js';
+import { memoised } from '../../algorithms/collections.js';
 import { gatherRows } from './ops.js';
 import { node, type Shape, type Tensor } from './tensor.js';
 

@@ -1,7 +1,7 @@
 import type { RecordBatch } from 'apache-arrow';
+import { sum } from '../../algorithms/collections.js';
+import { Random } from '../../algorithms/random.js';
 import { listColumn, rowOf, textColumn } from '../../arrow/columns.js';
-import { sum } from '../../collections.js';
-import { Random } from '../../random.js';
 import { drawMasks, type MaskSettings, type Vocabulary } from '../../text/masking.js';
 
 /** The masked sequences that a run trains on, with one shard in memory at a time. */

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
-import { sum } from '../../collections.js';
+import { sum } from '../../algorithms/collections.js';
+import { sha256 } from '../../algorithms/hashing.js';
 import { decodeParquet } from '../../formats/parquet.js';
-import { sha256 } from '../../hashing.js';
 import { type LazyShard, trainingExamples } from './examples.js';
 import type { Reply, ShardFile, ThreadData } from './feeder.js';
 import { feedsOf } from './feeds.js';

@@ -1,6 +1,6 @@
 import { on } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { DataError } from '../../errors.js';
+import { DataError } from '../../messages/errors.js';
 import type { Corpus, LazyShard } from './examples.js';
 import type { Layout, MaskedFeed } from './feeds.js';
 

@@ -1,4 +1,4 @@
-import { sum } from '../../collections.js';
+import { sum } from '../../algorithms/collections.js';
 import type { Example } from './examples.js';
 
 /** Lays examples out as the inputs of the masked language model. */

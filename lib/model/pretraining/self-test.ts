@@ -1,5 +1,5 @@
-import { DataError } from '../../errors.js';
-import { Random } from '../../random.js';
+import { Random } from '../../algorithms/random.js';
+import { DataError } from '../../messages/errors.js';
 import { configOf, initialWeights } from '../architecture.js';
 import type { RuntimeOptions } from '../runtimes/options.js';
 import type { Hardware } from '../runtimes/runtime.js';

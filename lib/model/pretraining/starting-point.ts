@@ -1,7 +1,7 @@
-import { UsageError } from '../../errors.js';
-import { Random } from '../../random.js';
+import { Random } from '../../algorithms/random.js';
+import { UsageError } from '../../messages/errors.js';
+import { formatCount } from '../../messages/units.js';
 import { loadTokenizer, type TokenizerFile } from '../../text/tokenizer/index.js';
-import { formatCount } from '../../units.js';
 import {
   configOf,
   type EncoderConfig,

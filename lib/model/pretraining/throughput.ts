@@ -1,4 +1,4 @@
-import { formatCount } from '../../units.js';
+import { formatCount } from '../../messages/units.js';
 import type { EncoderConfig } from '../architecture.js';
 import { pretrainingFlops } from '../flops.js';
 import type { Precision } from '../graph/program.js';

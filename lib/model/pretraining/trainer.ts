@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { UsageError } from '../../errors.js';
-import { shownPath } from '../../paths.js';
-import { formatCount, plural } from '../../units.js';
+import { UsageError } from '../../messages/errors.js';
+import { shownPath } from '../../messages/paths.js';
+import { formatCount, plural } from '../../messages/units.js';
 import { countParameters, type EncoderConfig, type Weights } from '../architecture.js';
 import { Checkpoints, isFinite32 } from '../checkpoint.js';
 import { Divergence } from '../divergence.js';

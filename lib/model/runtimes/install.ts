@@ -1,7 +1,8 @@
 import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
+import { writeAtomically } from '../../io/atomic.js';
 
 /** What both runtimes need in order to install themselves under the cache folder. */
 
@@ -60,8 +61,7 @@ export async function installOnce<Installation>(installer: Installer<Installatio
     const byAnother = installer.find();
     if (byAnother) return byAnother;
     const installation = await installer.install();
-    writeFileSync(`${record}.partial`, JSON.stringify(installation));
-    renameSync(`${record}.partial`, record);
+    writeAtomically(record, JSON.stringify(installation));
     return installation;
   } finally {
     await release();

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { Random } from '../../random.js';
+import { Random } from '../../algorithms/random.js';
 import type { Weights } from '../architecture.js';
 import type { Program } from '../graph/program.js';
 import { ANY, countValues } from '../graph/tensor.js';

@@ -1,4 +1,4 @@
-import { callInChild } from '../../process/call.js';
+import { callInChild } from '../../system/call.js';
 import type { Report } from './install.js';
 import type { RuntimeOptions } from './options.js';
 import { findPython } from './pytorch/setup.js';

@@ -1,7 +1,7 @@
+import { Random } from '../../algorithms/random.js';
 import type { DatasetRow, Labels, Sentence } from '../../formats/datasets/sentence.js';
+import { plural } from '../../messages/units.js';
 import type { TaskName } from '../../metrics/metrics.js';
-import { Random } from '../../random.js';
-import { plural } from '../../units.js';
 import { encoderShapes, WORD_TABLE } from '../architecture.js';
 import { asTensors, type ModelFiles, openModel, writeModel } from '../folder.js';
 import type { Runtime } from '../runtimes/runtime.js';

@@ -1,11 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import type { RecordBatch } from 'apache-arrow';
 import { z } from 'zod';
+import { Random } from '../../algorithms/random.js';
 import { rowsOf, withoutColumns } from '../../arrow/batches.js';
 import { columnData } from '../../arrow/columns.js';
 import type { DatasetRow, Labels, Sentence } from '../../formats/datasets/sentence.js';
 import { openSafetensors, writeSafetensors } from '../../formats/safetensors.js';
-import { Random } from '../../random.js';
 import { readJson } from '../config-file.js';
 import { asTensors, type ModelFiles, openModel, readTensors } from '../folder.js';
 import type { Runtime } from '../runtimes/runtime.js';

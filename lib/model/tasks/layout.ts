@@ -1,4 +1,4 @@
-import { sum } from '../../collections.js';
+import { sum } from '../../algorithms/collections.js';
 import type { Network } from './network.js';
 import type { Grid } from './packing.js';
 import type { Window } from './subwords.js';

@@ -1,6 +1,6 @@
+import type { Random } from '../../algorithms/random.js';
 import type { Labels } from '../../formats/datasets/sentence.js';
 import { sizeOf } from '../../formats/safetensors.js';
-import type { Random } from '../../random.js';
 import type { Weights } from '../architecture.js';
 import type { Inputs, Scope, WeightSpec } from '../graph/scope.js';
 import type { Tensor } from '../graph/tensor.js';

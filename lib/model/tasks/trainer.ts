@@ -1,7 +1,7 @@
+import { Random } from '../../algorithms/random.js';
 import type { DatasetRow, Labels, Split } from '../../formats/datasets/sentence.js';
 import { DECIDING_METRIC, percent, type TaskName, tally } from '../../metrics/metrics.js';
 import type { Predicted } from '../../metrics/predictions.js';
-import { Random } from '../../random.js';
 import type { Weights } from '../architecture.js';
 import { Divergence } from '../divergence.js';
 import { type AdamSettings, type Precision, recordProgram } from '../graph/program.js';

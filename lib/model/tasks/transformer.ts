@@ -1,4 +1,4 @@
-import { memoised } from '../../collections.js';
+import { memoised } from '../../algorithms/collections.js';
 import type { Sentence } from '../../formats/datasets/sentence.js';
 import type { TaskName } from '../../metrics/metrics.js';
 import { loadTokenizer } from '../../text/tokenizer/index.js';

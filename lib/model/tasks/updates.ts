@@ -1,6 +1,6 @@
-import { sum } from '../../collections.js';
+import { sum } from '../../algorithms/collections.js';
+import type { Random } from '../../algorithms/random.js';
 import type { Labels } from '../../formats/datasets/sentence.js';
-import type { Random } from '../../random.js';
 import { addAll, mul } from '../graph/ops.js';
 import type { GraphSpec } from '../graph/program.js';
 import type { Feed } from '../runtimes/session.js';

@@ -1,4 +1,4 @@
-import type { Random } from '../../random.js';
+import type { Random } from '../../algorithms/random.js';
 import { at, concat, equal, reshape, toFloat } from '../graph/ops.js';
 import type { Inputs, Scope } from '../graph/scope.js';
 import { ANY, type Tensor } from '../graph/tensor.js';

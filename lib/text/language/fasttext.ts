@@ -1,14 +1,14 @@
 import type { TextColumn } from '../../arrow/columns.js';
 import type { FastTextModel } from '../../formats/fasttext.js';
-import { type KernelMemory, Scratch, type Variables } from '../../kernel.js';
-import { dictionary, wordCache } from '../kernel-tables.js';
+import { type KernelMemory, Scratch, type Variables } from '../../kernels/memory.js';
+import { dictionary, wordCache } from '../../kernels/tables.js';
 import { type Detection, type Detector, UNDETECTED } from './detector.js';
 import { type OutputLayer, outputLayer } from './output-layer.js';
 
 /**
  * fastText's prediction (Joulin et al. 2016), on UTF-8 bytes. A text is one line: it always ends with the end token,
  * and an LF inside it is a space. Rows are summed word by word, so probabilities differ in their last bits.
- * kernels/language.ts does the summing, and describes the tables that are laid out here.
+ * lib/kernels/assembly/language.ts does the summing, and describes the tables that are laid out here.
  */
 
 interface Kernel {

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
+import { mix32, Random } from '../../algorithms/random.js';
 import { rowOf, type TextColumn } from '../../arrow/columns.js';
-import { KernelMemory, Scratch } from '../../kernel.js';
-import { mix32, Random } from '../../random.js';
+import { KernelMemory, Scratch } from '../../kernels/memory.js';
 import { WordHashes } from '../words.js';
 
 /**
@@ -28,7 +28,7 @@ interface Kernel {
   findMinima(lows: number, highs: number, ngrams: number, multipliers: number, minima: number, hashes: number): void;
 }
 
-/** kernels/minhash.ts finds this many minima in one pass over the n-grams. */
+/** lib/kernels/assembly/minhash.ts finds this many minima in one pass over the n-grams. */
 const LANES = 16;
 
 class Minima {

@@ -1,4 +1,4 @@
-import { sum } from '../../collections.js';
+import { sum } from '../../algorithms/collections.js';
 
 /** CCNet's buckets (cc_net, perplexity.py): head below the first cut-off, middle below the second, then tail. */
 

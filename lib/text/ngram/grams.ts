@@ -1,4 +1,4 @@
-import { mix32 } from '../../random.js';
+import { mix32 } from '../../algorithms/random.js';
 
 /** Many n-grams of one order, as a column of word ids for each place. */
 export type Grams = readonly Uint32Array[];

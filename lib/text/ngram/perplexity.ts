@@ -1,7 +1,7 @@
 import { ListBuilder } from '../../arrow/builders.js';
 import type { TextColumn } from '../../arrow/columns.js';
-import { DataError } from '../../errors.js';
 import { type Arpa, idOf, readArpa } from '../../formats/arpa-reader.js';
+import { DataError } from '../../messages/errors.js';
 import { isBlank, lineEnd } from '../lines.js';
 import { loadTokenizer, type Tokenizer, type TokenizerFile } from '../tokenizer/index.js';
 import { WORD_MARK } from '../tokenizer/unigram.js';

@@ -1,9 +1,9 @@
 import type { Ragged } from '../../arrow/columns.js';
-import { KernelMemory, Scratch } from '../../kernel.js';
+import { KernelMemory, Scratch } from '../../kernels/memory.js';
 
 /**
  * The n-grams of one order. Like KenLM's probing tables, it knows each by a 64-bit hash, and takes 24 bytes for it.
- * kernels/ngrams.ts does the work, and describes a batch.
+ * lib/kernels/assembly/ngrams.ts does the work, and describes a batch.
  */
 
 export interface Hashing {

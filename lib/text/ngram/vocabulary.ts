@@ -1,7 +1,7 @@
 import { type NumberBuilder, TextBuilder } from '../../arrow/builders.js';
 import type { Arpa } from '../../formats/arpa-reader.js';
-import { KernelMemory, Scratch } from '../../kernel.js';
-import { dictionary, wordCache } from '../kernel-tables.js';
+import { KernelMemory, Scratch } from '../../kernels/memory.js';
+import { dictionary, wordCache } from '../../kernels/tables.js';
 
 interface Kernel {
   indexWords(): void;

@@ -1,4 +1,4 @@
-import { mix32 } from '../../random.js';
+import { mix32 } from '../../algorithms/random.js';
 import { characterCount } from './tokens.js';
 
 /** How much of a text repeats itself. Repeats are the occurrences after the first. */

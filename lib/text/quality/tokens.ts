@@ -1,5 +1,5 @@
+import { memoised } from '../../algorithms/collections.js';
 import { NumberBuilder } from '../../arrow/builders.js';
-import { memoised } from '../../collections.js';
 import { lineEnd } from '../lines.js';
 import { ABSENT, WordTable } from '../tokenizer/word-table.js';
 import { type Splitting, splitStretch } from './splitting.js';

@@ -1,5 +1,5 @@
-import { DataError } from '../../errors.js';
-import { KernelMemory, Scratch, type Variables } from '../../kernel.js';
+import { KernelMemory, Scratch, type Variables } from '../../kernels/memory.js';
+import { DataError } from '../../messages/errors.js';
 import { buildTrie } from './trie.js';
 
 /**
@@ -30,7 +30,7 @@ export class CharacterMap {
     this.#replacements = stored.subarray(trieEnd);
   }
 
-  /** For kernels/unigram/character-map.ts. */
+  /** For lib/kernels/assembly/unigram/character-map.ts. */
   placeIn(memory: KernelMemory): Variables {
     return {
       rules: memory.place(this.#units),

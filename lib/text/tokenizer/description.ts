@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DataError, messageOf } from '../../errors.js';
+import { DataError, messageOf } from '../../messages/errors.js';
 import { CharacterMap } from './character-map.js';
 import { type ScoredPiece, type UnigramModel, WORD_MARK } from './unigram.js';
 

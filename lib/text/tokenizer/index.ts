@@ -1,8 +1,8 @@
 import { readFile, stat } from 'node:fs/promises';
 import { NumberBuilder } from '../../arrow/builders.js';
-import { DataError } from '../../errors.js';
 import { isSentencePieceModel, readSentencePieceModel } from '../../formats/sentencepiece.js';
-import { formatBytes } from '../../units.js';
+import { DataError } from '../../messages/errors.js';
+import { formatBytes } from '../../messages/units.js';
 import type { Vocabulary } from '../masking.js';
 import { type Description, parseDescription, piecesOf, specialIdsOf, unigramModelOf } from './description.js';
 import { type Encoder, libraryEncoder } from './library.js';

@@ -1,5 +1,5 @@
 import type { NumberBuilder } from '../../arrow/builders.js';
-import { DataError, messageOf } from '../../errors.js';
+import { DataError, messageOf } from '../../messages/errors.js';
 import { type Description, specialIdsOf } from './description.js';
 
 /** Every other kind of tokenizer, such as RoBERTa's byte-level BPE, goes through the models of Hugging Face's JavaScript library. */

@@ -1,5 +1,5 @@
 import * as library from '@huggingface/tokenizers';
-import { DataError } from '../../errors.js';
+import { DataError } from '../../messages/errors.js';
 import { CharacterMap } from './character-map.js';
 import type { Step } from './description.js';
 import { BYTE_LEVEL_ALPHABET } from './word-starts.js';

@@ -4,7 +4,7 @@ import { NumberBuilder } from '../../arrow/builders.js';
  * A double-array trie over bytes, in the layout of darts-clone, in which SentencePiece stores its character maps.
  * A node is known by its base, and its child for a byte is the unit at `base ^ byte`. A unit holds that byte, whether
  * a key ends there, and how far its own base lies. The value of a key is in the unit at its node's base.
- * kernels/unigram/trie.ts reads it.
+ * lib/kernels/assembly/unigram/trie.ts reads it.
  */
 
 const IS_VALUE = 1 << 31;

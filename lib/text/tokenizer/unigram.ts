@@ -1,6 +1,6 @@
 import type { NumberBuilder } from '../../arrow/builders.js';
-import { KernelMemory, Scratch } from '../../kernel.js';
-import { wordCache } from '../kernel-tables.js';
+import { KernelMemory, Scratch } from '../../kernels/memory.js';
+import { wordCache } from '../../kernels/tables.js';
 import type { CharacterMap } from './character-map.js';
 import { checkStretch } from './library.js';
 import { buildTrie } from './trie.js';
@@ -9,7 +9,7 @@ import { buildTrie } from './trie.js';
  * Unigram tokenization (Kudo, 2018), as SentencePiece and Hugging Face tokenizers do it: normalise, put ▁ before each
  * word, and take its likeliest pieces. An unknown character costs 10 more than the rarest piece, and a run of them is
  * one <unk>. No piece spans two words, so each word is worked out once and then found in a cache.
- * kernels/unigram.ts does the work.
+ * lib/kernels/assembly/unigram.ts does the work.
  */
 
 export const WORD_MARK = '▁';

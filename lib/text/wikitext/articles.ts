@@ -1,8 +1,8 @@
-import { DataError } from '../../errors.js';
 import type { SourceDocument, Tally } from '../../formats/documents.js';
-import type { Page, Site } from '../../formats/mediawiki.js';
-import { ARTICLE_NAMESPACE, Namespaces } from '../../formats/mediawiki-namespaces.js';
+import type { Page, Site } from '../../formats/mediawiki/dump.js';
+import { ARTICLE_NAMESPACE, Namespaces } from '../../formats/mediawiki/namespaces.js';
 import { Damage } from '../../io/damage.js';
+import { DataError } from '../../messages/errors.js';
 import { dropTemplates } from './drop.js';
 import { templatesOf } from './languages.js';
 import { type RenderSettings, renderTemplates } from './render.js';

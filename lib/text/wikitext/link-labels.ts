@@ -1,4 +1,4 @@
-import { CATEGORY_NAMESPACE, FILE_NAMESPACE, type Namespaces } from '../../formats/mediawiki-namespaces.js';
+import { CATEGORY_NAMESPACE, FILE_NAMESPACE, type Namespaces } from '../../formats/mediawiki/namespaces.js';
 import { withoutEmphasis } from './emphasis.js';
 import { BOX } from './holes.js';
 import { type LinkRule, prefixOf } from './links.js';

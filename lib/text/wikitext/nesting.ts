@@ -1,4 +1,4 @@
-import { DataError } from '../../errors.js';
+import { DataError } from '../../messages/errors.js';
 
 /** MediaWiki itself expands no deeper. */
 const DEEPEST_NESTING = 100;

@@ -1,5 +1,5 @@
 import { decodeHTMLStrict } from 'entities/decode';
-import type { Namespaces } from '../../formats/mediawiki-namespaces.js';
+import type { Namespaces } from '../../formats/mediawiki/namespaces.js';
 import { HEADING, hasWords, NOT_A_PARAGRAPH } from './blocks.js';
 import { withoutEmphasis } from './emphasis.js';
 import { plainChemistry, plainFormula, superscript } from './formulas.js';

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { SaxesParser } from 'saxes';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { DumpReader } from '../../../lib/formats/mediawiki.js';
+import { DumpReader } from '../../../lib/formats/mediawiki/dump.js';
 import { Damage } from '../../../lib/io/damage.js';
 import { articlesOf } from '../../../lib/text/wikitext/articles.js';
 import { dump, page, revision } from '../../support/dump.js';

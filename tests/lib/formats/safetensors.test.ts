@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { suite } from 'uvu';
 import * as assert from 'uvu/assert';
-import { DataError } from '../../../lib/errors.js';
 import { openSafetensors, writeSafetensors } from '../../../lib/formats/safetensors.js';
+import { DataError } from '../../../lib/messages/errors.js';
 import { Project } from '../../support/project.js';
 
 const test = suite('safetensors');

@@ -4,11 +4,11 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { Random } from '../../../lib/algorithms/random.js';
 import { readBytes } from '../../../lib/io/bytes.js';
 import { findStreamStart } from '../../../lib/io/bzip2.js';
 import { Damage } from '../../../lib/io/damage.js';
 import { decompress } from '../../../lib/io/decompress.js';
-import { Random } from '../../../lib/random.js';
 import { bytesOf, failureOf, inChunks } from '../../support/reading.js';
 
 const fixture = (name: string) => fileURLToPath(new URL(`fixtures/${name}`, import.meta.url));

@@ -1,9 +1,9 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { DataError } from '../../../lib/errors.js';
-import { sha256 } from '../../../lib/hashing.js';
+import { sha256 } from '../../../lib/algorithms/hashing.js';
 import { download } from '../../../lib/io/http.js';
-import { RELEASE } from '../../../lib/release.js';
+import { DataError } from '../../../lib/messages/errors.js';
+import { RELEASE } from '../../../lib/system/release.js';
 import { CrawlServer, type Fault } from '../../support/crawl-server.js';
 import { bytesOf, failureOf } from '../../support/reading.js';
 

@@ -3,8 +3,8 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { DataError } from '../../../lib/errors.js';
 import { remoteVersion } from '../../../lib/io/remote-version.js';
+import { DataError } from '../../../lib/messages/errors.js';
 import { failureOf } from '../../support/reading.js';
 
 process.env.no_proxy = '127.0.0.1';

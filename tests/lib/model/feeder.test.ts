@@ -3,9 +3,9 @@ import { suite } from 'uvu';
 import * as assert from 'uvu/assert';
 // Compiled, since its thread cannot load TypeScript.
 import { Feeder } from '../../../dist/lib/model/pretraining/feeder.js';
+import { sha256 } from '../../../lib/algorithms/hashing.js';
 import { batchFromRows } from '../../../lib/arrow/batches.js';
 import { encodeParquet } from '../../../lib/formats/parquet.js';
-import { sha256 } from '../../../lib/hashing.js';
 import { trainingExamples } from '../../../lib/model/pretraining/examples.js';
 import { feedsOf, layoutOf } from '../../../lib/model/pretraining/feeds.js';
 import { maskedSequences } from '../../../schemas/corpus.js';

@@ -1,3 +1,4 @@
+import { Random } from '../../../lib/algorithms/random.js';
 import {
   type EncoderConfig,
   languageModelShapes,
@@ -14,7 +15,6 @@ import { maskedLanguageProgram, ROBERTA_ADAM } from '../../../lib/model/pretrain
 import type { RuntimeOptions } from '../../../lib/model/runtimes/options.js';
 import type { Runtime } from '../../../lib/model/runtimes/runtime.js';
 import { startRuntime } from '../../../lib/model/runtimes/start.js';
-import { Random } from '../../../lib/random.js';
 
 /** Measurements that need a runtime, so they run in a child process. contract.ts judges them. */
 

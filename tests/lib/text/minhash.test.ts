@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { groupBy } from '../../../lib/algorithms/collections.js';
+import { mix32, Random } from '../../../lib/algorithms/random.js';
 import { TextBuilder } from '../../../lib/arrow/builders.js';
-import { groupBy } from '../../../lib/collections.js';
-import { mix32, Random } from '../../../lib/random.js';
 import { bandKeys } from '../../../lib/text/minhash/bands.js';
 import { contract, isSettled } from '../../../lib/text/minhash/clusters.js';
 

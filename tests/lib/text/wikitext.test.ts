@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { Namespaces } from '../../../lib/formats/mediawiki-namespaces.js';
+import { Namespaces } from '../../../lib/formats/mediawiki/namespaces.js';
 import { dropTemplates } from '../../../lib/text/wikitext/drop.js';
 import { templatesOf } from '../../../lib/text/wikitext/languages.js';
 import { renderTemplates } from '../../../lib/text/wikitext/render.js';

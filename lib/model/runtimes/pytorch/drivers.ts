@@ -1,6 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
-import { Crash, DataError } from '../../../errors.js';
-import { describeEnd, LogTail } from '../../../process/ending.js';
+import { Crash, DataError } from '../../../messages/errors.js';
+import { describeEnd, LogTail } from '../../../system/ending.js';
 import { type MemorySetting, outOfMemory } from '../runtime.js';
 import { type Reply, ReplyParser } from './replies.js';
 

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
-import { DataError } from '../../../errors.js';
-import { plural } from '../../../units.js';
+import { DataError } from '../../../messages/errors.js';
+import { plural } from '../../../messages/units.js';
 import type { Launch } from './drivers.js';
 
 /** How each rank's process is started. Those of other nodes run under srun, which carries their input and output. */

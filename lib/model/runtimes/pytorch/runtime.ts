@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
-import { Crash, DataError } from '../../../errors.js';
-import { plural } from '../../../units.js';
+import { Crash, DataError } from '../../../messages/errors.js';
+import { plural } from '../../../messages/units.js';
 import { coresForModel } from '../cores.js';
 import type { RuntimeOptions } from '../options.js';
 import type { Hardware, MemorySetting, Runtime } from '../runtime.js';

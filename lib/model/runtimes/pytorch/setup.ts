@@ -1,7 +1,7 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { cacheFolder } from '../../../cache-folder.js';
-import { DataError, messageOf } from '../../../errors.js';
+import { DataError, messageOf } from '../../../messages/errors.js';
+import { cacheFolder } from '../../../system/cache-folder.js';
 import { condaPrograms, createCondaEnvironment, execute, installOnce, isOnPath, type Report } from '../install.js';
 import type { RuntimeOptions } from '../options.js';
 

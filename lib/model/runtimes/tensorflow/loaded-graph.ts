@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { DataError } from '../../../errors.js';
+import { DataError } from '../../../messages/errors.js';
 import { bindAttributes } from './attributes.js';
 import { type Edge, type GraphDef, typeOf, type Values } from './graph-def.js';
 import { backend } from './library.js';

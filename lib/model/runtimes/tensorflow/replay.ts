@@ -1,4 +1,4 @@
-import { memoised } from '../../../collections.js';
+import { memoised } from '../../../algorithms/collections.js';
 import type { Graph } from '../../graph/program.js';
 import type { Operation } from '../../graph/tensor.js';
 import { concatenate, type Gradient } from './adam.js';

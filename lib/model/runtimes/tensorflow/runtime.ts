@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { DataError } from '../../../errors.js';
-import { plural } from '../../../units.js';
+import { DataError } from '../../../messages/errors.js';
+import { plural } from '../../../messages/units.js';
 import type { RuntimeOptions } from '../options.js';
 import type { Hardware, MemorySetting, Runtime } from '../runtime.js';
 import { backend } from './library.js';

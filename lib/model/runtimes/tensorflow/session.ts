@@ -1,4 +1,4 @@
-import { DataError, messageOf } from '../../../errors.js';
+import { DataError, messageOf } from '../../../messages/errors.js';
 import type { AdamSettings, Graph, Program } from '../../graph/program.js';
 import { type MemorySetting, outOfMemory } from '../runtime.js';
 import { type Feed, type MicroBatch, type Outputs, Session, type Slot, type UpdateSettings } from '../session.js';

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
-import { cacheFolder } from '../../../cache-folder.js';
-import { DataError, messageOf } from '../../../errors.js';
+import { DataError, messageOf } from '../../../messages/errors.js';
+import { cacheFolder } from '../../../system/cache-folder.js';
 import { condaPrograms, createCondaEnvironment, execute, installOnce, isOnPath, type Report } from '../install.js';
 import type { RuntimeOptions } from '../options.js';
 

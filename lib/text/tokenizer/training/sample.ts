@@ -1,6 +1,6 @@
+import { Random } from '../../../algorithms/random.js';
 import { NumberBuilder, TextBuilder } from '../../../arrow/builders.js';
 import { rowOf, type TextColumn } from '../../../arrow/columns.js';
-import { Random } from '../../../random.js';
 import { lineEnd } from '../../lines.js';
 import { distinctIds } from '../../sampling.js';
 import { WordTable } from '../word-table.js';

@@ -1,5 +1,5 @@
+import { sortedOrder } from '../../../algorithms/sorting.js';
 import { NumberBuilder } from '../../../arrow/builders.js';
-import { sortedOrder } from '../../../sorting.js';
 import type { Spans } from './spans.js';
 
 /**

@@ -1,5 +1,5 @@
+import { sortedOrder } from '../../../algorithms/sorting.js';
 import { ListBuilder, NumberBuilder, TextBuilder } from '../../../arrow/builders.js';
-import { sortedOrder } from '../../../sorting.js';
 import type { CharacterMap } from '../character-map.js';
 import { WORD_MARK } from '../unigram.js';
 import { WordTable } from '../word-table.js';

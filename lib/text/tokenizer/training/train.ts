@@ -1,6 +1,6 @@
-import { DataError } from '../../../errors.js';
-import { sortedOrder } from '../../../sorting.js';
-import { formatCount } from '../../../units.js';
+import { sortedOrder } from '../../../algorithms/sorting.js';
+import { DataError } from '../../../messages/errors.js';
+import { formatCount } from '../../../messages/units.js';
 import { CharacterMap, nfkcCharacterMap } from '../character-map.js';
 import type { UnigramParts } from '../description.js';
 import type { ScoredPiece } from '../unigram.js';

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { suite } from 'uvu';
 import * as assert from 'uvu/assert';
-import { DataError } from '../../../../lib/errors.js';
 import { readBio } from '../../../../lib/formats/datasets/bio.js';
 import { readSpans } from '../../../../lib/formats/datasets/character-spans.js';
 import { readConllu, writeConllu } from '../../../../lib/formats/datasets/conllu.js';
 import { DatasetFile } from '../../../../lib/formats/datasets/dataset-file.js';
 import { readPairs } from '../../../../lib/formats/datasets/pairs.js';
+import { DataError } from '../../../../lib/messages/errors.js';
 import { failureOf, inChunks } from '../../../support/reading.js';
 
 const test = suite('dataset readers');

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { suite } from 'uvu';
 import * as assert from 'uvu/assert';
-import { sum } from '../../../../lib/collections.js';
+import { sum } from '../../../../lib/algorithms/collections.js';
+import { Random } from '../../../../lib/algorithms/random.js';
 import { bestTree } from '../../../../lib/model/tasks/best-tree.js';
 import { viterbi } from '../../../../lib/model/tasks/viterbi.js';
-import { Random } from '../../../../lib/random.js';
 import { allLists, pathScore } from './enumerate.js';
 
 const test = suite('decoders');

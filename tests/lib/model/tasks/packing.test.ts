@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { suite } from 'uvu';
 import * as assert from 'uvu/assert';
-import { sum } from '../../../../lib/collections.js';
+import { sum } from '../../../../lib/algorithms/collections.js';
+import { Random } from '../../../../lib/algorithms/random.js';
 import { labellingLayout, trainingLayout } from '../../../../lib/model/tasks/layout.js';
 import type { Network } from '../../../../lib/model/tasks/network.js';
 import { packedIds, packRows, wordSlots } from '../../../../lib/model/tasks/packing.js';
 import { pairWindow, windowsOf } from '../../../../lib/model/tasks/subwords.js';
-import { Random } from '../../../../lib/random.js';
 
 const test = suite('windows and packing');
 

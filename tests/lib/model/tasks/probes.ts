@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, truncateSync } from 'node:fs';
-import { sum } from '../../../../lib/collections.js';
+import { sum } from '../../../../lib/algorithms/collections.js';
+import { Random } from '../../../../lib/algorithms/random.js';
 import { readConllu } from '../../../../lib/formats/datasets/conllu.js';
 import { DatasetFile } from '../../../../lib/formats/datasets/dataset-file.js';
 import { MODEL_FILES } from '../../../../lib/model/folder.js';
@@ -13,7 +14,6 @@ import { fineTune } from '../../../../lib/model/tasks/fine-tuning.js';
 import { crfTagger } from '../../../../lib/model/tasks/heads/crf.js';
 import { biLstm, biLstmWeights } from '../../../../lib/model/tasks/lstm.js';
 import { drawWeights } from '../../../../lib/model/tasks/network.js';
-import { Random } from '../../../../lib/random.js';
 import { miniatureModel, TREEBANK } from '../../../support/datasets.js';
 import { Project } from '../../../support/project.js';
 import { inChunks } from '../../../support/reading.js';

@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { sum } from '../../../../lib/collections.js';
-import { Random } from '../../../../lib/random.js';
+import { sum } from '../../../../lib/algorithms/collections.js';
+import { Random } from '../../../../lib/algorithms/random.js';
 import { CharacterMap } from '../../../../lib/text/tokenizer/character-map.js';
 import { Lattice } from '../../../../lib/text/tokenizer/training/lattice.js';
 import { countSampledWords, planSample } from '../../../../lib/text/tokenizer/training/sample.js';

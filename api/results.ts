@@ -1,0 +1,133 @@
+import { LAST, lostStages } from '../engine/lineage/runs.js';
+import { Names } from '../engine/pipeline/names.js';
+import type { StageNode } from '../engine/pipeline/pipeline.js';
+import { partFolder } from '../engine/schedule/definition.js';
+import { linkedResult } from '../engine/schedule/inputs.js';
+import { planOf } from '../engine/schedule/plan.js';
+import { isLeftOutOfTrial } from '../engine/schedule/trial.js';
+import type { RecordedStage, RunRecord } from '../engine/store/history.js';
+import { isIntact, readManifest, resultOf, type StoredManifest, shardsIn } from '../engine/store/manifest.js';
+import type { Store } from '../engine/store/store.js';
+import type { Input, Shard } from '../engine/task/values.js';
+import { DataError, UsageError, UserError } from '../lib/messages/errors.js';
+import { suggest } from '../lib/messages/suggest.js';
+import { openPipeline, openRuns, openStore, type PipelineOptions, survey } from './open.js';
+
+/** Opens the result of one stage: today's, which must be up to date, or that of an earlier run. */
+
+export interface Finished {
+  readonly store: Store;
+  readonly name: string;
+  readonly manifest: StoredManifest;
+  /** The sub-folder that `name@part` picked. */
+  readonly folder?: string;
+  /** The run that `--at` picked. */
+  readonly run?: RunRecord;
+}
+
+function refuseSeveral(name: string, names: readonly string[]): void {
+  if (names.length > 1)
+    throw new UsageError(`"${name}" stands for ${names.length} stages. Name one, such as "${names[0]}".`);
+}
+
+export function stagesNamed({ id, stages }: RunRecord, name: string): RecordedStage[] {
+  const names = new Names(stages);
+  const found = names.select(name);
+  if (found.length > 0) return stages.filter((stage) => found.includes(stage.name));
+  const subject = id === LAST ? 'no run has finished a' : `the run ${id} finished no`;
+  throw new UsageError(
+    `${subject} stage "${name}". ${suggest(
+      name,
+      stages.map((stage) => stage.name),
+    )}`,
+  );
+}
+
+function recordedStage(store: Store, file: string, wanted: string, at: string, options: PipelineOptions): Finished {
+  const [name, part] = wanted.split('@');
+  const run = openRuns(store, file, options.set, [name]).select(at, options.set, options.trial, name);
+  const stages = stagesNamed(run, name);
+  refuseSeveral(
+    name,
+    stages.map((stage) => stage.name),
+  );
+  const manifest = readManifest(store, stages[0].manifest);
+  if (part === undefined) return { store, name, manifest, run };
+  const parts = manifest.parts ?? {};
+  if (!Object.hasOwn(parts, part))
+    throw new UsageError(`"${name}" keeps no "${part}". ${suggest(part, Object.keys(parts))}`);
+  return { store, name, manifest, run, folder: parts[part] };
+}
+
+async function currentStage(store: Store, file: string, wanted: string, options: PipelineOptions): Promise<Finished> {
+  const pipeline = await openPipeline(file, options);
+  const [name, part] = wanted.split('@');
+  const targets = pipeline.select([name]);
+  const [node] = targets as [StageNode];
+  refuseSeveral(
+    name,
+    targets.map((target) => target.name),
+  );
+  if (options.trial && isLeftOutOfTrial(node)) throw new UsageError(`a trial exports nothing, so it has no "${name}"`);
+  const parts = Object.keys(node.stage.parts?.(node.params as never) ?? {});
+  if (part !== undefined && !parts.includes(part))
+    throw new UsageError(`"${name}" keeps no "${part}". ${suggest(part, parts)}`);
+  const run = await survey(pipeline, { store, targets });
+  const { manifest } = run.stage(node.name);
+  if (manifest) return { store, name, manifest, folder: partFolder(node, part) };
+  const why = (await planOf(run)).get(node.name)?.why.join('; ');
+  const command = `affinage run ${file} ${name}${options.trial ? ` --trial ${options.trial}` : ''}`;
+  throw new DataError(`stage "${name}" is not up to date (${why}). Run it first: ${command}`);
+}
+
+/** Adds `advice` to an error about today's pipeline, if `openEarlier` shows that an earlier run would serve. */
+export function withAdvice(error: unknown, advice: string, openEarlier: () => unknown): unknown {
+  if (!(error instanceof UserError)) return error;
+  try {
+    if (openEarlier()) error.message += `\n${advice}`;
+  } catch (other) {
+    if (!(other instanceof UserError)) throw other;
+  }
+  return error;
+}
+
+export async function finishedStage(file: string, wanted: string, options: PipelineOptions): Promise<Finished> {
+  const store = await openStore(options, file);
+  if (options.at !== undefined) return recordedStage(store, file, wanted, options.at, options);
+  return currentStage(store, file, wanted, options).catch((error) => {
+    const advice = `The store has "${wanted}" as it last finished. Add --at last to open that.`;
+    throw withAdvice(error, advice, () => isIntact(store, recordedStage(store, file, wanted, LAST, options).manifest));
+  });
+}
+
+export function lostMessage({ id }: RunRecord, lost: readonly string[]): string {
+  const subject = id === LAST ? 'the last results have' : `the run ${id} has`;
+  return `${subject} lost ${lost.map((name) => `"${name}"`).join(', ')}: their rows or files are no longer in the store`;
+}
+
+function checkNotLost({ store, manifest, run }: Finished): void {
+  if (run && !isIntact(store, manifest)) throw new DataError(lostMessage(run, lostStages(store, run)));
+}
+
+/** Its files. Its shards may have been only hashed and counted. */
+export function openResult(finished: Finished): Input {
+  checkNotLost(finished);
+  const { store, manifest, name, folder } = finished;
+  return linkedResult(resultOf(store, manifest, name), folder) as Input;
+}
+
+export function openStoredResult(finished: Finished): Input {
+  const { store, name } = finished;
+  const result = openResult(finished);
+  if (result.shards.every((shard) => store.has(shard))) return result;
+  throw new DataError(`the rows of stage "${name}" are not stored. Run it with --set ${name}.store=true.`);
+}
+
+/** The shards of a stage's rows, or of what it removed. */
+export function readableShards(finished: Finished, rejected = false): readonly Shard[] {
+  if (!rejected) return openStoredResult(finished).shards;
+  const { store, manifest, name } = finished;
+  checkNotLost(finished);
+  if (manifest.definition.keepsRejects) return [...shardsIn(store, manifest.rejects)];
+  throw new UsageError(`stage "${name}" does not keep its rejected rows. Give it "keep-rejected: true" and run it.`);
+}

@@ -1,0 +1,29 @@
+import { randomUUID } from 'node:crypto';
+import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, type WriteFileOptions, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+
+export function syncToDisk(path: string): void {
+  const file = openSync(path, 'r');
+  try {
+    fsyncSync(file);
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** Gives a finished file its name in one step, so that it is whole or absent. */
+export function publish(temporary: string, path: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  renameSync(temporary, path);
+}
+
+/** Writes a file so that a reader finds it whole or as it was. `temporary` must be on the same file system. */
+export function writeAtomically(
+  path: string,
+  content: string | Uint8Array,
+  options: WriteFileOptions = {},
+  temporary = `${path}.${randomUUID()}`,
+): void {
+  writeFileSync(temporary, content, options);
+  publish(temporary, path);
+}

@@ -1,0 +1,109 @@
+import type { PipelineStatus, StageOutline, StageStatus } from '../api/status.js';
+import { StageLink } from '../engine/pipeline/links.js';
+import { groupBy } from '../lib/algorithms/collections.js';
+import { type Line, lineChart, type Point } from './charts.js';
+import type { Html } from './html.js';
+import { headingOf, type ScoreRow } from './score-tables.js';
+import { count, decimal, type Table } from './table.js';
+
+/** Losses and scores against steps. */
+
+export interface Drawing {
+  readonly name: string;
+  readonly svg: Html;
+}
+
+interface LogRow {
+  readonly step: number;
+  readonly loss: number | null;
+  readonly validation_loss: number | null;
+  readonly tokens: number;
+}
+
+function logged(log: readonly LogRow[], field: 'loss' | 'validation_loss'): Point[] {
+  return log.flatMap(({ step, [field]: y }) => (y !== null && Number.isFinite(y) ? [{ x: step, y }] : []));
+}
+
+function level(y: unknown, points: readonly Point[]): Point[] {
+  return typeof y === 'number' ? [0, points[points.length - 1].x].map((x) => ({ x, y })) : [];
+}
+
+function models(status: PipelineStatus): { stage: StageStatus; log: LogRow[] }[] {
+  return status.stages
+    .filter(({ node }) => node.kind === 'model')
+    .map((stage) => ({ stage, log: status.rows<LogRow>(stage) }));
+}
+
+export function lossCurves(status: PipelineStatus): Drawing[] {
+  return models(status).flatMap(({ stage, log }) => {
+    const training = logged(log, 'loss');
+    if (training.length === 0) return [];
+    const lines: Line[] = [
+      { label: 'training', look: 'second', points: training },
+      { label: 'validation', look: 'main', points: logged(log, 'validation_loss') },
+      { label: 'unigram entropy', look: 'reference', points: level(stage.result?.meta['unigram-entropy'], training) },
+    ];
+    return [{ name: `loss-${stage.name}`, svg: lineChart(`${stage.name}: loss`, lines) }];
+  });
+}
+
+export function trainingTable(status: PipelineStatus): Table {
+  const rowOf = (label: string, { step, tokens, loss, validation_loss: validation }: LogRow): Table['rows'][0] => ({
+    label,
+    cells: [count(step), count(tokens), ...[loss, validation, validation && Math.exp(validation)].map(decimal)],
+  });
+  return {
+    name: 'training',
+    title: 'The training logs',
+    note: "Losses are in nats for each masked token. Perplexity is on each model's own validation text and masks.",
+    heading: 'Model',
+    columns: ['Step', 'Tokens', 'Loss', 'Validation loss', 'Perplexity'],
+    rows: models(status).flatMap(({ stage, log }) => log.map((row) => rowOf(stage.name, row))),
+    isFolded: models(status).length > 1,
+  };
+}
+
+/** The checkpoint that some predictions come from, and what else tells their curve from another. */
+function lineageOf(
+  node: StageOutline,
+  status: PipelineStatus,
+): { model: string; step: number; way: string; data: string } {
+  const user = node.from[0]?.kind === 'word-vectors' ? node.from[0] : node;
+  const link = user.links.find((one): one is StageLink => one instanceof StageLink && one.kinds.includes('model'));
+  const last = link && (status.of(link).node.params as { steps?: number }).steps;
+  const data = user.from.map(({ name }) => name).join();
+  return { model: link?.name ?? '', step: Number(link?.part ?? last), way: node.stage.name, data };
+}
+
+/** A curve for each score that was taken at several checkpoints of one model, after that model's perplexity. */
+export function scoreCurves(status: PipelineStatus): Drawing[] {
+  const scored = status.stages.flatMap((stage) => {
+    if (stage.node.kind !== 'scores' || stage.node.from[0]?.kind !== 'predictions') return [];
+    const lineages = stage.node.from.map((node) => lineageOf(node, status));
+    const [{ model, step, way }] = lineages;
+    if (Number.isNaN(step) || lineages.some((other) => other.model !== model || other.step !== step)) return [];
+    const data = [...new Set(lineages.map((one) => one.data))];
+    const rows = status.rows<ScoreRow>(stage).filter(({ split }) => split === 'dev');
+    return rows.map((row) => ({ model, step, way, data, row }));
+  });
+  return [...groupBy(scored, ({ model }) => model)].flatMap(([model, ofModel]) => {
+    const curves = groupBy(ofModel, ({ way, data, row }) => JSON.stringify([way, data, row.metric]));
+    const figures = [...curves.values()].flatMap((scores) => {
+      const byStep = new Map(scores.map(({ step, row }) => [step, { x: step, y: row.value, ...row }]));
+      if (byStep.size < 2) return [];
+      const points = [...byStep.values()].sort((first, second) => first.x - second.x);
+      const [{ way, data, row }] = scores;
+      const subject = `${headingOf(row.metric)} on ${data.length > 1 ? `${data.length} datasets` : data[0]}`;
+      const lines: Line[] = [
+        { label: `${way}, dev, with 95% interval`, look: 'main', points },
+        { label: 'baseline', look: 'reference', points: level(row.baseline, points) },
+      ];
+      return [{ name: `${model}-${way}-${subject}`, svg: lineChart(`${model}: ${subject}`, lines) }];
+    });
+    const losses = logged(status.rows(status.of({ name: model })), 'validation_loss');
+    if (figures.length === 0 || losses.length === 0) return figures;
+    const points = losses.map(({ x, y }) => ({ x, y: Math.exp(y) }));
+    const svg = lineChart(`${model}: perplexity`, [{ label: 'validation', look: 'main', points }]);
+    return [{ name: `${model}-perplexity`, svg }, ...figures];
+  });
+}

@@ -1,0 +1,75 @@
+import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { RecordBatch } from 'apache-arrow';
+import type { StageStatus } from '../api/status.js';
+import type { Store } from '../engine/store/store.js';
+import { readBatch } from '../engine/task/context.js';
+import { digestOf } from '../engine/task/key.js';
+import type { Shard } from '../engine/task/values.js';
+import { sum } from '../lib/algorithms/collections.js';
+import { parseIfWhole, readIfPresent } from '../lib/io/optional-files.js';
+import { formatCount, plural } from '../lib/messages/units.js';
+import { type CorpusProfile, profileOf, spread } from '../lib/metrics/corpus-profile.js';
+
+/** The report reads a bounded sample of each stage's shards, and remembers what it found there. */
+
+const MOST_SHARDS = 32;
+const MOST_BYTES = 100_000_000;
+const JUDGED_DOCUMENTS = 400;
+/** Raise it when the same shards would give another finding. */
+const VERSION = 2;
+const FINDING_NAME = /^[\da-f]{64}\.json$/;
+
+export interface Sample {
+  readonly profile: CorpusProfile;
+  /** The text of the whole stage: exact, or scaled from the shards that were read. */
+  readonly textBytes: number;
+  /** What was read, if that was not everything. */
+  readonly caveat?: string;
+}
+
+function samplesFolder(store: Store): string {
+  return join(store.root, 'reports', 'samples');
+}
+
+/** Examples are never kept, since a filter added later may make them private. Earlier releases kept them. */
+export function forgetExamples(store: Store): void {
+  const folder = samplesFolder(store);
+  for (const name of existsSync(folder) ? readdirSync(folder).filter((name) => FINDING_NAME.test(name)) : []) {
+    const path = join(folder, name);
+    if (parseIfWhole<{ kept?: unknown }>(readIfPresent(path))?.kept) rmSync(path, { force: true });
+  }
+}
+
+async function remembered<Finding>(store: Store, key: unknown, find: () => Promise<Finding>): Promise<Finding> {
+  const path = join(samplesFolder(store), `${digestOf([VERSION, key])}.json`);
+  const known = parseIfWhole<Finding>(readIfPresent(path));
+  if (known) return known;
+  const found = await find();
+  store.writeJson(path, found);
+  return found;
+}
+
+function* batchesOf(store: Store, shards: readonly Shard[]): Generator<RecordBatch> {
+  for (const shard of shards) yield readBatch(store, shard);
+}
+
+/** Nothing, if the stage is unfinished or its rows are not stored. */
+export async function sampleOf({ result }: StageStatus, store: Store): Promise<Sample | undefined> {
+  if (!result) return undefined;
+  const all = result.shards.filter(({ rows }) => rows > 0);
+  const size = sum(all, ({ bytes }) => bytes);
+  const wanted = Math.min(MOST_SHARDS, Math.ceil((MOST_BYTES * all.length) / Math.max(1, size)));
+  const read = spread(all.length, wanted).map((at) => all[at]);
+  if (!read.every((shard) => store.has(shard))) return undefined;
+  const profile = await remembered(store, ['profile', read.map(({ sha256 }) => sha256)], async () => {
+    const detector = await (await import('../lib/text/language/built-in.js')).builtInDetector();
+    return profileOf(batchesOf(store, read), detector, Math.ceil(JUDGED_DOCUMENTS / read.length));
+  });
+  if (read.length === all.length) return { profile, textBytes: profile.textBytes };
+  return {
+    profile,
+    textBytes: Math.round((profile.textBytes * size) / sum(read, ({ bytes }) => bytes)),
+    caveat: `a sample of ${formatCount(read.length)} of ${plural(all.length, 'shard')}`,
+  };
+}

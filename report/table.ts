@@ -1,0 +1,69 @@
+import { formatCount } from '../lib/messages/units.js';
+import type { PublishedRow } from '../lib/metrics/published.js';
+
+/** A table of results, before it is given a format. */
+
+export interface Figure {
+  readonly value: number;
+  readonly text: string;
+  /** A 95% interval. */
+  readonly interval?: readonly [number, number];
+  /** Set on a difference whose interval leaves out 0. */
+  readonly isClear?: boolean;
+}
+
+export type Cell = Figure | string | undefined;
+
+export interface Row {
+  readonly label: string;
+  readonly isPublished?: boolean;
+  readonly cells: readonly Cell[];
+}
+
+export interface Table {
+  /** Names its files. */
+  readonly name: string;
+  readonly title: string;
+  readonly note: string;
+  /** Of the rows' labels. */
+  readonly heading: string;
+  readonly columns: readonly string[];
+  readonly rows: readonly Row[];
+  /** Whether the page shows it only on request. */
+  readonly isFolded?: boolean;
+}
+
+/** In the cell of a stage that is not done. */
+export const PENDING = 'not run';
+
+type Given = number | null | undefined;
+
+export function figure(value: Given, format: (value: number) => string): Figure | undefined {
+  return typeof value === 'number' ? { value, text: format(value) } : undefined;
+}
+
+export function count(value: Given): Figure | undefined {
+  return figure(value, formatCount);
+}
+
+export function decimal(value: Given): Figure | undefined {
+  return figure(value, (number) => number.toFixed(2));
+}
+
+export function signed(value: Given): Figure | undefined {
+  return figure(value, (number) => `${number > 0 ? '+' : ''}${number.toFixed(2)}`);
+}
+
+/** Puts each of the paper's rows under the first of ours that it goes with, or else at the end. */
+export function withPublished(
+  ours: readonly Row[],
+  published: readonly PublishedRow[],
+  goesWith: (label: string, beside: string) => boolean,
+  cellsOf: (values: PublishedRow['values']) => Cell[],
+): Row[] {
+  const under = (row?: Row): Row[] =>
+    published
+      .filter(({ beside }) => ours.find(({ label }) => goesWith(label, beside)) === row)
+      .map(({ label, values }) => ({ label, isPublished: true, cells: cellsOf(values) }));
+  return ours.length === 0 ? [] : [...ours.flatMap((row) => [row, ...under(row)]), ...under(undefined)];
+}

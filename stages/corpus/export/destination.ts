@@ -1,0 +1,167 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type { RunInfo } from '../../../engine/pipeline/stage.js';
+import { Destination, entryAt, type OwnedFile } from '../../../engine/store/ownership/destination.js';
+import { type Owner, otherOwners, ownerFor, pipelineOf } from '../../../engine/store/ownership/owners.js';
+import { sum } from '../../../lib/algorithms/collections.js';
+import { UsageError } from '../../../lib/messages/errors.js';
+import { shownPath } from '../../../lib/messages/paths.js';
+import { formatBytes, formatCount, plural } from '../../../lib/messages/units.js';
+import { filesOfFirstNote } from './first-note.js';
+import { resemblesExport } from './resemblance.js';
+import { extensionOf, PART_NAME, type Style } from './style.js';
+
+/** What an export may replace. All its files are drafted before any is replaced, so a refusal loses nothing. */
+
+export const NOTE_NAME = '.affinage-export';
+const DATA_FILE = /^[^.].*\.(jsonl?|parquet|txt)(\.\w+)?$/i;
+
+/** Where the files of an export to `to` lie, and the name of their note. */
+export function placeOf(to: string, { isOneFile }: Style): { folder: string; note: string } {
+  return isOneFile ? { folder: dirname(to), note: `.${basename(to)}${NOTE_NAME}` } : { folder: to, note: NOTE_NAME };
+}
+
+/** The user's own data files in an export's folder, which a glob would read as part of it. */
+export function otherDataFiles(folder: string, note: string, files: object): string[] {
+  return note === NOTE_NAME ? readdirSync(folder).filter((name) => DATA_FILE.test(name) && !(name in files)) : [];
+}
+
+function rowsIn(files: readonly OwnedFile[]): number {
+  return sum(files, ({ rows = 0 }) => rows);
+}
+
+/** The destination of an export as it stands when this is made. */
+export class ExportDestination extends Destination {
+  readonly #self: Owner;
+  readonly #others: Owner[];
+
+  constructor(
+    private readonly to: string,
+    private readonly style: Style,
+    private readonly run: RunInfo,
+  ) {
+    const { folder, note } = placeOf(to, style);
+    super(folder, note, (found) => (run.isPlan ? [] : filesOfFirstNote(found, run.store)));
+    this.#self = ownerFor(run.pipeline, folder);
+    this.#others = otherOwners(this.owners, this.#self, folder);
+  }
+
+  #shown(name: string): string {
+    return shownPath(join(this.folder, name));
+  }
+
+  /** Throws, unless the user gave `--overwrite`. */
+  #refuse(cause: string, advice: string): void {
+    if (!this.run.overwrites) throw new UsageError(`${cause}. ${advice}, or replace it with --overwrite.`);
+  }
+
+  #refuseForeign(name: string): void {
+    this.#refuse(`${this.#shown(name)} exists, and export did not write it`, 'Move it, change "to"');
+  }
+
+  get #sharing(): string {
+    const pipelines = this.#others.map((owner) => shownPath(pipelineOf(owner, this.folder)));
+    return `${shownPath(this.to)} holds the export of ${pipelines.join(' and ')}`;
+  }
+
+  /** Refuses to replace another pipeline's export, unless each of its files is one that `willStay`. */
+  #checkOwners(willStay: (file: OwnedFile) => boolean): void {
+    if (this.#others.length > 0 && !this.intact.every(willStay))
+      this.#refuse(`${this.#sharing}, and this one differs`, 'Change "to"');
+  }
+
+  #checkUnchanged(names: readonly string[]): void {
+    const [first, ...rest] = names.filter((name) => this.stateOf(name) === 'changed');
+    if (first === undefined) return;
+    const also = rest.length > 0 ? `, as did ${plural(rest.length, 'other file')} there` : '';
+    const owner = this.#others.length > 0 ? `. ${this.#sharing}` : '';
+    this.#refuse(`${this.#shown(first)} changed after export wrote it${also}${owner}`, 'Move it, change "to"');
+  }
+
+  /** What not even `--overwrite` replaces. */
+  #checkKinds(names: readonly string[]): void {
+    if (this.isFromLaterRelease)
+      throw new UsageError(`a later affinage exported ${shownPath(this.to)}. Upgrade, or change "to".`);
+    let nearest = this.folder;
+    while (!existsSync(nearest)) nearest = dirname(nearest);
+    if (!statSync(nearest).isDirectory())
+      throw new UsageError(`${shownPath(nearest)} is a file, where export needs a folder. Move it, or change "to".`);
+    const folder = names.find((name) => entryAt(join(this.folder, name))?.isDirectory());
+    if (folder)
+      throw new UsageError(`${this.#shown(folder)} is a folder, where export needs a file. Move it, or change "to".`);
+  }
+
+  /** Refuses what is sure to be refused, whatever the rows turn out to be. */
+  checkBeforeRun(): void {
+    const { style, folder } = this;
+    const isOfStyle = (name: string): boolean => style.isOneFile || name.endsWith(extensionOf(style));
+    const certain = style.isOneFile ? [basename(this.to)] : [];
+    this.#checkKinds([...certain, ...this.names]);
+    this.#checkUnchanged(this.names);
+    this.#checkOwners(({ name }) => isOfStyle(name));
+    const parts =
+      style.isOneFile || !existsSync(folder) ? [] : readdirSync(folder).filter((name) => PART_NAME.test(name));
+    for (const name of [...certain, ...parts.filter(isOfStyle)])
+      if (this.stateOf(name) === 'foreign' && !resemblesExport(join(folder, name), style)) this.#refuseForeign(name);
+    const isOwner = this.#others.length < this.owners.length;
+    if (this.#others.length > 0 && !isOwner && !this.run.overwrites && this.intact.length > 0)
+      this.run.note(`${this.#sharing}. This export will be refused unless its files are the same.`);
+  }
+
+  /** Refuses what the names of the files already tell, before they are written. */
+  checkNames(names: readonly string[]): void {
+    const wanted = new Set(names);
+    this.#checkKinds(names);
+    this.#checkOwners(({ name }) => wanted.has(name));
+  }
+
+  #checkFiles(files: readonly OwnedFile[]): void {
+    const hashes = new Map(files.map(({ name, sha256 }) => [name, sha256]));
+    this.#checkKinds([...hashes.keys(), ...this.names]);
+    const inPlace = new Set(files.filter((file) => this.holds(file)).map(({ name }) => name));
+    this.#checkUnchanged(this.names.filter((name) => !inPlace.has(name)));
+    this.#checkOwners(({ name, sha256 }) => hashes.get(name) === sha256);
+    for (const { name } of files) if (!inPlace.has(name) && this.stateOf(name) === 'foreign') this.#refuseForeign(name);
+    const rows = rowsIn(this.intact);
+    if (rows > 0 && rowsIn(files) === 0) {
+      const cause = `${shownPath(this.to)} holds ${plural(rows, 'row')}, and the new export is empty`;
+      this.#refuse(cause, 'Look for the stage that dropped every row');
+    }
+  }
+
+  #tellShrinkage(before: readonly OwnedFile[], after: readonly OwnedFile[]): void {
+    const [rowsBefore, rowsAfter] = [before, after].map(rowsIn);
+    const [sizeBefore, sizeAfter] = [before, after].map((files) => sum(files, ({ size }) => size));
+    const sizes = `${formatBytes(sizeBefore)} to ${formatBytes(sizeAfter)}`;
+    const subject = `${shownPath(this.to)} shrinks by`;
+    if (rowsAfter < rowsBefore) {
+      const rows = `${formatCount(rowsBefore)} to ${formatCount(rowsAfter)}`;
+      this.run.note(`${subject} ${plural(rowsBefore - rowsAfter, 'row')}, from ${rows} (${sizes})`);
+    } else if (sizeAfter < sizeBefore) {
+      this.run.note(
+        `${subject} ${formatBytes(sizeBefore - sizeAfter)}, from ${sizes}, with ${plural(rowsAfter, 'row')}`,
+      );
+    }
+  }
+
+  /** Puts the drafts of `files` in place of the earlier export, or refuses to. */
+  replaceBy(files: readonly OwnedFile[]): void {
+    const names = new Set(files.map(({ name }) => name));
+    const isOwnName = (name: string): boolean => (this.style.isOneFile ? names.has(name) : PART_NAME.test(name));
+    try {
+      this.#checkFiles(files);
+    } catch (error) {
+      this.removeDrafts(isOwnName);
+      throw error;
+    }
+    const before = this.intact;
+    const stale = this.names.filter((name) => !names.has(name) && this.stateOf(name) !== 'absent');
+    // Pipelines that give the same files share them, so that neither can later erase what the other relies on.
+    const isAdopted = stale.length === 0 && files.every((file) => this.holds(file));
+    const sharers = isAdopted && !this.run.overwrites ? this.#others : [];
+    const owners = [...sharers, this.#self].sort((first, second) => (first.path < second.path ? -1 : 1));
+    this.commit(files, stale, owners);
+    this.removeDrafts(isOwnName);
+    this.#tellShrinkage(before, files);
+  }
+}

@@ -1,0 +1,69 @@
+import { basename } from 'node:path';
+import { UsageError } from '../../../lib/messages/errors.js';
+
+/** The format of an export and the names of its files, from what the user asked for. */
+
+export interface Style {
+  readonly format: 'jsonl' | 'parquet' | 'text';
+  readonly compression: 'none' | 'gzip' | 'snappy' | 'zstd';
+  readonly isOneFile: boolean;
+}
+
+type Asked = Partial<Pick<Style, 'format' | 'compression'> & { to: string }>;
+
+const EXTENSIONS = { jsonl: 'jsonl', parquet: 'parquet', text: 'txt' } as const;
+const FORMATS = { json: 'jsonl', jsonl: 'jsonl', parquet: 'parquet', txt: 'text' } as const;
+const COMPRESSIONS = { jsonl: ['none', 'gzip'], parquet: ['snappy', 'zstd'], text: ['none', 'gzip'] } as const;
+const WRITTEN_ENDING = /\.(jsonl?|txt|parquet)(\.gz)?$/;
+/** A folder may have a dot in its name, as in `corpus.fr`, so only the endings of known kinds of file are refused. */
+const OTHER_ENDINGS = [
+  /\.(jsonl?|txt|parquet)\.[a-z][a-z\d]{0,5}$/,
+  /(\.[a-z]+)?\.(gz|gzip|zstd?|bz2?|bzip2|xz|lz4|lzma|lzo|snappy|zip|7z|rar|tar|tgz)$/,
+  /\.([ctp]sv|ndjson|jsonlines|ldjson|jl|text|xml|html?|ya?ml|conllu?|warc|wet|xlsx?|ods|docx?|pdf)$/,
+  /\.(arrow|feather|ipc|pq|parq|orc|avro|lance|db|sqlite3?|duckdb|sql|h5|hdf5|np[yz]|pkl|pickle|bin|idx|tfrecords?)$/,
+];
+
+export const PART_NAME = /^part-\d{5,}-of-\d{5,}\.(jsonl|parquet|txt)(\.gz)?$/;
+
+function endingOf(to: string): { ending?: string; format?: Style['format']; isGzip: boolean } {
+  const [ending, extension, gz] = WRITTEN_ENDING.exec(to.toLowerCase()) ?? [];
+  return { ending, format: FORMATS[extension as keyof typeof FORMATS], isGzip: gz !== undefined };
+}
+
+export function styleOf(asked: Asked): Style {
+  const named = endingOf(asked.to ?? '');
+  const format = asked.format ?? named.format ?? 'jsonl';
+  const compression = asked.compression ?? (named.isGzip ? 'gzip' : COMPRESSIONS[format][0]);
+  return { format, compression, isOneFile: named.format !== undefined && format !== 'parquet' };
+}
+
+/** Refuses a style that cannot be written, or that the name of the destination contradicts. */
+export function checkStyle(asked: Asked): void {
+  const { format, compression } = styleOf(asked);
+  const name = basename(asked.to ?? '').toLowerCase();
+  const named = endingOf(name);
+  const other = named.ending ? undefined : OTHER_ENDINGS.map((ending) => ending.exec(name)?.[0]).find(Boolean);
+  if (other) {
+    throw new UsageError(
+      `"to" ends in ${other}, which export cannot write. ` +
+        'Name a folder, or a file that ends in .jsonl, .txt, .jsonl.gz or .txt.gz.',
+    );
+  }
+  const allowed: readonly string[] = COMPRESSIONS[format];
+  if (!allowed.includes(compression)) {
+    throw new UsageError(`the compression of ${format} is ${allowed.join(' or ')}, not ${compression}`);
+  }
+  if (named.format && (named.format !== format || named.isGzip !== (compression === 'gzip'))) {
+    throw new UsageError(`"to" ends in ${named.ending}, but the format is ${format}, with compression ${compression}`);
+  }
+}
+
+export function extensionOf({ format, compression }: Style): string {
+  return `.${EXTENSIONS[format]}${compression === 'gzip' ? '.gz' : ''}`;
+}
+
+/** A name tells how many files a whole export has. */
+export function partName(index: number, count: number, style: Style): string {
+  const padded = (number: number): string => String(number).padStart(5, '0');
+  return `part-${padded(index)}-of-${padded(count)}${extensionOf(style)}`;
+}

@@ -1,0 +1,133 @@
+import type { RecordBatch } from 'apache-arrow';
+import { z } from 'zod';
+import { choice, file } from '../../engine/pipeline/params.js';
+import { defineStage, type Task } from '../../engine/pipeline/stage.js';
+import { filterDocuments, filterLines } from '../../engine/task/filter.js';
+import type { FileRef } from '../../engine/task/values.js';
+import { rowOf, textColumn } from '../../lib/arrow/columns.js';
+import { readFastText, readFastTextLabels } from '../../lib/formats/fasttext.js';
+import { UsageError } from '../../lib/messages/errors.js';
+import { suggest } from '../../lib/messages/suggest.js';
+import { BUILT_IN_LANGUAGES, builtInDetector } from '../../lib/text/language/built-in.js';
+import { labelsFor, usualCode } from '../../lib/text/language/codes.js';
+import type { Detector } from '../../lib/text/language/detector.js';
+import { FastTextDetector } from '../../lib/text/language/fasttext.js';
+import { hasCharacters, hasLetters, withoutLineFeeds } from '../../lib/text/language/spans.js';
+import { isBlank } from '../../lib/text/lines.js';
+
+/** OSCAR's settings by line, and CCNet's threshold by document. */
+const DEFAULTS = { line: { threshold: 0.8 }, document: { 'min-chars': 0, threshold: 0.5 } };
+const LEAST_LETTERS = 100;
+
+const code = z.string().trim().toLowerCase().min(1);
+
+const params = z
+  .strictObject({
+    language: z
+      .union([code, z.array(code).min(1)], { error: 'expected a language code such as fr, or a list of them' })
+      .transform((codes) => [...new Set([codes].flat().flatMap((text) => text.split(/\s*,\s*/)))].sort())
+      .prefault('fr')
+      .describe('The language to keep, or a list of them, as the detector names them.'),
+    level: choice('line', 'document').default('line').describe('Judge each line, like OSCAR, or whole documents.'),
+    'min-chars': z
+      .int()
+      .min(0)
+      .optional()
+      .describe('Shorter texts are removed. Default: 0 by document; by line 100, or fewer in scripts such as Chinese.'),
+    threshold: z
+      .number()
+      .min(0)
+      .max(1)
+      .optional()
+      .describe('The probability that a wanted language needs: 0.8 by line, 0.5 by document.'),
+    model: file().optional().describe('A fastText classifier, .bin or .ftz. Without one, a built-in detector is used.'),
+  })
+  .overwrite((given) => ({ ...DEFAULTS[given.level], ...given }));
+
+type Params = z.infer<typeof params>;
+
+const detectors = new Map<string | undefined, Detector>();
+
+async function detectorOf(model?: FileRef): Promise<Detector> {
+  const detector =
+    detectors.get(model?.sha256) ??
+    (model ? new FastTextDetector(readFastText(model.path, model.name)) : await builtInDetector());
+  detectors.set(model?.sha256, detector);
+  return detector;
+}
+
+function adviceOn(language: string, labels: readonly string[], model?: FileRef): string {
+  const same = labelsFor(language, labels);
+  if (!model && usualCode(language) === 'ku')
+    return 'Of Kurdish it knows Sorani, "ckb". Kurmanji needs a fastText `model`.';
+  if (same.length > 0) return `Did you mean ${same.map((label) => `"${label}"`).join(' or ')}?`;
+  return model ? suggest(language, labels) : `It knows ${labels.join(', ')}. For more, give a fastText \`model\`.`;
+}
+
+function findLabels(languages: readonly string[], labels: readonly string[], model?: FileRef): number[] {
+  return languages.map((language) => {
+    const label = labels.findIndex((known) => known.toLowerCase() === language);
+    if (label >= 0) return label;
+    const detector = model?.name ?? 'the built-in detector';
+    throw new UsageError(`${detector} does not know the language "${language}". ${adviceOn(language, labels, model)}`);
+  });
+}
+
+async function map(batch: RecordBatch, task: Task<Params>): Promise<RecordBatch> {
+  const { language, level, model, threshold = 0, 'min-chars': minChars } = task.params;
+  const detector = await detectorOf(model);
+  const wanted = findLabels(language, detector.labels, model);
+
+  function isShort(bytes: Uint8Array, start: number, end: number): boolean {
+    const hasEnough = minChars === undefined ? hasLetters : hasCharacters;
+    return !hasEnough(bytes, start, end, minChars ?? LEAST_LETTERS) || isBlank(bytes, start, end);
+  }
+
+  /** Under a low threshold, a wanted language may pass although another is likelier. */
+  function runnerUpPasses(): boolean {
+    return wanted.some((label) => detector.probabilityOf(label) > threshold);
+  }
+
+  if (level === 'line') {
+    return filterLines(batch, task, 'language', (bytes, start, end) => {
+      if (isShort(bytes, start, end)) return 'short';
+      const top = detector.detect(bytes, start, end);
+      if (wanted.includes(top.label)) return top.probability > threshold ? undefined : 'uncertain';
+      return runnerUpPasses() ? undefined : 'language';
+    });
+  }
+
+  const texts = textColumn(batch, 'text');
+  return filterDocuments(batch, task, (row) => {
+    const bytes = rowOf(texts, row);
+    if (isBlank(bytes, 0, bytes.length)) return 'empty';
+    if (isShort(bytes, 0, bytes.length)) return 'language';
+    // CCNet gives fastText the lines joined with nothing between them, and rounds the score before comparing it.
+    const text = model ? withoutLineFeeds(bytes) : bytes;
+    const top = detector.detect(text, 0, text.length);
+    const passes = wanted.includes(top.label) ? Number(top.probability.toFixed(2)) >= threshold : runnerUpPasses();
+    return passes ? undefined : 'language';
+  });
+}
+
+export function checkLanguages(given: Partial<Params>): void {
+  const { language = [], model } = given;
+  // A model that is still to be downloaded is checked by the first task.
+  if ('model' in given && !model) return;
+  findLabels(language, model ? readFastTextLabels(model.path, model.name) : BUILT_IN_LANGUAGES, model);
+}
+
+export default defineStage<Params>({
+  name: 'language-filter',
+  version: 2,
+  corrections: { 2: 'it dropped plain text in some languages, took their neighbours, and read only the top label' },
+  formerDefaults: { 'min-chars': 100 },
+  summary: 'Keeps the lines or documents that are in the given languages.',
+  params,
+  input: 'documents',
+  output: 'documents',
+  keepsRows: true,
+  phases: { map },
+  check: checkLanguages,
+  declares: ({ language }) => ({ language }),
+});

@@ -1,0 +1,127 @@
+import { Float64, type RecordBatch, Uint32 } from 'apache-arrow';
+import { z } from 'zod';
+import { seed } from '../../engine/pipeline/params.js';
+import { defineStage, type Flow, type Task } from '../../engine/pipeline/stage.js';
+import { filterDocuments } from '../../engine/task/filter.js';
+import type { Shard } from '../../engine/task/values.js';
+import { mix32 } from '../../lib/algorithms/random.js';
+import { makeBatch } from '../../lib/arrow/batches.js';
+import { NumberBuilder } from '../../lib/arrow/builders.js';
+import { numberColumn, textColumn } from '../../lib/arrow/columns.js';
+import { isBlank } from '../../lib/text/lines.js';
+import { type BandSettings, bandKeys } from '../../lib/text/minhash/bands.js';
+import { contract, forEachMatch, isSettled, type Links, Sets } from '../../lib/text/minhash/clusters.js';
+import { schemaOf } from '../../schemas/fields.js';
+
+const params = z.strictObject({
+  ngram: z.int().min(1).max(100).default(5).describe('Texts are compared as sets of runs of this many words.'),
+  bands: z.int().min(1).max(1000).default(14).describe('More bands find more distant copies.'),
+  'band-size': z.int().min(1).max(100).default(8).describe('Hashes in a band. More ask for closer copies.'),
+  seed: seed(),
+});
+
+const bandRows = schemaOf({ key: new Uint32(), low: new Uint32(), row: new Uint32() });
+const linkRows = schemaOf({ key: new Uint32(), later: new Float64(), earlier: new Float64() });
+/** `order` is the row of a copy, and `to` its shard. */
+const copyRows = schemaOf({ order: new Uint32() });
+const addressedCopyRows = schemaOf({ to: new Uint32(), order: new Uint32() });
+
+/** A document's number is its shard times this, plus its row. */
+const ROWS_PER_SHARD = 2 ** 32;
+
+function shardOf(document: number): number {
+  return Math.floor(document / ROWS_PER_SHARD);
+}
+
+function rowOf(document: number): number {
+  return document % ROWS_PER_SHARD;
+}
+
+/** Settles the copies within a shard, and sends each distinct band once, in the name of its cluster's first row. */
+function map(batch: RecordBatch, task: Task<BandSettings>): void {
+  const { bands } = task.params;
+  const keys = bandKeys(textColumn(batch, 'text'), task.params);
+  const clusters = new Sets(batch.numRows);
+  const distinctKeys = new NumberBuilder(Uint32Array);
+  forEachMatch(keys, (index, first) => {
+    if (index === first) distinctKeys.push(index);
+    else clusters.join(Math.floor(index / bands), Math.floor(first / bands));
+  });
+  const sent = distinctKeys.toArray();
+  const row = sent.map((index) => clusters.firstOf(Math.floor(index / bands)));
+  const [key, low] = [keys.high, keys.low].map((half) => sent.map((index) => half[index]));
+  task.send(makeBatch(bandRows, { key, low, row }), 'bands');
+  const rows = new Uint32Array(batch.numRows).map((_, index) => index);
+  task.send(makeBatch(copyRows, { order: rows.filter((index) => clusters.firstOf(index) !== index) }), 'copies');
+}
+
+function sendLinks(links: Links, task: Task): void {
+  const { later, earlier } = contract(links);
+  const key = Uint32Array.from(later, (document) => mix32(mix32(shardOf(document)) + rowOf(document)));
+  task.send(makeBatch(linkRows, { key, later, earlier }));
+}
+
+function link(bands: RecordBatch, task: Task): void {
+  const [high, low, rows, shards] = ['key', 'low', 'row', 'source'].map((name) =>
+    numberColumn<Uint32Array>(bands, name),
+  );
+  const later = new NumberBuilder(Float64Array);
+  const earlier = new NumberBuilder(Float64Array);
+  forEachMatch({ high, low }, (index, first) => {
+    if (index === first) return;
+    later.push(shards[index] * ROWS_PER_SHARD + rows[index]);
+    earlier.push(shards[first] * ROWS_PER_SHARD + rows[first]);
+  });
+  sendLinks({ later: later.toArray(), earlier: earlier.toArray() }, task);
+}
+
+function merge(batch: RecordBatch, task: Task): void {
+  const [later, earlier] = ['later', 'earlier'].map((name) => numberColumn<Float64Array>(batch, name));
+  task.summarise(isSettled({ later, earlier }));
+  sendLinks({ later, earlier }, task);
+}
+
+function address(links: RecordBatch, task: Task): void {
+  const copies = numberColumn<Float64Array>(links, 'later');
+  const columns = { to: Uint32Array.from(copies, shardOf), order: Uint32Array.from(copies, rowOf) };
+  task.send(makeBatch(addressedCopyRows, columns));
+}
+
+function drop(batch: RecordBatch, task: Task): RecordBatch {
+  const copies = new Set(task.inbox && numberColumn<Uint32Array>(task.inbox, 'order'));
+  const { values, offsets } = textColumn(batch, 'text');
+  return filterDocuments(batch, task, (row) => {
+    if (isBlank(values, offsets[row], offsets[row + 1])) return 'empty';
+    return copies.has(row) ? 'near-duplicate' : undefined;
+  });
+}
+
+/** Merges links, a partition at a time, until each copy has just one. Links that fit one partition need one round. */
+async function settle(flow: Flow<BandSettings>, links: Shard[]): Promise<Shard[]> {
+  if (links.length <= 1) return links;
+  const merged = await flow.exchange<object, boolean>(merge, links, {});
+  return merged.summaries.every(Boolean) ? merged.sent() : settle(flow, merged.sent());
+}
+
+export default defineStage<BandSettings>({
+  name: 'near-dedup',
+  version: 2,
+  corrections: { 2: 'it took texts with other numbers for copies' },
+  summary: 'Keeps the first of each cluster of nearly identical documents, by MinHash.',
+  params,
+  input: 'documents',
+  output: 'documents',
+  keepsRows: true,
+  phases: { map, link, merge, address, drop },
+  fuses: 'map',
+  copyFinder: async () => (await import('./copies.js')).nearCopies,
+  async flow(flow) {
+    const { shards } = flow.input;
+    const hashed = await flow.map(map, shards, flow.params);
+    const linked = await flow.exchange(link, hashed.sent('bands'), {});
+    const addressed = await flow.map(address, await settle(flow, linked.sent()), {});
+    const routed = await flow.route(addressed.sent(), shards.length);
+    const inboxes = hashed.sent('copies').map((copies, shard) => [copies, ...routed[shard]]);
+    return { ...flow.input, shards: (await flow.map(drop, shards, {}, { inboxes })).shards };
+  },
+});

@@ -1,0 +1,118 @@
+import { Float64, type RecordBatch, Utf8 } from 'apache-arrow';
+import { z } from 'zod';
+import { choice, fileOrStage, stageOrFile } from '../../engine/pipeline/params.js';
+import { defineStage, type Task } from '../../engine/pipeline/stage.js';
+import { filterDocuments } from '../../engine/task/filter.js';
+import type { FileRef } from '../../engine/task/values.js';
+import { makeBatch, withColumn } from '../../lib/arrow/batches.js';
+import { TextBuilder } from '../../lib/arrow/builders.js';
+import { numberColumn, textColumn } from '../../lib/arrow/columns.js';
+import { isBlank } from '../../lib/text/lines.js';
+import { BUCKETS, type Bucket, bucketOf, cutoffsAt } from '../../lib/text/ngram/buckets.js';
+import { type Normalisation, normalised } from '../../lib/text/ngram/normalise.js';
+import { perplexities } from '../../schemas/text-models.js';
+
+const CCNET_PERCENTILES = [30, 60];
+
+function twoBounds(bound: z.ZodNumber): z.ZodType<number[]> {
+  const error = 'expected two numbers, the smaller first';
+  return z.array(bound, { error }).refine((bounds) => bounds.length === 2 && bounds[0] <= bounds[1], { error });
+}
+
+const params = z
+  .strictObject({
+    model: stageOrFile('ngram-model').describe('A train-ngram stage, or an ARPA file.'),
+    tokenizer: fileOrStage('tokenizer.json', 'tokenizer')
+      .optional()
+      .describe("The tokenizer of an ARPA file's pieces. A stage brings its own. With none, words lie between spaces."),
+    normalize: choice('ccnet', 'none')
+      .optional()
+      .describe("The form of text that the model knows. By default the stage's, else ccnet if there is a tokenizer."),
+    percentiles: twoBounds(z.number().min(0).max(100))
+      .refine(([, last]) => !(last > 0 && last < 1), { error: 'expected percentages such as [30, 60], not shares' })
+      .optional()
+      .describe("Where head and middle end, as percentiles of these documents. By default CCNet's, [30, 60]."),
+    cutoffs: twoBounds(z.number().positive())
+      .optional()
+      .describe('Where head and middle end, as perplexities such as [180, 330], in place of percentiles.'),
+    keep: z
+      .preprocess((value) => [value].flat(), z.array(choice(...BUCKETS)).min(1))
+      .default([...BUCKETS])
+      .describe('The buckets to keep.'),
+  })
+  .refine(({ percentiles, cutoffs }) => !(percentiles && cutoffs), {
+    path: ['cutoffs'],
+    error: 'give "cutoffs" or "percentiles", not both',
+  });
+
+type Scoring = { model: FileRef; tokenizer?: FileRef; normalize: Normalisation };
+
+function scoringOf({ model, tokenizer, normalize }: z.infer<typeof params>): Scoring {
+  if (!('files' in model)) return { model, tokenizer, normalize: normalize ?? (tokenizer ? 'ccnet' : 'none') };
+  return {
+    model: model.files['model.arpa'],
+    tokenizer: tokenizer ?? model.files['tokenizer.json'],
+    normalize: normalize ?? (model.meta.normalize as Normalisation),
+  };
+}
+
+async function score(batch: RecordBatch, task: Task<Scoring>): Promise<void> {
+  const { model, tokenizer, normalize } = task.params;
+  const { loadScorer } = await import('../../lib/text/ngram/perplexity.js');
+  const scorer = await loadScorer(model, tokenizer);
+  const texts = textColumn(batch, 'text');
+  const { values, offsets } = texts;
+  // A blank document has no score, so that it does not move the percentiles.
+  const perplexity = scorer
+    .perplexities(normalised(texts, normalize))
+    .map((value, row) => (isBlank(values, offsets[row], offsets[row + 1]) ? Number.NaN : value));
+  task.send(makeBatch(perplexities, { perplexity }));
+}
+
+function findCutoffs(batches: Iterable<RecordBatch>, task: Task<{ percentiles: number[] }>): void {
+  function* values(): Generator<Float64Array> {
+    for (const batch of batches) yield numberColumn(batch, 'perplexity');
+  }
+  task.summarise(cutoffsAt(task.params.percentiles, values()));
+}
+
+function sort(batch: RecordBatch, task: Task<{ cutoffs: number[]; keep: Bucket[] }>): RecordBatch {
+  const { cutoffs, keep } = task.params;
+  const scores = task.inbox ? numberColumn<Float64Array>(task.inbox, 'perplexity') : new Float64Array(0);
+  const buckets = Array.from(scores, (perplexity) => bucketOf(perplexity, cutoffs));
+  const names = new TextBuilder();
+  for (const bucket of buckets) names.addString(bucket);
+  const labelled = withColumn(
+    withColumn(batch, 'perplexity', new Float64(), scores),
+    'bucket',
+    new Utf8(),
+    names.toColumn(),
+  );
+  const ranges = { head: `below ${cutoffs[0]}`, middle: `below ${cutoffs[1]}`, tail: `from ${cutoffs[1]}` };
+  return filterDocuments(labelled, task, (row) => {
+    if (Number.isNaN(scores[row])) return 'empty';
+    task.count('buckets', `${buckets[row]} (${ranges[buckets[row]]})`);
+    return keep.includes(buckets[row]) ? undefined : `perplexity-${buckets[row]}`;
+  });
+}
+
+export default defineStage({
+  name: 'perplexity-filter',
+  version: 2,
+  corrections: { 2: 'it could score white space as text' },
+  summary: 'Scores documents with an n-gram model, and sorts them into head, middle and tail.',
+  params,
+  input: 'documents',
+  output: 'documents',
+  keepsRows: true,
+  phases: { score, findCutoffs, sort },
+  async flow(flow) {
+    const { percentiles = CCNET_PERCENTILES, cutoffs: given } = flow.params;
+    const scores = (await flow.map(score, flow.input.shards, scoringOf(flow.params))).sent();
+    const cutoffs = given ?? ((await flow.gather(findCutoffs, scores, { percentiles })).summaries[0] as number[]);
+    const keep = BUCKETS.filter((bucket) => flow.params.keep.includes(bucket));
+    const inboxes = scores.map((sent) => [sent]);
+    const { shards } = await flow.map(sort, flow.input.shards, { cutoffs, keep }, { inboxes });
+    return { shards, files: flow.input.files, meta: flow.input.meta };
+  },
+});

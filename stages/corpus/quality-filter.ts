@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import { choice } from '../../engine/pipeline/params.js';
+import { type Declaration, defineStage } from '../../engine/pipeline/stage.js';
+import { filterDocuments } from '../../engine/task/filter.js';
+import { rowOf, textColumn } from '../../lib/arrow/columns.js';
+import { UsageError } from '../../lib/messages/errors.js';
+import { usualCode } from '../../lib/text/language/codes.js';
+import {
+  isShare,
+  QUALITY_LANGUAGES,
+  type QualityLanguage,
+  qualityJudge,
+  RULE_NAMES,
+} from '../../lib/text/quality/rules.js';
+
+function thresholdOf(rule: string): z.ZodType<number | 'off'> {
+  const error = `expected ${isShare(rule) ? 'a share from 0 to 1' : 'a number'}, or "off"`;
+  const number = z.number().min(0);
+  return z.union([isShare(rule) ? number.max(1) : number, z.literal('off')], { error });
+}
+
+const params = z.strictObject({
+  language: choice(...QUALITY_LANGUAGES)
+    .optional()
+    .describe('Whose rules to apply. By default that of the language filter above this stage, or else below it.'),
+  thresholds: z
+    .strictObject(Object.fromEntries(RULE_NAMES.map((name) => [name, thresholdOf(name).optional()])))
+    .default({})
+    .describe('Other thresholds, by the name of the rule: a number, or `off`.'),
+});
+
+function languageOf(filters: readonly Declaration[]): QualityLanguage {
+  const known = QUALITY_LANGUAGES.join(' or ');
+  if (filters.length === 0)
+    throw new UsageError(`needs "language" (${known}), since no language filter lies above or below it`);
+  const kept = [...new Set(filters.flatMap(({ value }) => value as string[]).map(usualCode))];
+  const language = QUALITY_LANGUAGES.find((code) => code === kept[0]);
+  if (language && kept.length === 1) return language;
+  const source = `${kept.join(', ')}, from ${filters.map(({ stage }) => `"${stage}"`).join(' and ')}`;
+  throw new UsageError(
+    kept.length > 1
+      ? `judges one language, but would take ${source}. Give each language its own filter and its own quality-filter`
+      : `has no rules for its language, ${source}. Remove it, or borrow the rules of ${known} with "language" and ` +
+          'adapt the "thresholds", turning "few-stop-words" off',
+  );
+}
+
+export default defineStage<z.infer<typeof params>>({
+  name: 'quality-filter',
+  version: 2,
+  corrections: { 2: 'it took any text for French, and a line of white space for a repeated one' },
+  formerDefaults: { language: 'fr' },
+  summary: 'Drops documents that break the repetition and quality rules of Gopher and FineWeb.',
+  params,
+  input: 'documents',
+  output: 'documents',
+  keepsRows: true,
+  infer: ({ language }, nearest) => ({ language: language ?? languageOf(nearest('language')) }),
+  phases: {
+    map(batch, task) {
+      const judge = qualityJudge(task.params.language as QualityLanguage, task.params.thresholds);
+      const texts = textColumn(batch, 'text');
+      return filterDocuments(batch, task, (row) => judge(rowOf(texts, row)));
+    },
+  },
+});

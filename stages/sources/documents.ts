@@ -1,0 +1,196 @@
+import { createHash } from 'node:crypto';
+import { createWriteStream } from 'node:fs';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import type { RecordBatch, Schema } from 'apache-arrow';
+import type { z } from 'zod';
+import { choice } from '../../engine/pipeline/params.js';
+import type { Task } from '../../engine/pipeline/stage.js';
+import type { Source } from '../../engine/task/values.js';
+import { makeBatch } from '../../lib/arrow/batches.js';
+import { TextBuilder } from '../../lib/arrow/builders.js';
+import { SHARD_BYTES } from '../../lib/arrow/shard-size.js';
+import type { SourceDocument, Tally } from '../../lib/formats/documents.js';
+import type { RecordFile } from '../../lib/formats/records.js';
+import type { Chunks } from '../../lib/io/byte-reader.js';
+import { type ByteRange, readBytes } from '../../lib/io/bytes.js';
+import { Damage } from '../../lib/io/damage.js';
+import { decompress } from '../../lib/io/decompress.js';
+import { DataError } from '../../lib/messages/errors.js';
+import { isUrl } from '../../lib/messages/paths.js';
+import { formatCount } from '../../lib/messages/units.js';
+import { documents } from '../../schemas/corpus.js';
+
+/** What the stages that read documents from files have in common. */
+
+export interface OnError {
+  readonly 'on-error': 'stop' | 'skip';
+}
+
+const MOST_LISTED_SKIPS = 100;
+/** 96 bits of a source's hash keep the ids of millions of files apart. */
+const ID_HASH_DIGITS = 24;
+
+export function onError(): z.ZodType<OnError['on-error']> {
+  return choice('stop', 'skip')
+    .default('stop')
+    .describe('Whether a bad record or a damaged file stops the run, or is counted, listed and skipped.');
+}
+
+/** A source's bytes as they are stored, with the task's progress kept up. */
+export async function* bytesOf(source: Source, task: Task, range?: ByteRange): Chunks {
+  const total = range ? range.end - range.start : source.size;
+  let done = 0;
+  const options = { range, sha256: source.expectedSha256, headers: source.secret?.headers, signal: task.signal };
+  const hash = isUrl(source.location) ? createHash('sha256') : undefined;
+  for await (const chunk of readBytes(source.secret?.url ?? source.location, options)) {
+    hash?.update(chunk);
+    yield chunk;
+    done += chunk.length;
+    if (total) task.progress(done, total);
+  }
+  if (hash) task.downloaded({ sha256: hash.digest('hex'), size: done });
+}
+
+/** A source's unpacked bytes. A range must hold whole members, frames or streams. */
+export function contentOf(source: Source, task: Task, range?: ByteRange): Chunks {
+  return decompress(bytesOf(source, task, range), range?.start);
+}
+
+/** A source as the readers of records take it. Parquet is read from its end, so a remote file is fetched first. */
+export function recordFileOf(source: Source, task: Task): RecordFile {
+  return {
+    content: () => contentOf(source, task),
+    async path(): Promise<string> {
+      if (!isUrl(source.location)) return source.location;
+      const path = join(task.workFolder(), 'download.parquet');
+      await pipeline(bytesOf(source, task), createWriteStream(path));
+      return path;
+    },
+  };
+}
+
+/** Gathers documents into the columns of one shard. */
+class ShardBuilder {
+  bytes = 0;
+  readonly #columns: [string, TextBuilder][];
+
+  constructor(private readonly schema: Schema) {
+    this.#columns = schema.fields.map(({ name }) => [name, new TextBuilder()]);
+  }
+
+  add(document: SourceDocument): void {
+    this.bytes = 0;
+    for (const [name, column] of this.#columns) {
+      const value = document[name] ?? '';
+      if (typeof value === 'string') column.addString(value);
+      else column.addRow(value);
+      this.bytes += column.length;
+    }
+  }
+
+  toBatch(): RecordBatch {
+    return makeBatch(this.schema, Object.fromEntries(this.#columns.map(([name, column]) => [name, column.toColumn()])));
+  }
+}
+
+/** Applies `on-error`, and numbers the records, so that mending a bad one shifts no other's number. */
+class SourceTally implements Tally {
+  records = 0;
+  #skips = 0;
+  /** How many records of each kind gave no document. */
+  readonly #others = new Map<string, number>();
+
+  constructor(
+    private readonly source: Source,
+    private readonly task: Task<OnError>,
+  ) {}
+
+  skip(damage: Damage, records = 1): void {
+    this.#stopUnlessSkipping(damage);
+    this.drop('bad-record', records);
+    this.#skips++;
+    if (this.#skips <= MOST_LISTED_SKIPS) this.warn(`skipped ${damage.message}`);
+    if (this.#skips === MOST_LISTED_SKIPS + 1) this.warn('further bad records are counted, but not listed');
+  }
+
+  skipRest(damage: Damage): void {
+    this.#stopUnlessSkipping(damage);
+    this.#skips++;
+    this.task.drop('rest-of-file');
+    this.warn(`skipped the rest of the file: ${damage.message}`);
+  }
+
+  drop(reason: string, records = 1): void {
+    this.records += records;
+    this.task.drop(reason, records);
+    this.#others.set(reason, (this.#others.get(reason) ?? 0) + records);
+  }
+
+  count(group: string, name: string, amount?: number): void {
+    this.task.count(group, name, amount);
+    if (group === 'other records') this.#others.set(name, (this.#others.get(name) ?? 0) + 1);
+  }
+
+  /** Says why a file gave no document, unless a skip has said so. */
+  explainNoDocument(onEmpty?: () => void): void {
+    if (this.#skips > 0) return;
+    if (onEmpty && this.#others.size === 0) {
+      onEmpty();
+      return;
+    }
+    const kinds = [...this.#others].map(([kind, records]) => `${kind}: ${formatCount(records)}`);
+    const cause =
+      kinds.length > 0 ? `none of its records holds a document (${kinds.join(', ')})` : 'it holds no record';
+    this.#stopUnlessSkipping(
+      new Damage(`${cause}. Check that it is the right file, or pass over it with on-error: skip`),
+    );
+    this.warn(cause);
+  }
+
+  warn(message: string): void {
+    this.task.warn(`${this.source.location}: ${message}`);
+  }
+
+  #stopUnlessSkipping(damage: Damage): void {
+    if (this.task.params['on-error'] === 'stop') throw new DataError(`${this.source.location}: ${damage.message}`);
+  }
+}
+
+/** One part of a dump may well hold no article. */
+function isWholeFile({ part }: Source): boolean {
+  return !(part instanceof Object && 'start' in part);
+}
+
+/**
+ * Emits what a reader yields, in shards of about `SHARD_BYTES`, and at least one. Every column is text.
+ * A file that gives no document is a fault, except that `onEmpty` may accept one that has no record at all.
+ */
+export async function emitDocuments(
+  source: Source,
+  task: Task<OnError>,
+  read: (tally: Tally) => AsyncIterable<SourceDocument>,
+  schema: Schema = documents,
+  onEmpty?: () => void,
+): Promise<void> {
+  const tally = new SourceTally(source, task);
+  const idPrefix = source.identity.slice(0, ID_HASH_DIGITS);
+  let shard = new ShardBuilder(schema);
+  let hasDocument = false;
+  try {
+    for await (const document of read(tally)) {
+      if (shard.bytes >= SHARD_BYTES) {
+        await task.emit(shard.toBatch());
+        shard = new ShardBuilder(schema);
+      }
+      hasDocument = true;
+      tally.records++;
+      shard.add(document.id ? document : { ...document, id: `${idPrefix}-${tally.records}` });
+    }
+  } catch (error) {
+    if (!(error instanceof Damage)) throw error;
+    tally.skipRest(error);
+  }
+  if (!hasDocument && isWholeFile(source)) tally.explainNoDocument(onEmpty);
+  await task.emit(shard.toBatch());
+}

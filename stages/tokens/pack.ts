@@ -1,0 +1,81 @@
+import type { RecordBatch } from 'apache-arrow';
+import { z } from 'zod';
+import { choice } from '../../engine/pipeline/params.js';
+import { defineStage, type Task } from '../../engine/pipeline/stage.js';
+import type { FileRef } from '../../engine/task/values.js';
+import { sum } from '../../lib/algorithms/collections.js';
+import { Random } from '../../lib/algorithms/random.js';
+import { makeBatch } from '../../lib/arrow/batches.js';
+import { TextBuilder } from '../../lib/arrow/builders.js';
+import { listColumn, rowOf, textColumn, totalLength } from '../../lib/arrow/columns.js';
+import { concatBatches } from '../../lib/arrow/take.js';
+import { Packer } from '../../lib/text/packing.js';
+import { distinctIds, drawForContent } from '../../lib/text/sampling.js';
+import { loadTokenizer } from '../../lib/text/tokenizer/index.js';
+import { sequences } from '../../schemas/corpus.js';
+import { tokenizerOf } from './upstream.js';
+
+const params = z.strictObject({
+  length: z.int().min(3).default(512).describe('The most tokens in a sequence, special ones included.'),
+  validation: z
+    .number()
+    .min(0)
+    .lt(1)
+    .default(0.01)
+    .describe('The share of documents held out, drawn by their text, so that copies fall in one split.'),
+  fill: choice('lines', 'words')
+    .default('lines')
+    .describe(
+      'Keep whole each line that fits a sequence, as RoBERTa does, or cut between words to fill every sequence.',
+    ),
+});
+type PackParams = z.infer<typeof params> & { tokenizer: FileRef };
+
+function batchOf(packer: Packer, name: string): RecordBatch {
+  packer.close();
+  const split = new TextBuilder();
+  for (let row = 0; row < packer.sequences.rows; row++) split.addString(name);
+  return makeBatch(sequences, {
+    id: packer.names.toColumn(),
+    split: split.toColumn(),
+    ids: packer.sequences.toColumn(),
+  });
+}
+
+async function packShard(batch: RecordBatch, task: Task<PackParams>): Promise<RecordBatch> {
+  const { vocabulary } = await loadTokenizer(task.params.tokenizer);
+  const [names, ids, lineEnds] = [textColumn(batch, 'id'), listColumn(batch, 'ids'), listColumn(batch, 'line_ends')];
+  const distinctNames = distinctIds(names, (row) => rowOf(ids, row));
+  const random = new Random();
+  const [train, validation] = [new Packer(task.params, vocabulary), new Packer(task.params, vocabulary)];
+  for (let row = 0; row < batch.numRows; row++) {
+    if (ids.offsets[row] === ids.offsets[row + 1]) task.drop('no-tokens');
+    const packer = drawForContent(rowOf(ids, row), random) < task.params.validation ? validation : train;
+    packer.addDocument(distinctNames[row], rowOf(ids, row), rowOf(lineEnds, row));
+  }
+  const packed = concatBatches([batchOf(train, 'train'), batchOf(validation, 'validation')]);
+  task.count('tokens', 'in', totalLength(ids));
+  task.count('tokens', 'out with special ones', totalLength(listColumn(packed, 'ids')));
+  task.summarise(validation.sequences.rows);
+  return packed;
+}
+
+export default defineStage({
+  name: 'pack',
+  version: 2,
+  corrections: { 2: 'a held-out text could have copies in train' },
+  summary: 'Packs tokenized lines into training sequences, and holds some documents out.',
+  params,
+  input: 'tokens',
+  output: 'sequences',
+  phases: { packShard },
+  forecast: ({ length }) => ({ length }),
+  async flow({ input, params, map }) {
+    const { shards, summaries } = await map<PackParams, number>(packShard, input.shards, {
+      ...params,
+      tokenizer: tokenizerOf(input),
+    });
+    const validationSequences = sum(summaries, (rows) => rows);
+    return { shards, files: input.files, meta: { ...input.meta, length: params.length, validationSequences } };
+  },
+});
