@@ -83,8 +83,8 @@ export function selection(
   return { targets, forced: force ? targets : [] };
 }
 
-/** Finds what is cached, and runs nothing. */
-export async function survey(pipeline: Pipeline, options: Omit<RunOptions, 'executor'>): Promise<Run> {
+/** Goes through the pipeline to find what is cached, and runs no task. */
+export async function findCached(pipeline: Pipeline, options: Omit<RunOptions, 'executor'>): Promise<Run> {
   const run = new Run(pipeline, options);
   const [failure] = await run.finish();
   if (failure) throw failure;

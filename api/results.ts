@@ -11,7 +11,7 @@ import type { Store } from '../engine/store/store.js';
 import type { Input, Shard } from '../engine/task/values.js';
 import { DataError, UsageError, UserError } from '../lib/messages/errors.js';
 import { suggest } from '../lib/messages/suggest.js';
-import { openPipeline, openRuns, openStore, type PipelineOptions, survey } from './open.js';
+import { findCached, openPipeline, openRuns, openStore, type PipelineOptions } from './open.js';
 
 /** Opens the result of one stage: today's, which must be up to date, or that of an earlier run. */
 
@@ -72,7 +72,7 @@ async function currentStage(store: Store, file: string, wanted: string, options:
   const parts = Object.keys(node.stage.parts?.(node.params as never) ?? {});
   if (part !== undefined && !parts.includes(part))
     throw new UsageError(`"${name}" keeps no "${part}". ${suggest(part, parts)}`);
-  const run = await survey(pipeline, { store, targets });
+  const run = await findCached(pipeline, { store, targets });
   const { manifest } = run.stage(node.name);
   if (manifest) return { store, name, manifest, folder: partFolder(node, part) };
   const why = (await planOf(run)).get(node.name)?.why.join('; ');
@@ -109,7 +109,7 @@ function checkNotLost({ store, manifest, run }: Finished): void {
   if (run && !isIntact(store, manifest)) throw new DataError(lostMessage(run, lostStages(store, run)));
 }
 
-/** Its files. Its shards may have been only hashed and counted. */
+/** The result, for a caller that needs only its files. Its shards are absent if the stage has `store: false`. */
 export function openResult(finished: Finished): Input {
   checkNotLost(finished);
   const { store, manifest, name, folder } = finished;

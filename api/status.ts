@@ -1,8 +1,8 @@
 import { dirname, resolve } from 'node:path';
 import { lostStages } from '../engine/lineage/runs.js';
 import { StageLink } from '../engine/pipeline/links.js';
-import type { Lack } from '../engine/pipeline/located.js';
-import { lacksOf, type Pipeline, type StageNode } from '../engine/pipeline/pipeline.js';
+import type { MissingVariable } from '../engine/pipeline/located.js';
+import { missingVariablesOf, type Pipeline, type StageNode } from '../engine/pipeline/pipeline.js';
 import type { StageReport } from '../engine/schedule/events.js';
 import { planOf, type StagePlan, waitsFor } from '../engine/schedule/plan.js';
 import type { RunOptions } from '../engine/schedule/run.js';
@@ -12,7 +12,7 @@ import type { Store } from '../engine/store/store.js';
 import { readBatch } from '../engine/task/context.js';
 import type { Input, Shard } from '../engine/task/values.js';
 import { rowsOf } from '../lib/arrow/batches.js';
-import { survey } from './open.js';
+import { findCached } from './open.js';
 
 /** What a report needs to know of a stage. A manifest can give it, as well as a pipeline. */
 export interface StageOutline extends Pick<StageNode, 'name' | 'group' | 'kind' | 'params' | 'links' | 'origin'> {
@@ -38,7 +38,7 @@ export class PipelineStatus<Node extends StageOutline = StageOutline> {
 
   constructor(
     private readonly byName: ReadonlyMap<string, StageStatus<Node>>,
-    readonly lacks: readonly Lack[],
+    readonly missingVariables: readonly MissingVariable[],
     readonly store: Store,
   ) {
     this.stages = [...byName.values()];
@@ -60,8 +60,8 @@ export async function statusOfPipeline(
   options: Omit<RunOptions, 'executor'>,
 ): Promise<PipelineStatus<StageNode>> {
   const nodes = pipeline.upTo(options.targets ?? pipeline.select([]));
-  const targets = new Set(pipeline.withoutLacking(nodes));
-  const run = await survey(pipeline, { ...options, targets: [...targets] });
+  const targets = new Set(pipeline.withAllVariables(nodes));
+  const run = await findCached(pipeline, { ...options, targets: [...targets] });
   const plans = await planOf(run);
   const statusOf = (node: StageNode): StageStatus<StageNode> => {
     const { name } = node;
@@ -78,7 +78,7 @@ export async function statusOfPipeline(
         },
       };
     }
-    const variables = new Set(lacksOf(node).map(({ variable }) => `the variable ${variable}`));
+    const variables = new Set(missingVariablesOf(node).map(({ variable }) => `the variable ${variable}`));
     const unfinished = node.needs.map((need) => need.name).filter((need) => plans.get(need)?.state !== 'cached');
     return {
       name,
@@ -86,12 +86,12 @@ export async function statusOfPipeline(
       plan: { state: 'waiting', run: 0, cached: 0, why: [waitsFor([...variables, ...unfinished])] },
     };
   };
-  const lacks = new Map(nodes.flatMap(lacksOf).map((lack) => [lack.variable, lack]));
+  const missingVariables = new Map(nodes.flatMap(missingVariablesOf).map((missing) => [missing.variable, missing]));
   // A trial leaves some stages out.
   const shown = nodes.filter((node) => !targets.has(node) || plans.has(node.name));
   return new PipelineStatus(
     new Map(shown.map((node) => [node.name, statusOf(node)])),
-    [...lacks.values()],
+    [...missingVariables.values()],
     options.store,
   );
 }

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { openPipeline, openStore, type PipelineOptions, survey } from '../api/open.js';
+import { findCached, openPipeline, openStore, type PipelineOptions } from '../api/open.js';
 import { findRoots, type GcRequest } from '../engine/lineage/roots.js';
 import { placeOf, type Run } from '../engine/schedule/run.js';
 import { DamagedDocument } from '../engine/store/documents.js';
@@ -80,26 +80,28 @@ export async function gc(files: string[], options: Options): Promise<void> {
   const store = await openStore(options, files[0]);
   if (store.format() === undefined) throw new DataError(`there is no store at ${shownPath(store.root)}`);
   const live = liveRuns(store);
-  const surveys: Run[] = [];
-  const unsurveyed: History[] = [];
-  // A trial is spared as well as the whole run, never in place of it.
+  const cachedRuns: Run[] = [];
+  const withoutFiles: History[] = [];
+  // With `--trial`, the results of the whole run are kept as well as the trial's.
   for (const trial of new Set([undefined, options.trial])) {
     for (const file of files) {
       const pipeline = await openPipeline(file, { ...options, trial });
       try {
-        surveys.push(await survey(pipeline, { store, targets: pipeline.withoutLacking([...pipeline.nodes.values()]) }));
+        cachedRuns.push(
+          await findCached(pipeline, { store, targets: pipeline.withAllVariables([...pipeline.nodes.values()]) }),
+        );
       } catch (error) {
         const history = History.of(store, placeOf(store, pipeline.request.file));
         if (!(error instanceof UserError)) throw error;
         if (!existsSync(history.folder) && !new Format1Results(store).record) throw error;
         tell(`note: keeping the last runs of ${file}, since it cannot be planned: ${error.message}`);
-        unsurveyed.push(history);
+        withoutFiles.push(history);
       }
     }
   }
-  // A run that began during the surveys counts too.
+  // A run that began while the pipelines were being read counts as live too.
   for (const [id, run] of liveRuns(store)) live.set(id, run);
-  const garbage = findGarbage(store, { surveys, unsurveyed, live, all: options.all ?? false });
+  const garbage = findGarbage(store, { cachedRuns, withoutFiles, live, all: options.all ?? false });
   const rows = rowsOf(store, garbage);
   if (rows.length === 0) return print('Nothing to remove.');
   const header = [options.yes ? 'removed' : 'to remove', 'pipeline', 'last in run', 'size'];

@@ -2,7 +2,7 @@ import { openPipeline, openStore, selection } from '../api/open.js';
 import { statusOfPipeline } from '../api/status.js';
 import { askFor } from '../engine/pipeline/located.js';
 import type { StageNode } from '../engine/pipeline/pipeline.js';
-import { type Compute, Estimator } from '../engine/schedule/cost.js';
+import { type Compute, CostEstimator } from '../engine/schedule/cost.js';
 import { sum } from '../lib/algorithms/collections.js';
 import { formatBytes, formatCount, formatDuration, formatFlops, plural } from '../lib/messages/units.js';
 import type { SelectionOptions } from './run.js';
@@ -53,7 +53,7 @@ export async function plan(file: string, names: string[], options: SelectionOpti
     ...selection(pipeline, names, options),
     store: await openStore(options, file),
   });
-  const estimator = new Estimator(status.store, (node) => status.of(node).result);
+  const estimator = new CostEstimator(status.store, (node) => status.of(node).result);
   const costs = new Map(
     status.stages.map(({ node, plan }) => [
       node,
@@ -61,7 +61,7 @@ export async function plan(file: string, names: string[], options: SelectionOpti
     ]),
   );
   const partsOf = (nodes: Iterable<StageNode>): Compute[] => [...nodes].flatMap((node) => costs.get(node) ?? []);
-  for (const lack of status.lacks) tell(`note: ${askFor(lack)}`);
+  for (const missing of status.missingVariables) tell(`note: ${askFor(missing)}`);
   if (options.json) {
     const stages = status.stages.map(({ name, node, plan }) => [name, { ...plan, compute: costs.get(node) }]);
     print(JSON.stringify({ stages: Object.fromEntries(stages) }));

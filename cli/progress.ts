@@ -9,7 +9,7 @@ const MOST_LINES = 12;
 
 const terminal = process.stderr.isTTY ? await import('log-update') : undefined;
 
-/** How far something has come since it was first seen, which for resumed work is not from zero. */
+/** Progress since the first report, which for resumed work does not start at zero. */
 interface Gauge {
   readonly since: number;
   readonly startedAt: number;

@@ -44,7 +44,7 @@ function otherCounts({ name, report }: StageRun): string[] {
   return Object.entries(report.counts).map(([group, counts]) => `${name}, ${group}: ${listCounts(counts)}`);
 }
 
-/** Its rows are files, which the table alone would not say. */
+/** Says what an export wrote. The table counts its files as rows, which would mislead by itself. */
 function exportLine(stage: StageRun, store: Store): string[] {
   const { name, node } = stage;
   if (node.kind !== 'exported-files') return [];

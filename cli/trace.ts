@@ -1,7 +1,7 @@
-import { openPipeline, openStore, type PipelineOptions, survey } from '../api/open.js';
+import { findCached, openPipeline, openStore, type PipelineOptions } from '../api/open.js';
 import { type Document, findIn } from '../engine/lineage/find.js';
 import { type Copy, follow, type Step, type Tracing } from '../engine/lineage/follow.js';
-import { type FoundRow, Shards } from '../engine/lineage/shards.js';
+import { type FoundRow, ShardReader } from '../engine/lineage/shards.js';
 import type { StageRun } from '../engine/schedule/stage-run.js';
 import { DataError, UsageError } from '../lib/messages/errors.js';
 import { isUrl, shownPath } from '../lib/messages/paths.js';
@@ -9,7 +9,7 @@ import { formatCount, plural } from '../lib/messages/units.js';
 import type { Kind } from '../schemas/kinds.js';
 import { jsonCell, oneLine, print, tell } from './terminal.js';
 
-/** Past these, documents are no longer told apart. */
+/** After these kinds of rows, documents are packed together and can no longer be followed. */
 const TRACED_KINDS: readonly Kind[] = ['documents', 'tokens', 'exported-files'];
 const MOST_DOCUMENTS = 10;
 const SHOWN_CHARACTERS = 70;
@@ -54,10 +54,10 @@ function describe(step: Step, own: Document, width: number): string {
   return [`${stage.padEnd(width)}  ${phrases.join(', ')}`, ...details].join('\n');
 }
 
-function notFound(name: string, sources: readonly StageRun[], shards: Shards): DataError {
+function notFound(name: string, sources: readonly StageRun[], shards: ShardReader): DataError {
   const hints = sources.flatMap(({ name, result }) => {
     if (!result) return [`Stage "${name}" is not up to date: run it first.`];
-    if (shards.reachOf(result.shards) !== 'downloaded') return [];
+    if (shards.availabilityOf(result.shards) !== 'downloaded') return [];
     return [
       `The rows of "${name}" are not stored, so it may be one that the next stage dropped without keep-rejected.`,
     ];
@@ -106,9 +106,9 @@ export async function trace(
   const pipeline = await openPipeline(file, options);
   const store = await openStore(options, file);
   const targets = pipeline.upTo(pipeline.select(names)).filter(({ kind }) => TRACED_KINDS.includes(kind));
-  const run = await survey(pipeline, { store, targets, keepsTasks: true });
+  const run = await findCached(pipeline, { store, targets, keepsTasks: true });
   const stages = [...run.stages.values()].filter(({ node }) => targets.includes(node));
-  const tracing: Tracing = { shards: new Shards(run, store, tell) };
+  const tracing: Tracing = { shards: new ShardReader(run, store, tell) };
   try {
     const documents = await show(name, stages, tracing, options.json);
     if (options.json) print(JSON.stringify({ trial: options.trial, documents }, jsonCell));

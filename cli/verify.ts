@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { Piscina } from 'piscina';
-import { openPipeline, openStore, type PipelineOptions, survey } from '../api/open.js';
+import { findCached, openPipeline, openStore, type PipelineOptions } from '../api/open.js';
 import { lostStages } from '../engine/lineage/runs.js';
 import { damagedRecords } from '../engine/store/damaged.js';
 import { History, pipelineAt } from '../engine/store/history.js';
@@ -28,7 +28,11 @@ async function objectsOfPipeline(
   options: Options,
 ): Promise<{ present: Map<string, string>; lost: Map<string, string> }> {
   const pipeline = await openPipeline(file, options);
-  const { scheduler, stages } = await survey(pipeline, { store, targets: pipeline.select(names), keepsTasks: true });
+  const { scheduler, stages } = await findCached(pipeline, {
+    store,
+    targets: pipeline.select(names),
+    keepsTasks: true,
+  });
   const waiting = [...stages.values()].filter((stage) => !stage.manifest && !stage.staleness).map(({ name }) => name);
   if (waiting.length > 0) tell(`Not checked, as they wait for a stage that is not up to date: ${waiting.join(', ')}`);
   const present = new Map<string, string>();

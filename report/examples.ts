@@ -32,7 +32,7 @@ export interface Examples {
 }
 
 /** Whether the document of that id may be quoted. `text` is given where it is the whole document. */
-type Permission = (id: string, text?: string) => boolean;
+type MayQuote = (id: string, text?: string) => boolean;
 
 function cut(bytes: Uint8Array, most: number): string {
   // As a stream, the decoder holds back a character that the cut has split.
@@ -63,7 +63,7 @@ function rowNumbers({ numRows }: RecordBatch): number[] {
   return Array.from({ length: numRows }, (_, row) => row);
 }
 
-function amongRejects(batch: RecordBatch, mayQuoteLine: Permission): Example[] {
+function amongRejects(batch: RecordBatch, mayQuoteLine: MayQuote): Example[] {
   const [reasons, lines] = [textColumn(batch, 'reason'), numberColumn<Int32Array>(batch, 'line')];
   const [ids, { offsets }] = [textColumn(batch, 'id'), textColumn(batch, 'text')];
   const withText = rowNumbers(batch).filter(
@@ -91,7 +91,7 @@ function middleBatch(stage: StageStatus | undefined, { store }: PipelineStatus):
 }
 
 /** Permits only what is seen to come out of each of these stages as it is. */
-function survivorsOf(privateStages: readonly StageOutline[], status: PipelineStatus): Permission {
+function survivorsOf(privateStages: readonly StageOutline[], status: PipelineStatus): MayQuote {
   const outputs = privateStages.map((node) => {
     const stage = status.stages.find(({ name }) => name === node.name);
     const batch = middleBatch(stage, status);
@@ -102,7 +102,7 @@ function survivorsOf(privateStages: readonly StageOutline[], status: PipelineSta
   return (id, text) => outputs.every((texts) => texts.has(id) && (text === undefined || texts.get(id) === text));
 }
 
-function keptBy(stage: StageStatus, status: PipelineStatus, mayQuote?: Permission): Example[] {
+function keptBy(stage: StageStatus, status: PipelineStatus, mayQuote?: MayQuote): Example[] {
   const batch = middleBatch(stage, status);
   if (!batch) return [];
   const [ids, texts] = [textColumn(batch, 'id'), textColumn(batch, 'text')];
@@ -110,7 +110,7 @@ function keptBy(stage: StageStatus, status: PipelineStatus, mayQuote?: Permissio
   return some(rows, KEPT).map((row) => exampleAt(batch, row));
 }
 
-function droppedBy(stage: StageStatus, status: PipelineStatus, mayQuoteLine: Permission): Example[] {
+function droppedBy(stage: StageStatus, status: PipelineStatus, mayQuoteLine: MayQuote): Example[] {
   const { node, result, report, rejects = [] } = stage;
   const isStored = (shard: Shard): boolean => status.store.has(shard);
   const read = (shard: Shard): RecordBatch => readBatch(status.store, shard);

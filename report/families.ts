@@ -3,7 +3,7 @@ import { groupBy } from '../lib/algorithms/collections.js';
 
 /** The graph as rows, with the cells of a matrix folded into one, and a lane for each edge to run down. */
 
-export interface Family {
+export interface StageFamily {
   readonly name: string;
   readonly members: readonly StageStatus[];
   readonly lane: number;
@@ -35,7 +35,7 @@ function ordered(members: ReadonlyMap<string, readonly StageStatus[]>): Map<stri
   return placed;
 }
 
-export function familiesOf({ stages }: PipelineStatus): Family[] {
+export function familiesOf({ stages }: PipelineStatus): StageFamily[] {
   const members = groupBy(stages, ({ node }) => familyOf(node));
   const rows = [...ordered(members)];
   const lastUse = new Map(rows.flatMap(([, needs], row) => needs.map((need) => [need, row])));

@@ -1,7 +1,7 @@
 import type { PipelineStatus, StageStatus } from '../api/status.js';
 import { sum } from '../lib/algorithms/collections.js';
 import { formatBytes, formatCount, formatDuration } from '../lib/messages/units.js';
-import { type Family, familiesOf } from './families.js';
+import { familiesOf, type StageFamily } from './families.js';
 import { bar, type Content, type Html, html } from './html.js';
 import { publicMessage } from './privacy.js';
 
@@ -28,7 +28,7 @@ function stateOf(members: readonly StageStatus[]): keyof typeof STATES {
   return has('waiting') ? 'waiting' : 'cached';
 }
 
-function rails({ members, lane, joining, passing, isNeeded }: Family, xOf: (lane: number) => number): Html {
+function rails({ members, lane, joining, passing, isNeeded }: StageFamily, xOf: (lane: number) => number): Html {
   const down = (x: number, from: number): Html => html`<line x1="${x}" x2="${x}" y1="${from}" y2="100%"/>`;
   const x = xOf(lane);
   const join = (from: number): Html => html`<path d="M${from} 0Q${from} ${DOT_HEIGHT} ${x} ${DOT_HEIGHT}"/>`;
@@ -58,7 +58,7 @@ function stageHtml(stage: StageStatus, longest: number): Html {
   return html`<div class="line">${line(label, [stage], longest)}</div>`;
 }
 
-function familyHtml({ name, members }: Family, longest: number): Html {
+function familyHtml({ name, members }: StageFamily, longest: number): Html {
   if (members.length === 1) return stageHtml(members[0], longest);
   const uses = [...new Set(members.map(({ node }) => node.stage.name))].join(', ');
   const label = html`<b>${name}</b> <small>${uses}</small> <span class="chip">× ${formatCount(members.length)}</span>`;

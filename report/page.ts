@@ -31,7 +31,7 @@ function cards(drawings: readonly Drawing[]): Content {
   );
 }
 
-function header(name: string, { stages, lacks }: PipelineStatus, links: Content): Html {
+function header(name: string, { stages, missingVariables }: PipelineStatus, links: Content): Html {
   const done = stages.filter(({ result }) => result).length;
   const facts = [
     [`${formatCount(done)} of ${formatCount(stages.length)}`, 'stages done'],
@@ -40,7 +40,7 @@ function header(name: string, { stages, lacks }: PipelineStatus, links: Content)
   ];
   return html`<header class="top"><div><p class="brand">affinage report</p><h1>${name}</h1></div>
     <ul class="facts">${facts.map(([value, meaning]) => html`<li><b>${value}</b> ${meaning}</li>`)}</ul></header>
-    ${lacks.map((lack) => html`<p class="card lack">${askFor(lack)}</p>`)}<nav>${links}</nav>`;
+    ${missingVariables.map((missing) => html`<p class="card missing">${askFor(missing)}</p>`)}<nav>${links}</nav>`;
 }
 
 /** `nodes` are all the stages of the pipeline, of which `status` may show only some. */

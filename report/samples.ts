@@ -16,7 +16,7 @@ import { type CorpusProfile, profileOf, spread } from '../lib/metrics/corpus-pro
 const MOST_SHARDS = 32;
 const MOST_BYTES = 100_000_000;
 const JUDGED_DOCUMENTS = 400;
-/** Raise it when the same shards would give another finding. */
+/** The version of the cached samples. Raise it when the same shards would give other figures. */
 const VERSION = 2;
 const FINDING_NAME = /^[\da-f]{64}\.json$/;
 
@@ -54,7 +54,7 @@ function* batchesOf(store: Store, shards: readonly Shard[]): Generator<RecordBat
   for (const shard of shards) yield readBatch(store, shard);
 }
 
-/** Nothing, if the stage is unfinished or its rows are not stored. */
+/** Returns undefined if the stage is unfinished or its rows are not stored. */
 export async function sampleOf({ result }: StageStatus, store: Store): Promise<Sample | undefined> {
   if (!result) return undefined;
   const all = result.shards.filter(({ rows }) => rows > 0);

@@ -38,7 +38,7 @@ nav a { font-size: 14px; text-decoration: none }
 .corpora { grid-template-columns: repeat(auto-fit, minmax(min(250px, 100%), 1fr)) }
 .corpus .chart { max-width: 380px }
 .single { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(400px, 100%), 1fr)); gap: 12px }
-.lack { margin-bottom: 8px; border-left: 3px solid var(--second); font-size: 14px }
+.missing { margin-bottom: 8px; border-left: 3px solid var(--second); font-size: 14px }
 .chart { display: block; width: 100%; height: auto }
 .chip { padding: 1px 7px; border-radius: 5px; background: var(--wash); color: var(--ink); font-size: 12.5px; display: inline-block }
 .bar { display: block; height: 7px; margin-top: 3px; border-radius: 4px; background: var(--wash) }

@@ -90,7 +90,10 @@ async function tasksByFile(stage: OldStage, store: Store): Promise<OldTask[][]> 
   });
 }
 
-/** Of equal shards, a stage that removes copies left the most in the first. */
+/**
+ * Orders tasks as their input shards were. Where two input shards are equal, the task that kept more rows came first,
+ * since copies are removed from later shards.
+ */
 function inOrderOfInput(tasks: readonly OldTask[], input: Input | undefined): OldTask[] {
   const rowsOf = ({ shards }: OldTask): number => sum(shards, (shard) => shard.bytes);
   const waiting = groupBy(

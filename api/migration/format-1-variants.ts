@@ -23,7 +23,10 @@ function dataOf({ description: { params } }: OldTask): string {
   return digestOf({ ...params, settings: null });
 }
 
-/** A model that was trained on other data gets an input that is no stage's, so it opens and never stands. */
+/**
+ * A model that was trained on other data gets an input that matches no stage. It can then be opened, but is never taken
+ * for a current result.
+ */
 function pretrained(entries: readonly Entry[], tasks: Tasks): Entry[] {
   const remembered = entries.filter(({ settings, keys }) => settings.use === 'train' && tasks.has(keys[0]));
   return [...tasks].flatMap(([key, task]) => {
@@ -61,7 +64,7 @@ function searches(entry: Entry, tasks: Tasks): Entry[] {
   const own = entry.keys.flatMap((key) => tasks.get(key) ?? []);
   const [firstSeed, ...laterSeeds] = entry.settings.seed as number[];
   const grid = new Set(own.filter((task) => seedOf(task) === firstSeed).map(cellOf));
-  const survey = entry.keys.filter((key) => tasks.get(key)?.description.phase === 'survey');
+  const findCached = entry.keys.filter((key) => tasks.get(key)?.description.phase === 'survey');
   const runs = [...tasks].filter(([, task]) => grid.has(cellOf(task)));
   const byModel = groupBy(runs, ([, { description }]) => JSON.stringify(description.params.model));
   return [...byModel.values()].flatMap((ofModel) => {
@@ -73,7 +76,7 @@ function searches(entry: Entry, tasks: Tasks): Entry[] {
       const seeds = repeatsAll ? [seed, ...laterSeeds] : [seed];
       const keys = seeds.flatMap((one) => bySeed.get(one) ?? []).map(([key]) => key);
       const model: Record<string, Json> = files ? { model: { kind: 'model', shards: [], files } } : {};
-      return { ...entry, settings: { ...entry.settings, ...model, seed: seeds }, keys: [...survey, ...keys] };
+      return { ...entry, settings: { ...entry.settings, ...model, seed: seeds }, keys: [...findCached, ...keys] };
     });
   });
 }

@@ -39,7 +39,7 @@ export interface KnownPipeline {
 interface Migrated {
   readonly manifest: StoredManifest;
   readonly result: Input;
-  /** As format 1 had it. */
+  /** The result's digest, as format 1 computed it. */
   readonly digest: string;
   readonly name?: string;
 }
@@ -222,7 +222,7 @@ class Migration {
         code: hashIn(code),
         keepsRejects: keepsRejects === true,
         compression: compression === 'zstd' ? 'zstd' : 'snappy',
-        // How many shards the trial took is not known, so it is taken for none of today's runs.
+        // Format 1 did not keep the size of a trial, so this value matches no `--trial` that can be given today.
         trial: isTrial ? 0 : undefined,
         settings: Object.fromEntries(
           settings.map(([name, value]) => [name, isFileList(value) ? filesSetting(value) : value]),

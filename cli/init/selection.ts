@@ -25,7 +25,7 @@ export interface Selection {
   readonly textColumn?: string;
 }
 
-/** Of each kind of file. More than this are taken to be alike. */
+/** How many files of each kind are opened. The others are assumed to be like them. */
 const SURVEYED_FILES = 20;
 const KINDS = 'WET, XML, JSON, CSV, Parquet or text';
 
@@ -91,7 +91,10 @@ async function surveyAll(files: readonly string[]): Promise<Map<string, Survey>>
   return surveys;
 }
 
-/** The unit of most of the text. Books decide sooner, since smaller units would cost them text. */
+/**
+ * The unit of document that suits most of the text. Books need a smaller share, since cutting them into lines would
+ * lose text.
+ */
 function unitOfAll(surveys: Map<string, Survey>): TextUnit | undefined {
   const texts = [...surveys].flatMap(([file, { unit }]) => (unit ? { unit, size: statSync(file).size } : []));
   const bytesIn = (unit: TextUnit): number => sum(texts, (text) => (text.unit === unit ? text.size : 0));

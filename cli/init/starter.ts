@@ -2,7 +2,7 @@
 
 export type Reader = 'crawl-sample' | 'read' | 'wikipedia';
 
-/** All but `reader` are YAML already. */
+/** The values that go into the template. All but `reader` are already written as YAML. */
 interface Starter {
   readonly reader: Reader;
   readonly document?: string;

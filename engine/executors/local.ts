@@ -5,16 +5,16 @@ import { UsageError } from '../../lib/messages/errors.js';
 import type { TaskEvent, TaskOutcome, TaskSpec } from '../task/spec.js';
 import type { Executor } from './executor.js';
 import { filesLoadedBy, roomWithin, shortfall, workerBytes } from './memory.js';
-import { Processes } from './processes.js';
-import { Threads } from './threads.js';
+import { ProcessPool } from './processes.js';
+import { ThreadPool } from './threads.js';
 
 /** Runs tasks on this machine: corpus work on a pool of threads, and models in child processes that share out the cores. */
 export class LocalExecutor implements Executor {
   readonly width: number;
   readonly #threadQueue: PQueue;
   readonly #processQueue: PQueue;
-  readonly #threads: Threads;
-  readonly #processes: Processes;
+  readonly #threads: ThreadPool;
+  readonly #processes: ProcessPool;
 
   /** A budget of `memory` lowers the number of workers. Shards keep their size, since their bytes must not depend on it. */
   constructor(
@@ -28,8 +28,8 @@ export class LocalExecutor implements Executor {
     this.width = Math.max(1, Math.min(workers, Math.floor(room / workerBytes())));
     this.#threadQueue = new PQueue({ concurrency: this.width });
     this.#processQueue = new PQueue({ concurrency: processes });
-    this.#threads = new Threads(room);
-    this.#processes = new Processes(Math.max(1, Math.floor(availableParallelism() / processes)));
+    this.#threads = new ThreadPool(room);
+    this.#processes = new ProcessPool(Math.max(1, Math.floor(availableParallelism() / processes)));
   }
 
   execute(task: TaskSpec, report: (event: TaskEvent) => void, isWanted: () => boolean): Promise<TaskOutcome> {

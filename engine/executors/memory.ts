@@ -10,12 +10,15 @@ const COMMAND_BYTES = 300_000_000;
 const WORKER_BYTES = 600_000_000;
 /** A worker's own allowance has room for a tokenizer or a word list. */
 const SMALL_FILE_BYTES = 20_000_000;
-/** A file that is smaller still by this factor is not opened to learn its size in memory. */
+/**
+ * No file grows by more than this factor when it is loaded, so one that is far below the limit need not be opened to be
+ * measured.
+ */
 const MOST_GROWTH = 20;
 
 interface LoadedFile {
   readonly name: string;
-  /** In memory. */
+  /** The bytes that it takes in memory. */
   readonly size: number;
 }
 

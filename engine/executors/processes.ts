@@ -6,7 +6,7 @@ import type { TaskEvent, TaskOutcome, TaskSpec } from '../task/spec.js';
 import { crashed } from './executor.js';
 
 /** Runs each task in a fresh process: native libraries are not safe on threads, and do not give memory back. */
-export class Processes {
+export class ProcessPool {
   readonly #running = new Set<ChildProcess>();
 
   constructor(private readonly coresEach: number) {}

@@ -34,7 +34,7 @@ async function end({ pool }: Worker): Promise<void> {
 }
 
 /** Runs tasks on worker threads, and keeps only as many threads as have room for the files that they load. */
-export class Threads {
+export class ThreadPool {
   readonly #idle = new Set<Worker>();
   readonly #busy = new Set<Worker>();
   /** Tasks get their workers in turn, so that small ones cannot keep a large one waiting. */
@@ -74,7 +74,7 @@ export class Threads {
       const idle = [...this.#idle].sort((left, right) => growth(left) - growth(right));
       const held = sum([...idle, ...this.#busy], (worker) => workerBytes(worker.files));
       const fits = held + (idle.length > 0 ? growth(idle[0]) : workerBytes(files)) <= this.room;
-      // Where even one worker has no room, the system's swap may yet do.
+      // If even one worker has no room, the task still runs alone, since swap space may be enough.
       const isAlone =
         this.#busy.size === 0 && idle.length <= 1 && idle.every((one) => one.files.size <= files.size && !growth(one));
       if (fits || isAlone) {

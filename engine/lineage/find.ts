@@ -5,7 +5,7 @@ import { stringAt, textColumn } from '../../lib/arrow/columns.js';
 import { sliceRows } from '../../lib/arrow/take.js';
 import type { StageRun } from '../schedule/stage-run.js';
 import type { Shard } from '../task/values.js';
-import type { FoundRow, Shards } from './shards.js';
+import type { FoundRow, ShardReader } from './shards.js';
 
 /** Finds where documents entered a pipeline, by their URL or id. */
 
@@ -21,7 +21,7 @@ function isNamed(name: string, id: string, url: string): boolean {
 }
 
 /** Reads only the two columns, a small part of the file. */
-async function holds(shard: Shard, name: string, { store }: Shards): Promise<boolean> {
+async function holds(shard: Shard, name: string, { store }: ShardReader): Promise<boolean> {
   if (shard.rows === 0) return false;
   const file = await asyncBufferFromFile(store.objectPath(shard));
   const names = await parquetReadObjects({ file, compressors, columns: ['id', 'url'] });
@@ -36,13 +36,14 @@ function inputsOf({ work: { input } }: StageRun['producers'][number]): readonly 
  * The shards of a stage that are worth reading. Those that would have to be downloaded are known only by what the
  * stages below have kept of them, so that one file is fetched again, and not the crawl.
  */
-async function candidates(stage: StageRun, name: string, shards: Shards): Promise<Set<Shard>> {
+async function candidates(stage: StageRun, name: string, shards: ShardReader): Promise<Set<Shard>> {
   const found = new Set<Shard>();
   const remote = new Set<Shard>();
   for (const shard of stage.result?.shards ?? []) {
-    const reach = shards.reachOf([shard]);
-    if (reach === 'downloaded') remote.add(shard);
-    else if (reach === 'stored' ? await holds(shard, name, shards) : reach === 'recomputed') found.add(shard);
+    const availability = shards.availabilityOf([shard]);
+    if (availability === 'downloaded') remote.add(shard);
+    else if (availability === 'stored' ? await holds(shard, name, shards) : availability === 'recomputed')
+      found.add(shard);
   }
   const filters = remote.size > 0 ? stage.consumers.filter(({ node }) => node.kind === 'documents') : [];
   for (const filter of filters) {
@@ -61,7 +62,7 @@ async function candidates(stage: StageRun, name: string, shards: Shards): Promis
 export async function findIn(
   source: StageRun,
   name: string,
-  shards: Shards,
+  shards: ShardReader,
   most: number,
 ): Promise<FoundRow<Document>[]> {
   const worthReading = await candidates(source, name, shards);

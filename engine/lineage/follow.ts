@@ -6,7 +6,7 @@ import type { Shard } from '../task/values.js';
 import type { Document } from './find.js';
 import { linesNotIn, linesTakenOut, successorOf } from './lines.js';
 import { reasonsFor } from './reasons.js';
-import type { FoundRow, Shards } from './shards.js';
+import type { FoundRow, ShardReader } from './shards.js';
 
 /** Follows one document down a pipeline, through the tasks that handled its shard. */
 
@@ -23,7 +23,7 @@ export interface Step {
   readonly outcome: 'kept' | 'changed' | 'dropped' | 'tokenized' | 'exported' | 'not-run' | 'not-stored';
   readonly reason?: string;
   readonly copy?: Copy;
-  /** What is left of it. */
+  /** How many lines the document has after the stage. */
   readonly lines?: number;
   readonly tokens?: number;
   /** The other columns that the stage set. */
@@ -43,15 +43,15 @@ export type CopyFinder = (
 ) => Promise<{ readonly document?: Copy; readonly lines?: readonly (Copy | undefined)[] }>;
 
 export interface Tracing {
-  readonly shards: Shards;
+  readonly shards: ShardReader;
 }
 
-interface Traced extends FoundRow<Document> {
+interface FollowedDocument extends FoundRow<Document> {
   /** For each of its lines, the number that it had at first. */
   readonly numbers: readonly number[];
 }
 
-function numbered(foundRow: FoundRow<Document>): Traced {
+function numbered(foundRow: FoundRow<Document>): FollowedDocument {
   return { ...foundRow, numbers: foundRow.cells.text.split('\n').map((_, index) => index + 1) };
 }
 
@@ -59,8 +59,8 @@ function joinedBy(producer: Producer | undefined): readonly Shard[] | undefined 
   return producer && 'joined' in producer.work.input ? producer.work.input.joined : undefined;
 }
 
-function scanOf(all: readonly Shard[], own: FoundRow<unknown> | undefined, shards: Shards): Scan | undefined {
-  if (['downloaded', 'gone'].includes(shards.reachOf(all))) return undefined;
+function scanOf(all: readonly Shard[], own: FoundRow<unknown> | undefined, shards: ShardReader): Scan | undefined {
+  if (['downloaded', 'gone'].includes(shards.availabilityOf(all))) return undefined;
   return (visit) => shards.scan(all, (batch, shard) => visit(batch, shard === own?.shard ? own.row : -1));
 }
 
@@ -72,10 +72,10 @@ function columnsSet(before: Document, { text: _, ...after }: Document): Step['co
 async function explain(
   stage: StageRun,
   producer: Producer | undefined,
-  before: Traced,
+  before: FollowedDocument,
   after: FoundRow<Document> | undefined,
   { shards }: Tracing,
-): Promise<[Step, Traced?]> {
+): Promise<[Step, FollowedDocument?]> {
   const { text } = before.cells;
   const lines = text.split('\n');
   const takenOut = after ? linesTakenOut(text, after.cells.text) : lines.map((_, index) => index);
@@ -104,7 +104,11 @@ async function explain(
   ];
 }
 
-async function passThrough(stage: StageRun, before: Traced, tracing: Tracing): Promise<[Step, Traced?]> {
+async function passThrough(
+  stage: StageRun,
+  before: FollowedDocument,
+  tracing: Tracing,
+): Promise<[Step, FollowedDocument?]> {
   const { shards } = tracing;
   const { name, result } = stage;
   if (!result) return [{ stage: name, outcome: 'not-run' }];
@@ -118,8 +122,9 @@ async function passThrough(stage: StageRun, before: Traced, tracing: Tracing): P
   );
   // A stage that moves rows between shards has to be searched whole.
   const outputs = producer?.shards ?? result.shards;
-  const reach = shards.reachOf(outputs);
-  if (reach === 'gone' || (reach === 'downloaded' && !producer)) return [{ stage: name, outcome: 'not-stored' }];
+  const availability = shards.availabilityOf(outputs);
+  if (availability === 'gone' || (availability === 'downloaded' && !producer))
+    return [{ stage: name, outcome: 'not-stored' }];
   const { id, text } = before.cells;
   const namesakes = await shards.withId<Document>(joinedBy(producer) ?? [before.shard], id);
   const own = namesakes.findIndex(({ shard, row }) => shard === before.shard && row === before.row);

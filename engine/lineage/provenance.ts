@@ -17,7 +17,7 @@ export interface StageProvenance {
   readonly imports?: string;
   readonly trial?: number;
   readonly parameters: Readonly<Record<string, Json>>;
-  /** One has no `manifest` where a store of format 1 had forgotten it. */
+  /** An input has no `manifest` if a store of format 1 had not kept its result. */
   readonly inputs: readonly { parameter: string; name: string; folder?: string; manifest?: string }[];
   readonly sources: readonly SourceFile[];
   readonly rows_in: number;

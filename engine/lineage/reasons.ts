@@ -8,7 +8,7 @@ import type { StageRun } from '../schedule/stage-run.js';
 import type { Counts } from '../store/record.js';
 import { keyOf } from '../task/key.js';
 import type { Document } from './find.js';
-import type { Shards } from './shards.js';
+import type { ShardReader } from './shards.js';
 
 /** Why a task removed a document or its lines. */
 export interface Reasons {
@@ -27,7 +27,7 @@ async function rejectsOf(
   { id, url }: Document,
   stage: StageRun,
   producer: Producer,
-  shards: Shards,
+  shards: ShardReader,
 ): Promise<Reject[]> {
   let found: Reject[] = [];
   const reject = (batch: RecordBatch): void => {
@@ -36,7 +36,7 @@ async function rejectsOf(
     found = found.concat(rowsOf<Reject>(takeRows(batch, rows)));
   };
   if (stage.node.spec.keepsRejects) for (const shard of producer.rejects) reject(await shards.read(shard));
-  else if (!stage.node.stage.process && shards.replayReach(producer) !== 'gone')
+  else if (!stage.node.stage.process && shards.replayAvailability(producer) !== 'gone')
     await shards.replay(producer, { reject });
   return found;
 }
@@ -49,11 +49,11 @@ export async function reasonsFor(
   document: Document,
   stage: StageRun,
   producer: Producer | undefined,
-  shards: Shards,
+  shards: ShardReader,
 ): Promise<Reasons> {
   const rejects = producer ? await rejectsOf(document, stage, producer, shards) : [];
   if (rejects.length === 0) {
-    // The task's counts still tell, exactly if it had one reason.
+    // Where the task cannot be replayed, its counts still give the reason, exactly so if it had only one.
     const { dropped, counts } = (producer && shards.store.readRecord(keyOf(producer.work))) ?? stage.report;
     return { document: anyOf(dropped), line: () => anyOf(counts['lines removed']) };
   }

@@ -1,9 +1,10 @@
 import { mkdirSync } from 'node:fs';
 import type { RecordBatch } from 'apache-arrow';
 import { concatBatches } from '../../lib/arrow/take.js';
-import type { Stage, Task } from '../pipeline/stage.js';
+import type { Task } from '../pipeline/stage.js';
 import type { Store } from '../store/store.js';
 import { readBatch } from '../task/context.js';
+import { loadStage, phaseOf } from '../task/load-stage.js';
 import type { Work } from '../task/spec.js';
 import type { Shard } from '../task/values.js';
 
@@ -15,9 +16,9 @@ export interface Listener {
   readonly reject?: (rejects: RecordBatch) => void;
 }
 
-class Enough extends Error {}
+class ListenerIsDone extends Error {}
 
-/** A file, or shards as they are: not a gather, nor an exchange. */
+/** Only a task that reads a file or whole shards can be replayed. A gather or an exchange cannot. */
 export function canReplay({ input }: Work): boolean {
   return 'source' in input || ('joined' in input && input.firstSource === undefined);
 }
@@ -40,7 +41,7 @@ export async function replay(
     signal: new AbortController().signal,
     keepsRejects: listener.reject !== undefined,
     async emit(batch) {
-      if (listener.emit?.(batch)) throw new Enough();
+      if (listener.emit?.(batch)) throw new ListenerIsDone();
     },
     reject: listener.reject ?? ignore,
     read: (shard) => readBatch(store, shard),
@@ -56,12 +57,12 @@ export async function replay(
     note: ignore,
     progress: ignore,
   };
-  const { phases }: Stage = (await import(stage.module)).default;
+  const run = phaseOf(await loadStage(stage), phase);
   try {
     const given = 'joined' in input ? await readAll(input.joined) : 'source' in input && input.source;
-    const returned = await phases[phase](given, task);
+    const returned = await run(given, task);
     if (returned) await task.emit(returned);
   } catch (error) {
-    if (!(error instanceof Enough)) throw error;
+    if (!(error instanceof ListenerIsDone)) throw error;
   }
 }

@@ -15,9 +15,9 @@ import type { Store } from '../store/store.js';
 
 export interface GcRequest {
   /** The named pipelines, as far as they are cached. */
-  readonly surveys: readonly Run[];
+  readonly cachedRuns: readonly Run[];
   /** Named pipelines whose files are missing, so that only their history tells what they reach. */
-  readonly unsurveyed: readonly History[];
+  readonly withoutFiles: readonly History[];
   readonly live: ReadonlyMap<string, LiveRun>;
   /** Whether to keep only what the named pipelines reach, and tagged runs. */
   readonly all: boolean;
@@ -33,7 +33,7 @@ function unfinished(records: readonly RunRecord[]): RunRecord[] {
   return done < 0 ? [...records] : records.slice(0, done);
 }
 
-export function findRoots(store: Store, { surveys, unsurveyed, live, all }: GcRequest): Roots {
+export function findRoots(store: Store, { cachedRuns, withoutFiles, live, all }: GcRequest): Roots {
   const roots = { manifests: new Set<string>(), tasks: new Set<string>(), runs: new Set<string>() };
   const keep = (ids: Iterable<string | undefined>): void => {
     for (const id of ids) if (id) roots.manifests.add(id);
@@ -47,7 +47,7 @@ export function findRoots(store: Store, { surveys, unsurveyed, live, all }: GcRe
   };
 
   const named = new Map<string, boolean>();
-  for (const run of surveys) {
+  for (const run of cachedRuns) {
     const lastOf = lastManifests(run);
     const stages = [...run.stages.values()];
     for (const { name, manifest, flow, held } of stages) {
@@ -72,28 +72,28 @@ export function findRoots(store: Store, { surveys, unsurveyed, live, all }: GcRe
     const runs = [...history.runs()];
     const damaged = runs.find(({ record }) => !record);
     if (damaged && !all) refuseDamaged(damaged, 'Delete that file to give up the run.');
-    const isUnsurveyed = unsurveyed.some(({ folder }) => folder === history.folder);
+    const isWithoutFiles = withoutFiles.some(({ folder }) => folder === history.folder);
     for (const [variant, records] of groupBy(
       runs.flatMap(({ record }) => record ?? []),
       variantOf,
     )) {
       const isAllDone = named.get(`${history.folder} ${variant}`);
       const isLive = records.some(({ id }) => liveIds.has(id));
-      const isSpared = isLive || isUnsurveyed || (isAllDone === undefined && !all);
+      const isSpared = isLive || isWithoutFiles || (isAllDone === undefined && !all);
       if (isSpared) keepLast(records);
       if (isSpared || isAllDone === false) keepUnfinished(records);
     }
   }
 
   const format1 = new Format1Results(store);
-  if (!all || unsurveyed.length > 0) {
+  if (!all || withoutFiles.length > 0) {
     if (format1.isDamaged) refuseDamaged(format1, 'Delete that file to give up the names of those results.');
     // Format 1 did not say which pipeline or variant a result was of, so any of them may be the last of one.
     roots.runs.add(FORMAT_1_RUN);
     keep(Object.values(format1.record?.manifests ?? {}));
   }
-  // One that cannot be read may be a model's too.
+  // A damaged manifest is kept, since it may be a model's.
   if (!all) keep(costlyManifests(store).filter((id) => findManifest(store, id)?.cost !== 'download'));
-  const isAllDone = live.size === 0 && unsurveyed.length === 0 && [...named.values()].every(Boolean);
+  const isAllDone = live.size === 0 && withoutFiles.length === 0 && [...named.values()].every(Boolean);
   return { ...roots, keepsTraining: !all, keepsCheckpoints: !all || !isAllDone };
 }

@@ -12,15 +12,15 @@ import { filesIn } from '../task/key.js';
 import type { Shard } from '../task/values.js';
 import { canReplay, type Listener, replay } from './replay.js';
 
-/** A stage's input and output, and those of the stage before it. */
+/** Enough for the input and output of one stage, and those of the stage before it. */
 const REMEMBERED_BATCHES = 4;
 
-/** How rows can be had, from the cheapest. */
-const REACHES = ['stored', 'recomputed', 'downloaded', 'gone'] as const;
-export type Reach = (typeof REACHES)[number];
+/** The ways in which a shard's rows can be obtained, from the cheapest. */
+const AVAILABILITIES = ['stored', 'recomputed', 'downloaded', 'gone'] as const;
+export type Availability = (typeof AVAILABILITIES)[number];
 
-function farthest(reaches: readonly Reach[]): Reach {
-  return REACHES.findLast((reach) => reaches.includes(reach)) ?? 'stored';
+function farthest(reaches: readonly Availability[]): Availability {
+  return AVAILABILITIES.findLast((availability) => reaches.includes(availability)) ?? 'stored';
 }
 
 /** One row of a shard. */
@@ -30,8 +30,8 @@ export interface FoundRow<Row = Record<string, unknown>> {
   readonly cells: Row;
 }
 
-/** The rows of a surveyed pipeline, stored or not, a shard at a time. */
-export class Shards {
+/** Reads the rows of a cached pipeline a shard at a time, and recomputes those that were not stored. */
+export class ShardReader {
   readonly #producers = new Map<Shard, Producer>();
   readonly #recent = new Map<Shard, RecordBatch>();
 
@@ -49,19 +49,19 @@ export class Shards {
     return this.#producers.get(shard);
   }
 
-  reachOf(shards: readonly Shard[]): Reach {
+  availabilityOf(shards: readonly Shard[]): Availability {
     return farthest(
-      shards.map((shard) => (this.store.has(shard) ? 'stored' : this.replayReach(this.producerOf(shard)))),
+      shards.map((shard) => (this.store.has(shard) ? 'stored' : this.replayAvailability(this.producerOf(shard)))),
     );
   }
 
   /** What it would take to do a task again. */
-  replayReach(producer: Producer | undefined): Reach {
+  replayAvailability(producer: Producer | undefined): Availability {
     if (!producer || !canReplay(producer.work)) return 'gone';
     const { input, params } = producer.work;
     if ([...filesIn(params)].some((file) => this.store.holds(file) && !this.store.has(file))) return 'gone';
     if ('source' in input) return isUrl(input.source.location) ? 'downloaded' : 'recomputed';
-    return farthest(['recomputed', this.reachOf([...filesIn(input)] as Shard[])]);
+    return farthest(['recomputed', this.availabilityOf([...filesIn(input)] as Shard[])]);
   }
 
   replay({ work }: Producer, listener: Listener): Promise<void> {

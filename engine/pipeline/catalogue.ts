@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { messageOf } from '../../lib/messages/errors.js';
 import { shownPath } from '../../lib/messages/paths.js';
 import { suggest } from '../../lib/messages/suggest.js';
+import { loadStage } from '../task/load-stage.js';
 import { keyword, type Located, refuse } from './located.js';
 import { isFile } from './recipes.js';
 import type { Stage } from './stage.js';
@@ -24,9 +25,8 @@ async function loadUsersStage(path: string, { origin }: Located): Promise<Loaded
   // Only a pipeline with a user's stage pays for loading esbuild.
   const { bundleStage } = await import('./user-stage/bundle.js');
   try {
-    const { url, code, imports } = await bundleStage(path);
-    const module = new URL(`user-stage/load.js?of=${encodeURIComponent(url)}`, import.meta.url).href;
-    return { stage: (await import(module)).default, module, code, imports };
+    const { url: module, code, imports } = await bundleStage(path);
+    return { stage: await loadStage({ module, code }), module, code, imports };
   } catch (error) {
     if (error instanceof NotAStage)
       refuse(origin, `the default export of ${shownPath(path)} is not a stage: ${error.message}`);
@@ -50,6 +50,6 @@ export class StageLoader {
     }
     const module = this.catalogue.get(keyword(name));
     if (!module) refuse(use.origin, `"${name}" is not a kind of stage. ${suggest(name, [...this.catalogue.keys()])}`);
-    return { stage: (await import(module)).default, module };
+    return { stage: await loadStage({ module }), module };
   }
 }

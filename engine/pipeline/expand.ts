@@ -13,7 +13,7 @@ import {
 } from './located.js';
 import { cellsOf, MOST_STAGES } from './matrix.js';
 import { findPipeline, noSuchPipeline } from './recipes.js';
-import { Scope } from './variables.js';
+import { VariableScope } from './variables.js';
 
 /** Turns a pipeline file, with its variables, includes and matrices, into a flat list of stages. */
 
@@ -23,7 +23,7 @@ const SECTIONS = ['vars', 'required', 'include', 'stages', 'targets'];
 const NO_PREFIX = '.';
 const MOST_INCLUDES = 10_000;
 
-export interface Draft {
+export interface StageDraft {
   readonly name: string;
   /** The name that stands for all the cells of its matrix. */
   readonly group: string;
@@ -32,9 +32,9 @@ export interface Draft {
 }
 
 /** A definition with the variables that it may use. */
-interface Written {
+interface WrittenStage {
   readonly definition: Located;
-  readonly scope: Scope;
+  readonly scope: VariableScope;
 }
 
 interface Inclusion {
@@ -42,7 +42,7 @@ interface Inclusion {
   readonly prefix: string;
   readonly given: Map<string, Located>;
   /** By the full name of the stage, as written. */
-  readonly replacements: ReadonlyMap<string, Written>;
+  readonly replacements: ReadonlyMap<string, WrittenStage>;
   readonly includers: readonly string[];
 }
 
@@ -53,10 +53,10 @@ function withPrefix({ value, origin, typed }: Located, prefix: string): Located 
   return { origin: moved, value: new Map([...value].map(([name, item]) => [name, withPrefix(item, prefix)])) };
 }
 
-/** Lets the graph be checked and planned without the files that a required variable names. */
+/** A placeholder for a required variable with no value, so that the graph can still be checked and planned. */
 function standIn(name: string, { value, origin }: Located): Located {
   if (typeof value !== 'string') refuse(origin, `"${name}" needs a text that says what to give and where to get it`);
-  return { value: name, origin: { ...origin, lacks: { variable: name, advice: value.trim() } } };
+  return { value: name, origin: { ...origin, missingVariable: { variable: name, advice: value.trim() } } };
 }
 
 /** `mapping` with the value at the path replaced, and its other entries as they were. */
@@ -70,7 +70,7 @@ function withValueAt(mapping: Located | undefined, [name, ...rest]: readonly str
 }
 
 class Expansion {
-  readonly drafts = new Map<string, Draft>();
+  readonly drafts = new Map<string, StageDraft>();
   readonly variables: string[] = [];
   readonly #files = new Map<string, ReturnType<typeof readLocated>>();
   #includes = 0;
@@ -96,7 +96,7 @@ class Expansion {
     }
     for (const [name, advice] of required)
       if ((given.get(name)?.value ?? null) === null) given.set(name, standIn(prefix + name, advice));
-    const scope = new Scope(declared, given);
+    const scope = new VariableScope(declared, given);
     if (includers.length === 0)
       this.targets = itemsOf(sections.get('targets')).flatMap((target) => itemsOf(scope.fill(target)));
     for (const [name, definition] of entriesOf(sections.get('include'), '"include"')) {
@@ -108,7 +108,7 @@ class Expansion {
     }
   }
 
-  #addInclude(name: string, { definition, scope }: Written, outer: Omit<Inclusion, 'file' | 'given'>): void {
+  #addInclude(name: string, { definition, scope }: WrittenStage, outer: Omit<Inclusion, 'file' | 'given'>): void {
     const { prefix: outerPrefix, includers } = outer;
     const isShort = typeof definition.value === 'string';
     const fields = isShort
@@ -144,7 +144,7 @@ class Expansion {
     }
   }
 
-  #addStage(written: string, { definition, scope }: Written, prefix: string): void {
+  #addStage(written: string, { definition, scope }: WrittenStage, prefix: string): void {
     const { origin } = definition;
     const fields = fieldsOf(definition, `stage "${written}"`);
     const matrix = fields.get('matrix');

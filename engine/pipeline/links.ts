@@ -4,12 +4,14 @@ import { UsageError } from '../../lib/messages/errors.js';
 import { isUrl, shownPath } from '../../lib/messages/paths.js';
 import type { Kind } from '../../schemas/kinds.js';
 import { schemeOf } from '../store/ownership/locations.js';
-import { askFor, type Lack, type Located, locatedAt, type Origin, refuse } from './located.js';
+import { askFor, type Located, locatedAt, type MissingVariable, type Origin, refuse } from './located.js';
 import type { Names } from './names.js';
 import { Reference } from './params.js';
 import { isFile } from './recipes.js';
 
-/** What a parameter points at outside itself. A run replaces each link by the thing. */
+/**
+ * A link is a parameter's reference to files or to another stage. A run replaces each link by the files or the result.
+ */
 
 function refuseScheme(text: string, origin: Origin, advice: string): void {
   const scheme = schemeOf(text);
@@ -17,7 +19,7 @@ function refuseScheme(text: string, origin: Origin, advice: string): void {
 }
 
 function checkForm(text: string, origin: Origin): void {
-  if (origin.lacks) refuse(origin, askFor(origin.lacks));
+  if (origin.missingVariable) refuse(origin, askFor(origin.missingVariable));
   if (!isUrl(text)) refuseScheme(text, origin, 'Name a local file, or an http:// or https:// URL.');
   else if (!URL.canParse(text)) refuse(origin, `${text} is not a valid URL`);
 }
@@ -54,8 +56,8 @@ export class FileLink {
   ) {}
 
   /** The required variable that would name these files, if it has no value. */
-  get lacks(): Lack | undefined {
-    return this.patterns.find(({ origin }) => origin.lacks)?.origin.lacks;
+  get missingVariable(): MissingVariable | undefined {
+    return this.patterns.find(({ origin }) => origin.missingVariable)?.origin.missingVariable;
   }
 
   /** Looks for the files. Only the stages that a command needs must have theirs. */
@@ -76,7 +78,7 @@ export class FileLink {
     const [{ Listing }, { isExclusion }] = await Promise.all([import('./listing.js'), import('./patterns.js')]);
     const listing = new Listing(future);
     const patterns = this.patterns
-      .filter(({ origin }) => !origin.lacks)
+      .filter(({ origin }) => !origin.missingVariable)
       .map(({ text, origin }) => ({ text, origin, folder: origin.folder }));
     const [exclusions, others] = [patterns.filter(isExclusion), patterns.filter((one) => !isExclusion(one))];
     for (const pattern of exclusions) refusingAt(pattern.origin, () => listing.exclude(pattern));
@@ -89,8 +91,8 @@ export class FileLink {
 
 export type Link = StageLink | FileLink;
 
-/** Items that take the place of one in a list. */
-class Several {
+/** The links that replace one item of a list, when its name stands for several stages. */
+class LinkList {
   constructor(readonly items: readonly StageLink[]) {}
 }
 
@@ -105,7 +107,7 @@ export function replaceAll<Item>(
   if (value === null || typeof value !== 'object') return value;
   const inner = (item: unknown, step: PropertyKey): unknown => replaceAll(item, isItem, replace, [...path, step]);
   if (Array.isArray(value))
-    return value.map(inner).flatMap((item): unknown => (item instanceof Several ? item.items : [item]));
+    return value.map(inner).flatMap((item): unknown => (item instanceof LinkList ? item.items : [item]));
   return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, inner(item, name)]));
 }
 
@@ -118,7 +120,7 @@ function linkOf(
   written: Located,
   names: Names,
   isInList: boolean,
-): Link | Several | string {
+): Link | LinkList | string {
   const [text] = texts;
   const { origin } = written;
   if (target.is === 'path' || target.is === 'destination') {
@@ -133,7 +135,7 @@ function linkOf(
   const found = names.find(name, origin.prefix);
   const file = target.is === 'file-or-stage' ? target.file : undefined;
   if (found.length > 1 && isInList)
-    return new Several(found.map((stage) => new StageLink(origin, stage, target.kinds, part, file)));
+    return new LinkList(found.map((stage) => new StageLink(origin, stage, target.kinds, part, file)));
   if (found.length > 1)
     refuse(origin, `"${name}" stands for ${found.length} stages, where one is expected, such as "${found[0]}"`);
   if (found.length === 1) return new StageLink(origin, found[0], target.kinds, part, file);
@@ -145,11 +147,11 @@ function linkOf(
 /** Where a stage writes outside the store. */
 export interface DestinationPath {
   readonly path: string;
-  /** Files that it would write there, to hold against the pipeline's globs. */
+  /** Examples of the files that it would write there, to check against the pipeline's globs. */
   readonly files: readonly string[];
 }
 
-interface Linked {
+interface LinkedParams {
   readonly params: unknown;
   readonly links: Link[];
   readonly destinations: DestinationPath[];
@@ -157,14 +159,14 @@ interface Linked {
 }
 
 /** Turns the references among parsed parameters into links. */
-export function link(params: unknown, written: Located, names: Names): Linked {
+export function link(params: unknown, written: Located, names: Names): LinkedParams {
   const links: Link[] = [];
   const destinations: DestinationPath[] = [];
   const paths: string[] = [];
   const isReference = (value: unknown): value is Reference => value instanceof Reference;
   const linked = replaceAll(params, isReference, (reference, path) => {
     const made = linkOf(reference, locatedAt(written, path), names, typeof path.at(-1) === 'number');
-    if (made instanceof Several) links.push(...made.items);
+    if (made instanceof LinkList) links.push(...made.items);
     else if (isLink(made)) links.push(made);
     else if (reference.target.is === 'destination')
       destinations.push({ path: made, files: reference.target.filesAt(made, params as object) });

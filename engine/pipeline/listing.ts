@@ -28,7 +28,10 @@ export class Listing {
   readonly #exclusions: ((path: string) => boolean)[] = [];
   readonly #plainFolders = new Set<string>();
 
-  /** With `future`, the real paths of files yet to be written, it lists what will be read then, and refuses less. */
+  /**
+   * `future` holds the real paths of files that an export has yet to write. With it, the listing shows what will be
+   * read then, and accepts patterns that match nothing yet.
+   */
   constructor(private readonly future?: readonly string[]) {
     this.#folders = new Folders(future);
   }

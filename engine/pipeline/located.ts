@@ -20,16 +20,16 @@ export interface Origin {
   readonly folder: string;
   /** The prefix under which a stage's name is looked up first. */
   readonly prefix: string;
-  /** Set on what stands in for a required variable that has no value. */
-  readonly lacks?: Lack;
+  /** Set on the placeholder for a required variable that has no value. */
+  readonly missingVariable?: MissingVariable;
 }
 
-export interface Lack {
+export interface MissingVariable {
   readonly variable: string;
   readonly advice: string;
 }
 
-export function askFor({ variable, advice }: Lack): string {
+export function askFor({ variable, advice }: MissingVariable): string {
   return `"${variable}" has no value: give one with --set ${variable}=… ${advice}`;
 }
 

@@ -1,11 +1,11 @@
 import { entriesOf, itemsOf, type Located, type Origin, refuse, textOf } from './located.js';
-import type { Scope } from './variables.js';
+import type { VariableScope } from './variables.js';
 
 export const MOST_STAGES = 100_000;
 
 interface Cell {
   readonly name: string;
-  readonly scope: Scope;
+  readonly scope: VariableScope;
 }
 
 function labelOf(item: Located): string {
@@ -16,7 +16,7 @@ function labelOf(item: Located): string {
 }
 
 /** A cell for each combination of the matrix's values. It is named `name/value/value`, unless the name uses variables. */
-export function cellsOf(name: string, origin: Origin, matrix: Located | undefined, scope: Scope): Cell[] {
+export function cellsOf(name: string, origin: Origin, matrix: Located | undefined, scope: VariableScope): Cell[] {
   const isTemplate = name.includes('${');
   let cells: Cell[] = [{ name, scope }];
   for (const [axis, values] of entriesOf(matrix, '"matrix"')) {

@@ -101,7 +101,7 @@ function explain(issue: z.core.$ZodIssue, schema: z.ZodType, written: Located, s
   );
 }
 
-/** A number or a boolean in quotes, as scripts write them, or a number where a text is wanted. */
+/** Converts a number or a boolean that is in quotes, as scripts write them, and a number where a text is expected. */
 function retyped(value: unknown, written: Located): unknown {
   if (typeof value === 'number') return textOf(written);
   if (typeof value !== 'string') return value;
@@ -131,7 +131,7 @@ function parse<Params>(
     if (name in given) given[name] = retyped(given[name], locatedAt(written, [name]));
   const second = guarded(() => schema.safeParse(given), written, stage);
   if (second.success) return second.data;
-  // The message is about what the user wrote, less what retyping mended.
+  // The error describes the value as the user wrote it, apart from the mistakes of type that were converted above.
   const unmended = first.error.issues.filter(({ path }) => failing(second.error.issues).has(String(path[0])));
   const issues = unmended.length > 0 ? unmended : second.error.issues;
   // A misspelt name is the likely cause of a missing one.

@@ -4,10 +4,10 @@ import { suggest } from '../../lib/messages/suggest.js';
 import { type Kind, schemas } from '../../schemas/kinds.js';
 import type { StageSpec } from '../task/spec.js';
 import { type Catalogue, StageLoader } from './catalogue.js';
-import { type Draft, expand } from './expand.js';
+import { expand, type StageDraft } from './expand.js';
 import { inferParameters } from './inference.js';
 import { type DestinationPath, FileLink, type Link, link, StageLink } from './links.js';
-import { itemsOf, type Lack, type Located, type Origin, plain, refuse, textOf } from './located.js';
+import { itemsOf, type Located, type MissingVariable, type Origin, plain, refuse, textOf } from './located.js';
 import { Names } from './names.js';
 import { OPTION_NAMES, parseParameters, type StageOptions, stageOptions } from './parse-params.js';
 import { findPipeline, noSuchPipeline } from './recipes.js';
@@ -48,8 +48,8 @@ export interface StageNode {
   readonly kind: Kind;
 }
 
-export function lacksOf({ links }: StageNode): Lack[] {
-  return links.flatMap((link) => (link instanceof FileLink && link.lacks) || []);
+export function missingVariablesOf({ links }: StageNode): MissingVariable[] {
+  return links.flatMap((link) => (link instanceof FileLink && link.missingVariable) || []);
 }
 
 export class Pipeline {
@@ -78,8 +78,8 @@ export class Pipeline {
   }
 
   /** Those of the stages that wait for no required variable, directly or not. */
-  withoutLacking(stages: readonly StageNode[]): StageNode[] {
-    const held = new Set(this.downFrom(stages.filter((node) => lacksOf(node).length > 0)));
+  withAllVariables(stages: readonly StageNode[]): StageNode[] {
+    const held = new Set(this.downFrom(stages.filter((node) => missingVariablesOf(node).length > 0)));
     return stages.filter((node) => !held.has(node));
   }
 
@@ -102,7 +102,7 @@ function checkPart({ part, origin }: StageLink, { name, stage, params }: StageNo
     refuse(origin, `"${name}" keeps no "${part}". ${suggest(part, parts)}`);
 }
 
-class Checker {
+class GraphChecker {
   readonly nodes = new Map<string, StageNode>();
   readonly names: Names;
   /** The chain of stages being checked, in which a cycle shows. */
@@ -111,7 +111,7 @@ class Checker {
   readonly #writers = new Map<string, string>();
 
   constructor(
-    private readonly drafts: ReadonlyMap<string, Draft>,
+    private readonly drafts: ReadonlyMap<string, StageDraft>,
     private readonly loader: StageLoader,
   ) {
     this.names = new Names([...drafts.values()]);
@@ -124,7 +124,7 @@ class Checker {
     }
     if (!this.nodes.has(name)) {
       this.#chain.push(name);
-      const node = await this.#check(this.drafts.get(name) as Draft);
+      const node = await this.#check(this.drafts.get(name) as StageDraft);
       const depth = 1 + Math.max(0, ...node.needs.map((need) => this.#depths.get(need) ?? 0));
       if (depth > MOST_DEPTH)
         refuse(node.origin, `a chain of stages, each needing the one before, may be ${MOST_DEPTH} long at most`);
@@ -135,7 +135,7 @@ class Checker {
     return this.nodes.get(name) as StageNode;
   }
 
-  async #check(draft: Draft): Promise<StageNode> {
+  async #check(draft: StageDraft): Promise<StageNode> {
     const { name, group, origin, fields } = draft;
     const use = fields.get('use');
     if (!use?.value) refuse(origin, `stage "${name}" needs "use", such as "use: dedup"`);
@@ -206,7 +206,7 @@ class Checker {
     };
   }
 
-  async #inputs({ name, origin, fields }: Draft, stage: Stage): Promise<StageNode[]> {
+  async #inputs({ name, origin, fields }: StageDraft, stage: Stage): Promise<StageNode[]> {
     const subject = `stage "${name}" (${stage.name})`;
     const written = itemsOf(fields.get('from')).flatMap(itemsOf);
     const kinds = [stage.input ?? []].flat();
@@ -235,7 +235,7 @@ export async function loadPipeline(request: PipelineRequest, catalogue: Catalogu
   if (!file) throw new UsageError(noSuchPipeline(request.file));
   const { drafts, targets } = expand(file, request.set, request.workingFolder);
   if (drafts.size === 0) throw new UsageError(`${shownPath(file)}:1: the pipeline has no "stages"`);
-  const checker = new Checker(drafts, new StageLoader(catalogue));
+  const checker = new GraphChecker(drafts, new StageLoader(catalogue));
   for (const { name, origin } of drafts.values()) await checker.node(name, origin);
   inferParameters([...checker.nodes.values()]);
   for (const { value, origin } of targets) {

@@ -13,7 +13,7 @@ export interface Stage<Params = Record<string, unknown>> {
   readonly name: string;
   /** Raise it whenever the same input would give other output. */
   readonly version: number;
-  /** What each version corrected, for the user whose result of an earlier one stands. */
+  /** What each version corrected. It is shown to a user whose result of an earlier version is still in use. */
   readonly corrections?: Readonly<Record<number, string>>;
   /** The defaults of affinage 0.1.0 that have changed since. Its store does not say which settings the user left out. */
   readonly formerDefaults?: Readonly<Record<string, unknown>>;
@@ -39,7 +39,7 @@ export interface Stage<Params = Record<string, unknown>> {
   readonly isFixed?: (url: string) => boolean;
   /** The most files that it fetches from one host at once, over all workers and jobs, unless `resources` says otherwise. */
   readonly downloadsAtOnce?: number;
-  /** The parameters that cannot change its result. A result that stands does so whatever they are. */
+  /** The parameters that cannot change its result. Changing them never discards a result of an earlier release. */
   readonly incidental?: readonly string[];
   /** The default of a pipeline's `store`, for a stage whose rows may be too many to keep. */
   readonly store?: (params: Params) => boolean;

@@ -1,5 +1,5 @@
 import { suggest } from '../../lib/messages/suggest.js';
-import { entriesOf, type Lack, type Located, type Origin, refuse, textOf } from './located.js';
+import { entriesOf, type Located, type MissingVariable, type Origin, refuse, textOf } from './located.js';
 
 /** `${name}` or `${name.field}`. `$${` stands for a plain `${`. */
 const USE = /\$\$\{|\$\{([^{}]*)\}/g;
@@ -8,7 +8,7 @@ const MOST_CHARACTERS = 100_000;
 const MOST_VALUES = 1_000_000;
 
 /** Variables, which may use one another in any order. */
-export class Scope {
+export class VariableScope {
   readonly #values: Map<string, Located>;
   readonly #inProgress = new Set<string>();
 
@@ -16,13 +16,13 @@ export class Scope {
   constructor(
     private readonly declared: ReadonlyMap<string, Located>,
     given: ReadonlyMap<string, Located>,
-    private readonly outer?: Scope,
+    private readonly outer?: VariableScope,
   ) {
     this.#values = new Map(given);
   }
 
-  with(given: ReadonlyMap<string, Located>): Scope {
-    return new Scope(new Map(), given, this);
+  with(given: ReadonlyMap<string, Located>): VariableScope {
+    return new VariableScope(new Map(), given, this);
   }
 
   get #names(): string[] {
@@ -55,7 +55,7 @@ export class Scope {
   /** A path or a name is relative to where its beginning was written. */
   fillText(text: string, origin: Origin): Located & { value: string } {
     let leading = origin;
-    let lacks: Lack | undefined;
+    let missingVariable: MissingVariable | undefined;
     const value = text.replace(USE, (_, expression: string | undefined, offset: number) => {
       if (expression === undefined) return '${';
       const found = this.#lookUp(expression, origin);
@@ -63,11 +63,11 @@ export class Scope {
       if (typeof found.value === 'object')
         refuse(origin, `"${expression}" is a list or a mapping, so it cannot stand in a text`);
       if (offset === 0) leading = { ...found.origin, place: origin.place };
-      lacks ??= found.origin.lacks;
+      missingVariable ??= found.origin.missingVariable;
       return textOf(found);
     });
     if (value.length > MOST_CHARACTERS) refuse(origin, 'a text may have 100,000 characters at most');
-    return { origin: { ...leading, lacks }, value };
+    return { origin: { ...leading, missingVariable }, value };
   }
 
   /** Replaces every use of a variable. One that stands alone keeps its type. */

@@ -3,7 +3,10 @@ import type { TaskRecord } from '../store/record.js';
 import type { Store } from '../store/store.js';
 import type { ScheduledTask } from './tasks.js';
 
-/** Enough of a key to tell the tasks of one run apart, and few enough for V8 to copy them and free the rest. */
+/**
+ * This many digits tell the tasks of one run apart. V8 copies a slice this short, where a longer one would keep the
+ * whole key in memory.
+ */
 const SHORT_KEY_DIGITS = 12;
 
 /** Why a task has to run: it never has, its output is missing or damaged, or its effect outside the store is undone. */
@@ -34,7 +37,10 @@ export class TaskCache {
     if (this.#uncounted.delete(key.slice(0, SHORT_KEY_DIGITS))) group.markRan(index);
   }
 
-  /** What was only sent, or never stored, may be absent: it is made again if a task comes to need it. */
+  /**
+   * The task's record, or why it must run. Absent shuffle files and unstored shards are no reason, since they are
+   * recomputed if another task needs them.
+   */
   find(task: ScheduledTask): TaskRecord | Miss {
     const { owner, call } = task.group;
     const record = owner.isForced && !this.wasJustMade(task) ? undefined : this.store.readRecord(task.key);
@@ -44,7 +50,7 @@ export class TaskCache {
     if (lost.length === 0 && (call.isCurrent?.(record.summary ?? null) ?? true)) return record;
     for (const item of lost) this.lost.set(this.store.objectPath(item), owner.name);
     this.#uncounted.delete(task.key.slice(0, SHORT_KEY_DIGITS));
-    // A worker passes over a fused task that has a record.
+    // The record must go, since a worker skips a fused task that has one.
     if (!this.isPlan) rmSync(this.store.recordPath(task.key), { force: true });
     return lost.length > 0 ? 'lost' : 'undone';
   }

@@ -18,7 +18,10 @@ export function hasCheckpoint(store: Store, work: Work): boolean {
   return folders.some(holdsWork);
 }
 
-/** Only the task itself tells which folder is its own, so this part of the migration waits until it runs. */
+/**
+ * Renames a format 1 work folder to today's name. The migration cannot do it, since the old name follows from the whole
+ * task, which is known only when it runs.
+ */
 export function adoptCheckpoint(store: Store, work: Work): void {
   if (work.checkpointParams === undefined) return;
   const [old, folder] = [format1Folder(store, work), store.workPath(checkpointKeyOf(work))];

@@ -11,7 +11,7 @@ import type { Result } from '../task/values.js';
 export type Compute = Pick<Cost, 'runs' | 'flops' | 'runsOn'>;
 
 /** What stages will cost, from what they declare, before anything has run. */
-export class Estimator {
+export class CostEstimator {
   readonly #forecasts = new Map<StageNode, Forecast>();
 
   constructor(

@@ -8,14 +8,14 @@ import type { StoredFile } from '../store/record.js';
 import { canonical } from '../task/key.js';
 import type { FileRef, Json, Source } from '../task/values.js';
 
-/** A stage of a pipeline in the terms of a manifest. */
+/** Describes a stage of a pipeline as its manifest records it. */
 
 export type ResolvedFiles = ReadonlyMap<FileLink, FileRef | readonly Source[]>;
 
-/** An input, before its stage has a result. */
+/** An input of a manifest, as far as it is known before that input's stage has finished. */
 export type Edge = Pick<ManifestInput, 'parameter' | 'name' | 'folder'>;
 
-/** One short setting stands for any number of files, given as keys see them. */
+/** One hash for a list of files, so that a crawl's thousands of names do not swell the manifest. */
 export function filesSetting(files: Iterable<Json>): string {
   const hash = createHash('sha256');
   for (const file of files) hash.update(`${file}\n`);

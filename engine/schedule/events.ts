@@ -7,7 +7,7 @@ export interface StageReport extends Totals {
   readonly cached: number;
 }
 
-/** Tasks that were not cached. */
+/** Announces tasks that were not cached, and are about to run. */
 export interface Queued {
   readonly type: 'queued';
   readonly stage: string;

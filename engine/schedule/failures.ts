@@ -27,7 +27,7 @@ export interface Staleness {
   readonly resumes: boolean;
 }
 
-/** Where a plan meets tasks that have yet to run. */
+/** Thrown to stop a flow when a plan reaches tasks that have yet to run. */
 export class Stale extends Error {
   constructor(readonly staleness: Staleness) {
     super(`${staleness.missing} of ${staleness.total} tasks are to run`);
@@ -41,7 +41,7 @@ function errorOf({ cause, stage, message }: TaskFailure): Error {
 }
 
 /** A task's failure or a flow's own refusal, with its stage's name in front. */
-export function chargedTo(stage: string, error: unknown): unknown {
+export function withStageName(stage: string, error: unknown): unknown {
   if (error instanceof TaskError) return errorOf(error.failure);
   if (!(error instanceof UserError)) return error;
   return errorOf({ cause: error instanceof UsageError ? 'usage' : 'data', stage, message: error.message });
@@ -75,7 +75,7 @@ export class Failures {
   add(stage: string, error: unknown): void {
     if (this.halted.aborted || error instanceof Abandoned) return;
     this.#stages.add(stage);
-    const charged = chargedTo(stage, error);
+    const charged = withStageName(stage, error);
     // A fault in a stage's code is met again on every shard.
     const [message] = String(charged).split('\n');
     if (!this.#messages.has(message)) this.errors.push(charged);

@@ -19,14 +19,18 @@ import { type Call, type ScheduledTask, TaskGroup, type TaskOwner, type WorkList
 import { firstSources, isCutInTrial } from './trial.js';
 
 /**
- * Two kinds of shuffle file outlive their stage while they are small, or small beside its input: what was sent from
- * the input shards, so that one more shard costs one more task, and inboxes, so that a lost shard costs one task.
+ * A stage's shuffle files are removed when it ends, apart from two kinds that stay if they are small. What each input
+ * shard sent stays, so that one more input shard costs one more task. The inboxes stay, which hold the rows that
+ * `route` delivered to each shard, so that a lost output shard costs one task.
  */
 const KEPT_SHARE = 0.5;
 const SMALL_FIRST_PASS_BYTES = 1_000_000;
 const SMALL_INBOX_BYTES = 256_000_000;
 
-/** V8 lets a heap grow to several times what is live. That is worth more collections once the lists of shards are long. */
+/**
+ * By default V8 lets its heap grow to several times the live data. With this many shards in memory, more frequent
+ * collections are the lesser cost.
+ */
 const MANY_SHARDS = 100_000;
 const FRUGAL_HEAP = '--heap-growing-percent=15';
 
@@ -35,7 +39,10 @@ export interface FlowServices {
   readonly scheduler: Scheduler;
   readonly fingerprints: Fingerprints;
   readonly trial?: number;
-  /** Whether to find every task and remember which gave which shard, where a manifest would otherwise do. */
+  /**
+   * Whether to look up every task, and remember which one made each shard, even for a stage whose manifest is cached.
+   * `trace` and `verify` need that.
+   */
   readonly keepsTasks?: boolean;
 }
 
@@ -56,7 +63,7 @@ export class FlowRun {
   readonly totals = noTotals();
   readonly rejects: Shard[] = [];
   readonly releases = new Set<string>();
-  /** Empty, unless the run `keepsTasks`. */
+  /** The task behind each output shard. It is filled only if the run has `keepsTasks`. */
   readonly producers: Producer[] = [];
   /** What each URL gave, and the local files that the flow found by itself. */
   readonly filesRead = new Map<string, Partial<StoredFile>>();
@@ -66,7 +73,7 @@ export class FlowRun {
   isVolatile = false;
 
   /** Shuffle files that no later run will need, by path. */
-  readonly #spent = new Set<string>();
+  readonly #disposableFiles = new Set<string>();
   /** For the groups that have been searched, the task behind each object. */
   readonly #producerIndex = new Map<TaskGroup, Map<string, number>>();
   #hasRun = false;
@@ -114,12 +121,12 @@ export class FlowRun {
     return sum(this.groups, (group) => group.doneTasks);
   }
 
-  /** Whether any of its long tasks is done. */
+  /** Whether any task that runs in a process of its own, as training does, has finished. */
   get hasTrained(): boolean {
     return this.groups.some(({ call, doneTasks }) => call.needsProcess && doneTasks > 0);
   }
 
-  /** Of the tasks that are done, in an order that does not depend on which call ended first. */
+  /** The keys of the finished tasks, in an order that does not depend on which call of the flow ended first. */
   *keys(): Generator<string> {
     const filled = this.groups.filter(({ works }) => works.length > 0);
     for (const group of filled.sort((left, right) => (left.keyAt(0) < right.keyAt(0) ? -1 : 1)))
@@ -142,7 +149,7 @@ export class FlowRun {
         if (outputs.shards.push(shard) === MANY_SHARDS) setFlagsFromString(FRUGAL_HEAP);
       for (const piece of record.sent) {
         allSent.push(piece);
-        this.#spent.add(store.objectPath(piece));
+        this.#disposableFiles.add(store.objectPath(piece));
       }
       for (const [file, stored] of Object.entries(record.files))
         outputs.files[file] = store.locate(stored, `${this.node.name}/${file}`);
@@ -257,12 +264,12 @@ export class FlowRun {
   #keepIfSmall(pieces: readonly Shard[], input: Input, smallBytes: number): void {
     const mostKept = Math.max(smallBytes, KEPT_SHARE * sum(input.shards, (shard) => shard.bytes));
     if (sum(pieces, (piece) => piece.size) > mostKept) return;
-    for (const piece of pieces) this.#spent.delete(this.services.store.objectPath(piece));
+    for (const piece of pieces) this.#disposableFiles.delete(this.services.store.objectPath(piece));
   }
 
   /** Removes the shuffle files of a stage that has finished. */
-  tidy(): void {
-    this.#remove(this.#spent);
+  removeShuffleFiles(): void {
+    this.#remove(this.#disposableFiles);
   }
 
   #remove(paths: ReadonlySet<string>): void {

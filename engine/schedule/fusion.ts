@@ -14,7 +14,8 @@ async function fusedStageOf(consumer: StageRun): Promise<FusedStage | undefined>
   const phase = stage.flow ? stage.fuses : 'map';
   if (!phase || stage.process || links.some((link) => link instanceof StageLink)) return undefined;
   if (consumer.services.failures.has(consumer.name) || !(await consumer.definitionIfKnown())) return undefined;
-  if (consumer.stands || (!consumer.manifest && (await earlierResultOf(consumer))?.lacks.length)) return undefined;
+  if (consumer.stands || (!consumer.manifest && (await earlierResultOf(consumer))?.missingCorrections.length))
+    return undefined;
   const isForced = consumer.isForced && !consumer.manifest;
   return { stage: spec, phase, params: await consumer.params(), isForced, ...(await placementFor(consumer)) };
 }

@@ -25,22 +25,25 @@ export function inputsOf({ edges }: StageRun, upstream: Upstream): ManifestInput
   });
 }
 
-/** Unlike a task's key, it holds the names of files, which a flow may go by. A miss costs only a look at the tasks. */
+/**
+ * The key under which a stage's manifest is found. Unlike a task's key it includes file names, since a flow may choose
+ * by them. After a mere rename it misses, and the flow then finds its tasks cached.
+ */
 export async function stageKeyOf(stage: StageRun, upstream: Upstream): Promise<string> {
   const definition = { ...(await stage.definition()), written: undefined, order: stage.node.spec.order };
   const inputs = inputsOf(stage, upstream).map(({ parameter, folder, digest }) => [parameter, folder, digest]);
   return digestOf([definition, inputs, putList(stage.services.store, await stage.sources())]);
 }
 
-/** Whether the manifest that the stage's key leads to spares it its flow. */
+/** Whether a cached manifest can be used as it is, without running the stage's flow. */
 export function isReusable({ services, isForced, isStored }: StageRun, manifest: StoredManifest): boolean {
   const { store, keepsTasks } = services;
   if (manifest.isVolatile || isForced || keepsTasks) return false;
   return isIntact(store, { ...manifest, isStored }) && hasWholeLists(store, manifest);
 }
 
-/** The same result, as made from today's stages above. */
-export async function relabelled(
+/** Stores the same result under a manifest that names the current definition and inputs. */
+export async function withCurrentInputs(
   stage: StageRun,
   manifest: StoredManifest,
   upstream: Upstream,

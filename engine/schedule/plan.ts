@@ -56,7 +56,7 @@ async function causesOf(stage: StageRun, staleness: Staleness, run: Run, last?: 
   if (stage.isForced) return ['forced'];
   if (stage.held.length > 0) return [resumesMessage(stage)];
   const causes = last ? await changesOf(stage, last, run) : [];
-  // Output that went with other settings, to `gc` for one, is no loss to speak of.
+  // Output that was made under other settings may have been removed by `gc`, which is not worth reporting as a loss.
   if (causes.length === 0 && staleness.lost > 0) {
     const wasUnstored = last && !last.isStored && stage.isStored;
     const tasks = plural(staleness.lost, 'task');
@@ -69,7 +69,7 @@ async function causesOf(stage: StageRun, staleness: Staleness, run: Run, last?: 
   return [stage.report.cached > 0 ? 'unfinished' : 'never run'];
 }
 
-/** Only a source that has read such files before, in the same way, gives something to go by. */
+/** Estimates the disk space of a source from its last run on similar files. Other stages get no estimate. */
 async function diskFor(stage: StageRun, run: Run, last?: StoredManifest): Promise<number | undefined> {
   if (!stage.isStored) return 0;
   if (!last || stage.edges.length > 0 || !hasWholeLists(run.store, last)) return undefined;

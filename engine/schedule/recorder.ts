@@ -34,7 +34,7 @@ export class RunRecorder {
     if (!this.#hasEnded) this.history.write({ ...this.#start, outcome, stages: this.#stages, held: this.#held });
   }
 
-  /** Thousands of cached stages end within a second, so only one that ran is written at once. */
+  /** Saves the record at once only for a stage that ran, since thousands of cached stages can end within a second. */
   add(stage: RecordedStage, hasRun: boolean): void {
     this.#stages.push(stage);
     if (hasRun) this.#write('unfinished');

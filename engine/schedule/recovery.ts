@@ -29,7 +29,7 @@ export class Recovery {
     return [...filesIn([work.params, work.input])].filter((item) => this.store.holds(item) && !this.store.has(item));
   }
 
-  /** By their keys. */
+  /** The tasks that made these objects, by their keys. */
   async producersOf(items: readonly Item[], owner: TaskOwner): Promise<Map<string, ScheduledTask>> {
     const producers = new Map<string, ScheduledTask>();
     for (const item of items) {
@@ -50,7 +50,8 @@ export class Recovery {
   /** Puts objects back in the store. */
   async restore(items: readonly Item[], owner: TaskOwner): Promise<void> {
     const isAbsent = (item: Item): boolean => !this.store.has(item);
-    // The first pass may only join a run of the producer that was under way, and stores nothing.
+    // If the producer is already running without storing its shards, the first pass only waits for it, so a second is
+    // needed.
     for (let pass = 0; pass < 2; pass++) {
       const producers = await this.producersOf(items.filter(isAbsent), owner);
       await allEnded([...producers.values()].map((producer) => this.#rerun(producer)));

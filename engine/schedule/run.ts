@@ -30,7 +30,9 @@ export interface RunOptions {
   readonly executor?: Executor;
   readonly keepGoing?: boolean;
   readonly overwrite?: boolean;
-  /** Whether to find every task and remember which gave which shard, where a manifest would otherwise do. */
+  /**
+   * Whether to look up every task, and remember which one made each shard, even for a stage whose manifest is cached.
+   */
   readonly keepsTasks?: boolean;
   readonly onEvent?: (event: RunEvent) => void;
 }

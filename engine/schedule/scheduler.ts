@@ -16,7 +16,9 @@ import type { ScheduledTask, TaskGroup, TaskOwner } from './tasks.js';
 /** The most tasks of one call that are with the executor at once. It fills a cluster, and bounds the command's memory. */
 const WAVE_TASKS = 8192;
 
-/** Sees a call's tasks to their end. Without an executor, a call that is not wholly cached throws `Stale`. */
+/**
+ * Runs the tasks of one call of a flow. A plan has no executor, so there a call with an uncached task throws `Stale`.
+ */
 export class Scheduler {
   readonly cache: TaskCache;
   readonly #dispatcher: Dispatcher;
@@ -66,7 +68,7 @@ export class Scheduler {
     }
   }
 
-  /** Puts in the store the shards that a stage passes on unchanged from one that did not store them. */
+  /** Stores the shards that a stage passes on unchanged from a stage with `store: false`. */
   async store(shards: readonly Shard[], owner: TaskOwner): Promise<void> {
     const { recovery } = this.#dispatcher;
     const absent = shards.filter((shard) => !this.services.store.has(shard));
@@ -95,14 +97,14 @@ export class Scheduler {
       if (failures.halted.aborted) throw new Abandoned();
       const task = group.taskAt(index);
       try {
-        // Getting back the input of an earlier task may have done this one too.
+        // Recomputing the input of an earlier task may have run this one too, fused with it.
         if (!this.cache.wasJustMade(task)) await this.#dispatcher.run(task, placement);
       } catch (error) {
         failures.add(owner.name, error);
         throw new Abandoned();
       }
       this.#markDone(task);
-      // A model's pace is not in the bytes that it reads.
+      // The time left is estimated from bytes read, which says nothing of how long a model takes.
       emit({ type: 'done', stage: owner.name, bytes: call.needsProcess ? 0 : (inputBytes(task.work) ?? 0) });
     });
   }

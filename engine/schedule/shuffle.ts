@@ -25,22 +25,25 @@ const AIMED_FULLNESS = 0.75;
 const SKEWED_SHARE = 0.9;
 const KEY_RANGE = 2 ** 32;
 
-export interface Group {
+export interface PieceGroup {
   readonly joined: readonly Shard[];
-  /** Set if the rows have yet to be tagged with their source. */
+  /**
+   * The index of the first piece among all that were sent. It is set until the rows have been given their `source`
+   * column.
+   */
   readonly firstSource?: number;
 }
 
 export interface Shuffler {
   /** Runs a scatter task on each group. Returns the pieces of each part, in the order of the groups. */
-  scatter(groups: readonly Group[], params: Scatter): Promise<Map<number, Shard[]>>;
-  /** Says that pieces which `scatter` made have been passed on. */
+  scatter(groups: readonly PieceGroup[], params: Scatter): Promise<Map<number, Shard[]>>;
+  /** Removes pieces that `scatter` made, once a later pass has read them. */
   release(pieces: readonly Shard[]): void;
 }
 
 const bytesOf = (pieces: readonly Shard[]): number => sum(pieces, (piece) => piece.bytes);
 
-function groupsOf(pieces: readonly Shard[], limits: ExchangeLimits, isUntagged: boolean): Group[] {
+function groupsOf(pieces: readonly Shard[], limits: ExchangeLimits, isUntagged: boolean): PieceGroup[] {
   const groups: { joined: Shard[]; firstSource?: number }[] = [];
   let bytes = Number.POSITIVE_INFINITY;
   for (const [index, piece] of pieces.entries()) {
@@ -59,7 +62,7 @@ function partsFor(pieces: readonly Shard[], limits: ExchangeLimits): number {
 }
 
 async function scatterAndDescend<Value>(
-  groups: readonly Group[],
+  groups: readonly PieceGroup[],
   params: Scatter,
   shuffler: Shuffler,
   descend: (pieces: Shard[], low: number) => Promise<{ value: Value; isPassedOn: boolean }>,
@@ -71,13 +74,13 @@ async function scatterAndDescend<Value>(
 }
 
 /** Splits rows by their `key` until each partition fits a task, or holds a single key. */
-export function partition(sent: readonly Shard[], shuffler: Shuffler, limits = EXCHANGE_LIMITS): Promise<Group[]> {
+export function partition(sent: readonly Shard[], shuffler: Shuffler, limits = EXCHANGE_LIMITS): Promise<PieceGroup[]> {
   const split = async (
     pieces: readonly Shard[],
     low: number,
     range: number,
     parentBytes?: number,
-  ): Promise<Group[]> => {
+  ): Promise<PieceGroup[]> => {
     const groups = groupsOf(pieces, limits, parentBytes === undefined);
     const bytes = bytesOf(pieces);
     if (groups.length === 1 && bytes <= limits.bytes) return groups;

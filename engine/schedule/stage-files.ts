@@ -9,7 +9,7 @@ import type { ResolvedFiles } from './definition.js';
 import { localFile, remoteSource, sourceAt } from './files.js';
 import type { UrlVersions } from './urls.js';
 
-/** Between two turns of the event loop. */
+/** How many files are looked at before the event loop gets a turn, so that Ctrl-C is heard. */
 const FILES_IN_A_ROW = 256;
 
 /** The files that a stage's parameters name, each hashed or asked about once in a run. */

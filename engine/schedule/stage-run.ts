@@ -18,11 +18,11 @@ import type { Placement, Resources } from '../task/spec.js';
 import type { Input, Result, Shard } from '../task/values.js';
 import { definitionOf, type Edge, edgesOf, partFolder, type ResolvedFiles, sourcesOf } from './definition.js';
 import type { RunEvent, StageReport } from './events.js';
-import { chargedTo, type Failures, Stale, type Staleness } from './failures.js';
+import { type Failures, Stale, type Staleness, withStageName } from './failures.js';
 import { FlowRun, type FlowServices, type Producer } from './flow.js';
 import { placementFor } from './fusion.js';
 import { joinInputs, linkedResult } from './inputs.js';
-import { isReusable, newManifest, relabelled, stageKeyOf, type Upstream } from './manifests.js';
+import { isReusable, newManifest, stageKeyOf, type Upstream, withCurrentInputs } from './manifests.js';
 import { StageFiles } from './stage-files.js';
 import { earlierResultOf, interruptedTraining, isCurrent, resumesMessage, standsMessage } from './standing.js';
 import type { ScheduledTask, TaskOwner } from './tasks.js';
@@ -38,7 +38,7 @@ export interface StageServices extends FlowServices {
   readonly projectFolder: string;
   readonly info: Omit<RunInfo, 'stage' | 'note'>;
   readonly emit: (event: RunEvent) => void;
-  /** Says that unfinished training reads these earlier results. */
+  /** Records that an unfinished training run reads these results of an earlier release, so that `gc` keeps them. */
   hold(manifests: readonly string[]): void;
   runOf(name: string): StageRun;
 }
@@ -58,7 +58,7 @@ export class StageRun implements TaskOwner {
   isStored = true;
   manifest?: StoredManifest;
   /** The corrections of later versions that its result lacks, or that its unfinished training will. */
-  lacks: readonly string[] = [];
+  missingCorrections: readonly string[] = [];
   /** Whether its result is an earlier release's, kept in spite of those corrections. */
   stands = false;
   /** Whether it was forced, and gave what it had given before. */
@@ -67,7 +67,7 @@ export class StageRun implements TaskOwner {
   held: readonly string[] = [];
   /** Set when a plan finds that it has tasks to run. */
   staleness?: Staleness;
-  /** Its pass through the flow, for as long as that is under way or of use. */
+  /** The current pass through the stage's flow. It is dropped, to free memory, once no stage below needs it. */
   flow?: FlowRun;
 
   readonly #files: StageFiles;
@@ -110,7 +110,7 @@ export class StageRun implements TaskOwner {
     return this.dependants.filter(({ node }) => node.from.includes(this.node));
   }
 
-  /** Its list of shards is read from the manifest when it is asked for, since a crawl's is long. */
+  /** The stage's result. The list of shards is read from the manifest only on demand, since a crawl's is long. */
   get result(): Input | undefined {
     if (this.manifest) this.#result ??= resultOf(this.services.store, this.manifest, this.name);
     return this.#result;
@@ -149,7 +149,7 @@ export class StageRun implements TaskOwner {
     } catch (error) {
       if (error instanceof UserError && error.exitStatus === 2)
         refuse(origin, `stage "${this.name}": ${error.message}`);
-      throw chargedTo(this.name, error);
+      throw withStageName(this.name, error);
     }
   }
 
@@ -182,7 +182,7 @@ export class StageRun implements TaskOwner {
     return this.#definition;
   }
 
-  /** Nothing, if one of its files has yet to be downloaded, or cannot be read. */
+  /** The definition, or undefined if one of the stage's files has yet to be downloaded or cannot be read. */
   definitionIfKnown(): Promise<Definition | undefined> {
     return this.definition().catch(() => undefined);
   }
@@ -203,18 +203,18 @@ export class StageRun implements TaskOwner {
 
   /** The task that made an object which this stage reads. Its own tasks are searched by its `flow`. */
   async producerOf(object: string): Promise<ScheduledTask | undefined> {
-    const need = this.needs.find((one) => one.#gives(object));
-    return need && !need.stands ? (await need.#replayed()).owner.producerOf(object) : undefined;
+    const need = this.needs.find((one) => one.#outputs(object));
+    return need && !need.stands ? (await need.#replayFlow()).owner.producerOf(object) : undefined;
   }
 
-  #gives(object: string): boolean {
+  #outputs(object: string): boolean {
     const { shards = [], files = {} } = this.result ?? {};
     this.#objects ??= new Set([...shards, ...Object.values(files)].map((item) => this.services.store.objectOf(item)));
     return this.#objects.has(object);
   }
 
   /** A manifest does not say which task made which shard. Going through the cached flow again does. */
-  async #replayed(): Promise<FlowRun> {
+  async #replayFlow(): Promise<FlowRun> {
     if (!this.flow) {
       this.flow = new FlowRun(this.node, this, this.services, false);
       this.#replay = this.runFlow(this.flow, this.#upstream as Upstream);
@@ -245,7 +245,7 @@ export class StageRun implements TaskOwner {
     this.flow = undefined;
   }
 
-  /** Nothing, until every stage that it needs has finished. */
+  /** The manifests of the stages that this one needs, or undefined until all of them have finished. */
   get #upstream(): Upstream | undefined {
     const finished = this.needs.flatMap(({ name, manifest }) => (manifest ? [[name, manifest] as const] : []));
     return finished.length === this.needs.length ? new Map(finished) : undefined;
@@ -258,11 +258,11 @@ export class StageRun implements TaskOwner {
     const upstream = this.#upstream;
     const key = upstream && (await stageKeyOf(this, upstream));
     const last = key ? findManifest(store, readIndex(store, key)) : undefined;
-    this.lacks = [...new Set(this.needs.flatMap((need) => need.lacks))];
+    this.missingCorrections = [...new Set(this.needs.flatMap((need) => need.missingCorrections))];
     const manifest =
       upstream && last && isReusable(this, last)
-        ? await this.#reused(last, upstream)
-        : ((await this.#earlier(upstream)) ?? (await this.#made(upstream)));
+        ? await this.#reuse(last, upstream)
+        : ((await this.#standingResult(upstream)) ?? (await this.#makeResult(upstream)));
     if (!manifest) return;
     if (key && !this.stands && this.held.length === 0) writeIndex(store, key, manifest.id);
     this.isUnchanged = this.isForced && manifest.digest === last?.digest;
@@ -270,29 +270,31 @@ export class StageRun implements TaskOwner {
     emit({ type: 'finished', stage: this.name, report: this.report });
   }
 
-  #reused(manifest: StoredManifest, upstream: Upstream): Promise<StoredManifest> {
+  #reuse(manifest: StoredManifest, upstream: Upstream): Promise<StoredManifest> {
     this.flow = undefined;
-    return relabelled(this, manifest, upstream);
+    return withCurrentInputs(this, manifest, upstream);
   }
 
-  /** A costly result that an upgrade would otherwise have made again. */
-  async #earlier(upstream?: Upstream): Promise<StoredManifest | undefined> {
-    const { manifest, lacks = [] } = (await earlierResultOf(this)) ?? {};
+  /** A model or a download from an earlier release, which is kept although today's code would give another. */
+  async #standingResult(upstream?: Upstream): Promise<StoredManifest | undefined> {
+    const { manifest, missingCorrections = [] } = (await earlierResultOf(this)) ?? {};
     if (manifest && upstream && isCurrent(this, manifest, upstream))
-      return this.node.stage.trains ? this.#reused(manifest, upstream) : undefined;
-    if (lacks.length === 0) return undefined;
+      return this.node.stage.trains ? this.#reuse(manifest, upstream) : undefined;
+    if (missingCorrections.length === 0) return undefined;
     this.stands = true;
-    this.lacks = lacks;
+    this.missingCorrections = missingCorrections;
     return manifest;
   }
 
-  async #made(today?: Upstream): Promise<StoredManifest | undefined> {
+  async #makeResult(today?: Upstream): Promise<StoredManifest | undefined> {
     const { scheduler, info, hold } = this.services;
     const { upstream = today, earlier = [] } = (await interruptedTraining(this)) ?? {};
     if (!upstream) return undefined;
     if (earlier.length > 0) {
       this.held = earlier.map(({ manifest }) => manifest.id);
-      this.lacks = [...new Set([...this.lacks, ...earlier.flatMap(({ lacks }) => lacks)])];
+      this.missingCorrections = [
+        ...new Set([...this.missingCorrections, ...earlier.flatMap(({ missingCorrections }) => missingCorrections)]),
+      ];
       hold(this.held);
       if (!info.isPlan) this.#info.note(resumesMessage(this));
     }
@@ -300,7 +302,7 @@ export class StageRun implements TaskOwner {
     const result = await this.runFlow(flow, upstream);
     const isFromUnstored = this.node.from.some(({ name }) => !upstream.get(name)?.isStored);
     if (this.isStored && isFromUnstored) await scheduler.store(result.shards, flow.owner);
-    flow.tidy();
+    flow.removeShuffleFiles();
     this.#result = result;
     return newManifest(this, flow, result, upstream);
   }

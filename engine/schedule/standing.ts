@@ -7,8 +7,8 @@ import type { StageRun } from './stage-run.js';
 import type { EarlierResult } from './upgrades.js';
 
 /**
- * An upgrade never, by itself, trains a model or downloads a crawl again. The finished result stands instead, and so
- * does what interrupted training reads.
+ * An upgrade never, by itself, trains a model or downloads a crawl again. The finished result "stands" instead: it is
+ * used although it lacks a later version's corrections. So is the input of a training run that was interrupted.
  */
 
 function mayDownload(stage: StageRun): boolean {
@@ -57,11 +57,11 @@ export async function interruptedTraining(
   return earlier.length > 0 && (await hasBegun(stage, upstream)) ? { upstream, earlier } : undefined;
 }
 
-export function standsMessage({ name, lacks }: StageRun): string {
-  return `its result stands, although it lacks ${lacks.join(', and ')}. To take that, run ${name} with --force`;
+export function standsMessage({ name, missingCorrections }: StageRun): string {
+  return `its result stands, although it lacks ${missingCorrections.join(', and ')}. To take that, run ${name} with --force`;
 }
 
-export function resumesMessage({ name, lacks }: StageRun): string {
-  const lacking = `the input that it began with stands, although that lacks ${lacks.join(', and ')}`;
+export function resumesMessage({ name, missingCorrections }: StageRun): string {
+  const lacking = `the input that it began with stands, although that lacks ${missingCorrections.join(', and ')}`;
   return `its training goes on, and ${lacking}. To take that, run ${name} with --force`;
 }

@@ -3,7 +3,9 @@ import type { Store } from '../store/store.js';
 import type { Placement, Resources, Work } from '../task/spec.js';
 import type { Json } from '../task/values.js';
 
-/** Tasks as the scheduler holds them. A crawl has millions, so a task is an object only while it is looked at. */
+/**
+ * A crawl has millions of tasks, so the scheduler keeps only their keys, and builds a task's object when it needs it.
+ */
 
 const KEY_BYTES = 32;
 

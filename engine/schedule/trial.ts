@@ -1,5 +1,6 @@
 import { SHARD_BYTES } from '../../lib/arrow/shard-size.js';
 import type { StageNode } from '../pipeline/pipeline.js';
+import { FIRST_SHARDS } from '../task/first-shards.js';
 import { inputBytes } from '../task/size.js';
 import type { Work } from '../task/spec.js';
 import type { WorkList } from './tasks.js';
@@ -20,9 +21,7 @@ export function isLeftOutOfTrial({ kind, needs }: StageNode): boolean {
 
 /** The same task, stopped after so many shards. It has a key of its own. */
 function cutShort({ stage, phase, params, input }: Work, shards: number): Work {
-  const module = new URL('first-shards.js', import.meta.url);
-  module.searchParams.set('of', stage.module);
-  return { stage: { ...stage, module: module.href }, phase: 'firstShards', params: { phase, params, shards }, input };
+  return { stage, phase: FIRST_SHARDS, params: { phase, params, shards }, input };
 }
 
 function isSmall(work: Work): boolean {

@@ -23,10 +23,13 @@ import type { StageRun } from './stage-run.js';
 export interface EarlierResult {
   readonly manifest: StoredManifest;
   /** The corrections that it lacks, in words. */
-  readonly lacks: readonly string[];
+  readonly missingCorrections: readonly string[];
 }
 
-/** Nothing stands for "the user has changed something". */
+/**
+ * The corrections that a manifest lacks, or undefined if the user has changed the stage, so that the manifest is not
+ * its result.
+ */
 type Corrections = ReadonlySet<string> | undefined;
 
 function importsKey(code: string): string {
@@ -101,14 +104,14 @@ export class Upgrades {
         haveSameSettings(old, now, stage) &&
         then.inputs.length === stage.edges.length;
       if (!isSame) return undefined;
-      const lacks = new Set(old.version < now.version ? [correctionOf(stage, old)] : []);
-      if (!old.written && now.imports) lacks.add(`the check of what "${stage.name}" imports`);
+      const missingCorrections = new Set(old.version < now.version ? [correctionOf(stage, old)] : []);
+      if (!old.written && now.imports) missingCorrections.add(`the check of what "${stage.name}" imports`);
       for (const index of then.inputs.keys()) {
         const above = await this.#compareInput(stage, then, index);
         if (!above) return undefined;
-        for (const correction of above) lacks.add(correction);
+        for (const correction of above) missingCorrections.add(correction);
       }
-      return lacks;
+      return missingCorrections;
     });
   }
 
@@ -120,9 +123,9 @@ export class Upgrades {
     const named = then.definition.written ? undefined : this.#manifest(this.format1(input.name));
     const old = named?.digest === input.digest ? named : this.#manifest(input.manifest);
     const today = need.manifest;
-    if (today?.digest === input.digest) return new Set(need.lacks);
+    if (today?.digest === input.digest) return new Set(need.missingCorrections);
     if (!old) return undefined;
-    // What was trained on a model, or read from a download, follows it once the user has had it made again.
+    // Once the user has remade a model or a download, the results that were made from the old one no longer stand.
     if (need.isForced && (then.cost === 'download' || old.cost === 'training')) return undefined;
     if (old.cost === 'training' && (today ?? (await this.finishedResult(need))?.manifest)?.digest !== input.digest)
       return undefined;
@@ -134,8 +137,8 @@ export class Upgrades {
   async #best(stage: StageRun, candidates: readonly StoredManifest[]): Promise<EarlierResult | undefined> {
     const matches: EarlierResult[] = [];
     for (const manifest of candidates.filter(({ definition }) => definition.use === stage.node.spec.name)) {
-      const lacks = await this.#compare(stage, manifest);
-      if (lacks) matches.push({ manifest, lacks: [...lacks] });
+      const missingCorrections = await this.#compare(stage, manifest);
+      if (missingCorrections) matches.push({ manifest, missingCorrections: [...missingCorrections] });
     }
     const newness = ({ definition, inputs }: Manifest): number =>
       definition.version +
@@ -144,7 +147,9 @@ export class Upgrades {
         newness,
       );
     matches.sort(
-      (one, other) => one.lacks.length - other.lacks.length || newness(other.manifest) - newness(one.manifest),
+      (one, other) =>
+        one.missingCorrections.length - other.missingCorrections.length ||
+        newness(other.manifest) - newness(one.manifest),
     );
     return matches.find(({ manifest }) => hasWholeLists(this.store, manifest) && isIntact(this.store, manifest));
   }

@@ -12,7 +12,10 @@ const REQUESTS_AT_ONCE = 3;
 interface KnownUrl {
   /** What the server said of the content that we have. */
   readonly validator?: string;
-  /** What enters keys. A copy from a store of format 1 has none, for as long as it is current. */
+  /**
+   * The value that enters keys. A copy from a store of format 1 has none until the URL changes, so that it is not
+   * downloaded again.
+   */
   readonly version?: string;
   /** When such a copy was made. */
   readonly copiedAt?: number;

@@ -5,7 +5,9 @@ import { DataError } from '../../lib/messages/errors.js';
 import { shownPath } from '../../lib/messages/paths.js';
 import type { Store } from './store.js';
 
-/** The store's JSON that cannot always be made again. Each file is checked against a hash before it is believed. */
+/**
+ * Manifests, lists and run records cannot always be made again, so each file is checked against a hash when it is read.
+ */
 
 /** A long list is kept in pieces, so that it is never one huge text, and one more entry rewrites one piece. */
 export type List<Entry> = readonly string[] & { readonly entry?: Entry };
@@ -48,7 +50,7 @@ export function isWholeDocument(store: Store, area: Area, id: string): boolean {
   return store.wholeDocuments.has(id) || wholeText(store, area, id) !== undefined;
 }
 
-/** Nothing, if it is missing or damaged. */
+/** Returns undefined if it is missing or damaged. */
 export function readDocument<Value>(store: Store, area: Area, id: string): Value | undefined {
   return parseIfWhole(wholeText(store, area, id));
 }
@@ -75,7 +77,7 @@ export function withChecksum(value: object): string {
   return `${JSON.stringify({ checksum: sha256(JSON.stringify(value)), ...value })}\n`;
 }
 
-/** Nothing, if it is missing or damaged. */
+/** Returns undefined if it is missing or damaged. */
 export function readChecked<Value>(path: string): Value | undefined {
   const { checksum, ...value } = parseIfWhole<{ checksum?: string }>(readIfPresent(path)) ?? {};
   return checksum === sha256(JSON.stringify(value)) ? (value as Value) : undefined;

@@ -65,7 +65,10 @@ export function removeFolder(store: Store, folder: string): void {
   removeIfEmpty(folder);
 }
 
-/** Other tools read a folder whole, so one with a stranger in it no longer is the result. */
+/**
+ * Whether the folder holds the result and nothing else. Other tools would read a file that the user added as part of
+ * it.
+ */
 function isExact(store: Store, folder: string): boolean {
   const laidOut = laidOutIn(store, folder);
   const inner = new Set(laidOut.map(({ path }) => dirname(path)));

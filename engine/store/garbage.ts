@@ -109,7 +109,8 @@ export class Garbage {
   #keepResult(manifest: Manifest): void {
     const { store } = this;
     for (const piece of [...manifest.shards, ...manifest.rejects, ...manifest.tasks]) this.#kept.lists.add(piece);
-    // A list that is absent went with an earlier `gc`, along with what it named. One that is damaged stops this one.
+    // Leaves out the lists that an earlier `gc` removed, along with the objects that they named. A damaged list is an
+    // error.
     const present = (list: readonly string[]): string[] =>
       list.filter((piece) => existsSync(documentPath(store, 'lists', piece)));
     const left = { ...manifest, shards: present(manifest.shards), rejects: present(manifest.rejects) };

@@ -68,7 +68,7 @@ export interface Totals {
   seconds: number;
 }
 
-/** Only the store knows what an id means, so the way that shards are written and named can change. */
+/** A shard in a manifest's list. Only the store interprets the id, so the way that shards are named can change. */
 type ShardEntry = readonly [id: string, size: number, rows: number, bytes: number, folder?: string];
 
 export interface Output {
@@ -94,7 +94,7 @@ export interface Manifest extends Output {
   readonly isStored: boolean;
   /** Whether it depends on more than its definition and inputs, as an export does on its destination. */
   readonly isVolatile?: boolean;
-  /** Why making it again is not to be done lightly. */
+  /** Set if making the result again would take training or a download, which an upgrade and `gc` both avoid. */
   readonly cost?: 'training' | 'download';
 }
 
@@ -121,7 +121,7 @@ export function putManifest(store: Store, { id: _, ...manifest }: Manifest & { i
   return { ...manifest, id };
 }
 
-/** Nothing, if it is missing or damaged. */
+/** Returns undefined if it is missing or damaged. */
 export function findManifest(store: Store, id: string | undefined): StoredManifest | undefined {
   const manifest = id && readDocument<Manifest>(store, 'manifests', id);
   return manifest ? { ...manifest, id } : undefined;

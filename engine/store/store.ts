@@ -58,7 +58,7 @@ export class Store {
     return join(this.root, 'store.json');
   }
 
-  /** Nothing, if there is no store yet. Refuses a folder that is something else, or that a later release wrote. */
+  /** Returns undefined if there is no store yet. Refuses a folder that is something else, or that a later release wrote. */
   format(): number | undefined {
     if (!existsSync(this.#marker)) checkVacant(this.root);
     const text = readIfPresent(this.#marker);

@@ -60,7 +60,8 @@ export class TaskContext implements Task {
     this.params = work.params;
     this.signal = services.signal;
     this.keepsRejects = work.stage.keepsRejects;
-    // Only a file whose content is known is sure to give the same shards again.
+    // A source task can resume from its journal only if the file's content is known, and so sure to give the same
+    // shards.
     if ('source' in work.input && (work.input.source.stamp || work.input.source.expectedSha256)) {
       this.#journal = new Journal(`${services.store.workPath(work.key)}.journal`);
     }

@@ -90,7 +90,7 @@ export function filterLines(
     }
   }
   removals.close();
-  // Blanking the old text first spares a copy of it.
+  // The other columns are taken with an empty text column, so that the old text is not copied only to be replaced.
   const blank = { values: new Uint8Array(0), offsets: new Int32Array(batch.numRows + 1) };
   const others = takeRows(withColumn(batch, 'text', new Utf8(), blank), kept.toArray());
   return withColumn(others, 'text', new Utf8(), texts.toColumn());

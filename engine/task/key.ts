@@ -52,7 +52,10 @@ export function keyOf(work: Work): string {
   return sha256(JSON.stringify(describe(work)));
 }
 
-/** Names a task's work folder. No version enters a declared key, so an upgrade goes on from the checkpoints. */
+/**
+ * Names a task's work folder. Where a call gives `checkpointParams`, the stage's version is left out, so that
+ * checkpoints survive an upgrade.
+ */
 export function checkpointKeyOf(work: Work): string {
   if (work.checkpointParams === undefined) return keyOf(work);
   const stage = { ...work.stage, version: 0, keepsRejects: false, compression: 'snappy' } as const;

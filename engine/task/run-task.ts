@@ -3,11 +3,11 @@ import { withColumn } from '../../lib/arrow/batches.js';
 import { concatBatches } from '../../lib/arrow/take.js';
 import { Crash, DataError, messageOf, UsageError } from '../../lib/messages/errors.js';
 import { systemMessage } from '../../lib/messages/system-errors.js';
-import type { AnyPhase, Stage } from '../pipeline/stage.js';
 import { checkUnchanged } from '../store/fingerprints.js';
 import { LostObject, Store } from '../store/store.js';
 import { TaskContext, type TaskServices } from './context.js';
 import { filesIn, keyOf } from './key.js';
+import { loadStage, phaseOf } from './load-stage.js';
 import type { Placement, TaskEvent, TaskFailure, TaskOutcome, TaskSpec, Work } from './spec.js';
 import type { Shard } from './values.js';
 
@@ -52,8 +52,8 @@ class TaskRunner {
   constructor(private readonly services: TaskServices) {}
 
   async run(work: Work & Placement & { key: string }, batchInMemory?: RecordBatch): Promise<void> {
-    const stage: Stage = (await import(work.stage.module)).default;
-    const phase: AnyPhase = stage.phases[work.phase];
+    const stage = await loadStage(work.stage);
+    const phase = phaseOf(stage, work.phase);
     this.#checkStoredFiles(work.params);
     const task = new TaskContext(work, this.services, (shard, batch) => this.#runFused(work, shard, batch));
     try {

@@ -43,7 +43,7 @@ class Busy extends Error {
   }
 }
 
-/** By the proxy's URL. */
+/** One connection pool for each proxy, by its URL. */
 const agents = new Map<string | undefined, Dispatcher>();
 
 export function header(response: Response, name: string): string | undefined {

@@ -11,7 +11,7 @@ const INPUT_BYTES = 2 ** 16;
 /** A CRC32 of the next six bytes, the index's size, two bytes of flags, then "YZ". */
 const FOOTER_BYTES = 12;
 const FOOTER_MAGIC = 'YZ';
-/** By the decoder's error code. */
+/** The features that the decoder lacks, by its error code. */
 const UNSUPPORTED: Record<number, string> = {
   4: 'has a dictionary that passes the limit of 64 MiB',
   6: 'has a SHA-256 check or a filter, and only plain LZMA2 with a CRC can be read',

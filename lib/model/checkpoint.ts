@@ -46,7 +46,7 @@ function fileOf(step: number, slot: Slot): string {
 
 /** A run's checkpoints, and its snapshots: weights of earlier steps that it will need at its end. */
 export class Checkpoints<State> {
-  /** Of the snapshots, as they were written. */
+  /** The hash of each snapshot as it was written, by its name. */
   readonly #hashes = new Map<string, string>();
 
   constructor(private readonly options: CheckpointOptions<State>) {}

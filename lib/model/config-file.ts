@@ -9,7 +9,7 @@ import type { EncoderConfig } from './architecture.js';
 /** The types of model that are RoBERTa, and how transformers' class names for them begin. */
 const FAMILIES = { camembert: 'Camembert', roberta: 'Roberta', 'xlm-roberta': 'XLMRoberta' } as const;
 
-export type Family = keyof typeof FAMILIES;
+export type ModelFamily = keyof typeof FAMILIES;
 
 export interface NamedFile {
   readonly path: string;
@@ -21,7 +21,7 @@ const rate = z.number().min(0).lt(1);
 
 const configSchema = z
   .looseObject({
-    model_type: z.enum(Object.keys(FAMILIES) as Family[], {
+    model_type: z.enum(Object.keys(FAMILIES) as ModelFamily[], {
       error: ({ input }) =>
         `${JSON.stringify(input ?? null)} is another architecture; expected ${Object.keys(FAMILIES).join(', ')}`,
     }),
@@ -58,7 +58,11 @@ export function readJson<Value>(file: NamedFile, schema: z.ZodType<Value>): Valu
 }
 
 /** `json` has every field of the file, such as a classifier's labels. */
-export function readConfig(file: NamedFile): { config: EncoderConfig; family: Family; json: Record<string, unknown> } {
+export function readConfig(file: NamedFile): {
+  config: EncoderConfig;
+  family: ModelFamily;
+  json: Record<string, unknown>;
+} {
   const json = readJson(file, configSchema);
   const config = {
     vocabulary: json.vocab_size,
@@ -77,7 +81,7 @@ export function readConfig(file: NamedFile): { config: EncoderConfig; family: Fa
 }
 
 /** Every field is written out, because transformers' defaults are BERT's. */
-export function configJson(config: EncoderConfig, family: Family, head: string, vocabulary: Vocabulary): object {
+export function configJson(config: EncoderConfig, family: ModelFamily, head: string, vocabulary: Vocabulary): object {
   return {
     model_type: family,
     architectures: [`${FAMILIES[family]}${head}`],

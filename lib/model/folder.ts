@@ -3,7 +3,7 @@ import { openSafetensors, type StoredTensor, writeSafetensors } from '../formats
 import { DataError } from '../messages/errors.js';
 import { loadTokenizer, type TokenizerFile } from '../text/tokenizer/index.js';
 import { type EncoderConfig, type Shapes, type Weights, windowOf } from './architecture.js';
-import { configJson, type Family, readConfig } from './config-file.js';
+import { configJson, type ModelFamily, readConfig } from './config-file.js';
 
 /** A model as a Hugging Face folder, in the one form that our stages write: float32 weights in a single file. */
 
@@ -18,7 +18,7 @@ export type ModelFiles = Readonly<Record<string, TokenizerFile>>;
 
 export interface Model {
   readonly config: EncoderConfig;
-  readonly family: Family;
+  readonly family: ModelFamily;
   /** Every field of config.json. */
   readonly json: Record<string, unknown>;
   readonly tokenizer: TokenizerFile;
@@ -69,7 +69,7 @@ export function openModel(files: ModelFiles): Model {
 
 export interface ModelToWrite {
   readonly config: EncoderConfig;
-  readonly family: Family;
+  readonly family: ModelFamily;
   /** How the name of transformers' class ends. */
   readonly head: 'Model' | 'ForMaskedLM' | 'ForTokenClassification' | 'ForSequenceClassification';
   /** More fields for config.json. */

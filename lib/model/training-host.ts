@@ -1,7 +1,7 @@
 /** Where a training run keeps its work, and whom it tells. A stage's task is one. */
 export interface TrainingHost {
   readonly signal: AbortSignal;
-  /** For checkpoints. */
+  /** A folder for checkpoints, which outlives an interrupted attempt. */
   workFolder(): string;
   note(message: string): void;
   warn(message: string): void;

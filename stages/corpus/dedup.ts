@@ -29,7 +29,7 @@ const candidates = schemaOf({
   unit: new Uint32(),
   shared: new Uint8(),
 });
-/** The shard that a unit which stays is in, and its number there. */
+/** For each line or document that stays: the index of its shard, and its number within that shard. */
 const survivors = schemaOf({ to: new Uint32(), order: new Uint32() });
 
 /** A shard sends each hash once, so a line with a billion copies cannot swell a partition. */

@@ -37,7 +37,9 @@ function rowOf(document: number): number {
   return document % ROWS_PER_SHARD;
 }
 
-/** Settles the copies within a shard, and sends each distinct band once, in the name of its cluster's first row. */
+/**
+ * Clusters the copies within one shard, then sends each distinct band once, on behalf of the first row of its cluster.
+ */
 function map(batch: RecordBatch, task: Task<BandSettings>): void {
   const { bands } = task.params;
   const keys = bandKeys(textColumn(batch, 'text'), task.params);

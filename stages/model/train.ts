@@ -16,8 +16,8 @@ import { clip, runtimeParams, withRuntimeCheck } from './runtime-params.js';
 const USUAL_PIECES = 32_000;
 const MOST_DEVICES = 64;
 const CHECKPOINT_SECONDS = 300;
-/** Training goes on from its checkpoint when these change. */
-const BESIDE_THE_WEIGHTS = ['checkpoint-seconds', 'log-every', 'validation-sequences', 'keep', 'micro-batch'];
+/** The parameters that do not affect the weights, so a checkpoint stays valid when they change. */
+const NOT_IN_CHECKPOINT_KEY = ['checkpoint-seconds', 'log-every', 'validation-sequences', 'keep', 'micro-batch'];
 
 const count = z.int().min(1);
 const step = z.int().min(0).max(0x7fffffff);
@@ -129,7 +129,7 @@ export default defineStage<Params>({
     const [runtimeOptions, { init, ...settings }] = splitRuntimeOptions(flow.params);
     const data = { train, validation, tokenizer, mask, length, init: init && modelFilesOf(init.files) };
     const task = { ...data, settings, runtimeOptions } as unknown as PretrainParams;
-    const learning = Object.entries(settings).filter(([name]) => !BESIDE_THE_WEIGHTS.includes(name));
+    const learning = Object.entries(settings).filter(([name]) => !NOT_IN_CHECKPOINT_KEY.includes(name));
     const outputs = await flow.gather<PretrainParams, Facts>(pretrain, [], task, {
       keyParams: { ...task, settings: { ...settings, 'checkpoint-seconds': CHECKPOINT_SECONDS } },
       checkpointParams: { ...data, settings: Object.fromEntries(learning) },

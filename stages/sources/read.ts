@@ -34,7 +34,10 @@ const params = z.strictObject({
 
 type Params = z.infer<typeof params>;
 type ReadParams = Omit<Params, 'files' | 'format'>;
-/** What a file's name says of it. Names enter no key, so this must. */
+/**
+ * The format that a file's name implies. A name never enters a key, so the format is passed as the source's `part`,
+ * which does.
+ */
 type Part = { format: DocumentFormat | 'numbered'; isPacked: boolean };
 
 /** Shorter than any compressed file, and too short to be known by its first bytes. */

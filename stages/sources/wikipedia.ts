@@ -53,7 +53,10 @@ const params = z
 
 type Params = z.infer<typeof params>;
 type Range = { start: number; end: number; site: Site };
-/** Names enter no key, so the part holds the language that a local file's name gives. */
+/**
+ * The language that a file's name implies. A name never enters a key, so the language is passed in the source's `part`,
+ * which does.
+ */
 type Part = { namedLanguage?: string } & (Range | Record<never, never>);
 
 async function cut(source: Source, task: Task<{ partBytes: number }>): Promise<void> {
@@ -99,7 +102,7 @@ export default defineStage({
   summary: 'Reads the articles of a Wikipedia, or of any MediaWiki dump, as plain text.',
   params,
   output: 'documents',
-  // The flow asks about an export's folder by itself.
+  // An export's files never change. The flow makes its own request to find which export is the newest.
   isFixed: (url) => exportAt(url) !== undefined,
   downloadsAtOnce: WIKIMEDIA.downloadsAtOnce,
   phases: { keepNewest, cut, read },

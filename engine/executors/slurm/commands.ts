@@ -12,7 +12,7 @@ import { SCRIPT_FILE } from './array.js';
 /** The same for every job: its arguments are the log's folder, then the command. */
 const JOB_SCRIPT = `#!/bin/sh\nexec >>"$1/\${SLURM_ARRAY_TASK_ID:-0}.log" 2>&1\nshift\nexec "$@"\n`;
 const DEFAULT_ARRAY_LIMIT = 1001;
-/** A controller that is busy or restarting, which time mends. */
+/** The messages of a controller that is busy or restarting. The command is tried again later. */
 const PASSING_FAULT = /temporarily|timed out|Unable to contact/i;
 /** Every refusal by policy has the words "job submit limit". Only the reason on the line before tells a full queue. */
 const SUBMIT_LIMIT = /(Max|Grp)Submit/;
@@ -23,7 +23,7 @@ const CANCEL_MS = 5000;
 
 type Variables = Readonly<Record<string, string>>;
 
-/** Whoever waits for a command. */
+/** How the code that runs a Slurm command hears of delays, and stops waiting. */
 export interface Caller {
   readonly signal: AbortSignal;
   note(message: string): void;

@@ -10,7 +10,9 @@ import { type Caller, cancel, canNeverStart, queuedJobs } from './commands.js';
 import { Submitter } from './submitter.js';
 
 const REPORT_POLL_MS = 250;
-/** Up to this many reports are read at every poll. More are read only when the queue is. */
+/**
+ * With up to this many jobs, their reports are read at every poll. With more, they are read only as often as the queue.
+ */
 const FEW_JOBS = 100;
 /** Asking the controller costs the whole site, so the wait grows with the age of the newest array, between these. */
 const QUEUE_POLL_MS = { least: 1000, most: 30_000 };
@@ -40,7 +42,8 @@ function failed({ task, settle }: Request, cause: TaskFailure['cause'], message:
 
 /** Runs tasks as Slurm job arrays over a shared file system, many small tasks to a job. */
 export class SlurmExecutor implements Executor {
-  // Any stage of several tasks should hand its shards on: on a cluster, the disk and the queue cost more than cores.
+  // A width of 2 makes the scheduler fuse any stage of several tasks. On a cluster, disk and queueing cost more than
+  // idle cores.
   readonly width = 2;
   readonly #submitter: Submitter;
   readonly #jobs = new Set<Job>();
@@ -54,7 +57,7 @@ export class SlurmExecutor implements Executor {
   #submitting: Promise<unknown> = Promise.resolve();
   /** Set when the queue had no room, until it is next read. */
   #isQueueFull = false;
-  /** The first ends submitting. The second also ends the wait for cancelled jobs. */
+  /** `#halt` stops new submissions, and `#end` also stops the wait for cancelled jobs. */
   readonly #halt = new AbortController();
   readonly #end = new AbortController();
 
@@ -166,7 +169,7 @@ export class SlurmExecutor implements Executor {
     return taken + Math.min(bundles.length, this.#throttle(task) as number) * downloadsPerJob(task) <= most;
   }
 
-  /** Returns how many of the jobs wait no longer. Those are the first, and may be none. */
+  /** Submits jobs from the start of the list, and returns how many it has dealt with, which may be none. */
   async #submit(bundles: Request[][]): Promise<number> {
     const tasks = bundles.map((bundle) => bundle.map(({ task }) => task));
     let taken = bundles;
@@ -222,7 +225,10 @@ export class SlurmExecutor implements Executor {
     }
   }
 
-  /** Returns false if the controller did not answer. `requests` lend their stage to the note that says so. */
+  /**
+   * Cancels jobs, and returns false if the controller did not answer. The note about that goes to the stages of
+   * `requests`.
+   */
   async #cancel(name: string, requests = this.#requests): Promise<boolean> {
     try {
       await cancel(name);

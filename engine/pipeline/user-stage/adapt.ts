@@ -1,21 +1,11 @@
-import type { AnyPhase, CallOptions, Flow, Stage, Task } from '../stage.js';
+import { overriding } from '../../task/overriding.js';
+import type { AnyPhase, CallOptions, Flow, Stage } from '../stage.js';
 import { FlowParams, reviveParams } from './param-values.js';
 
 /** Wraps a user's stage, so that the engine handles only JSON while the stage's code gets what its schema makes. */
 
 type Params = Record<string, unknown>;
 type Call = (phase: AnyPhase, input: never, params: unknown, options?: CallOptions<never>) => Promise<never>;
-
-function withParams(task: Task, params: unknown): Task {
-  return new Proxy(task, {
-    get(_, name) {
-      if (name === 'params') return params;
-      const value = Reflect.get(task, name);
-      // The task's methods use private fields, which a proxy lacks.
-      return typeof value === 'function' ? value.bind(task) : value;
-    },
-  });
-}
 
 /** `checkCode` throws if the stage's packages have changed. It follows each phase, which may import one late. */
 export function adaptStage(stage: Stage, checkCode: () => void): Stage {
@@ -24,7 +14,7 @@ export function adaptStage(stage: Stage, checkCode: () => void): Stage {
   for (const phase of Object.values<AnyPhase>(stage.phases)) {
     adapted.set(phase, async (input, task) => {
       // Each task parses afresh, since a RegExp or a Set could carry state from one shard to the next.
-      const returned = await phase(input, withParams(task, revive(task.params)));
+      const returned = await phase(input, overriding(task, { params: revive(task.params) }));
       checkCode();
       return returned;
     });

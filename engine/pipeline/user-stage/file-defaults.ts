@@ -12,7 +12,7 @@ type Schema = z.core.$ZodType;
 const INNER = 'innerType shape catchall element items rest valueType options left right in out'.split(' ');
 
 export function withFileDefaults(root: z.ZodType): z.ZodType {
-  /** Each schema that was met, with its copy if it holds a file. A recursive schema meets itself. */
+  /** The schemas visited so far, each with its copy if it holds a file. It stops the walk of a recursive schema. */
   const copies = new Map<Schema, Schema | undefined>([[toFileReference, toFileReference]]);
 
   function copyOfField(field: unknown): unknown {

@@ -1,9 +1,11 @@
 import { DataType } from 'apache-arrow';
+import { memoised } from '../../../lib/algorithms/collections.js';
+import type { Stage } from '../stage.js';
 import { adaptStage } from './adapt.js';
 import { parseDefinition } from './definition.js';
 import { checkUnchanged } from './unchanged.js';
 
-/** Stands in for the bundle that `?of=` names, so that every thread and process prepares for it in the same way. */
+/** Loads the bundle that was made of a user's stage file. */
 
 // Stack traces then name the user's files.
 process.setSourceMapsEnabled(true);
@@ -17,8 +19,15 @@ Object.defineProperty(DataType, Symbol.hasInstance, {
   },
 });
 
-const bundle = await import(new URL(import.meta.url).searchParams.get('of') as string);
-const checkCode = (): void => checkUnchanged(bundle.__unbundled);
-checkCode();
+const loaded = new Map<string, Promise<Stage>>();
 
-export default adaptStage(parseDefinition(bundle.default), checkCode);
+async function load(url: string): Promise<Stage> {
+  const bundle = await import(url);
+  const checkCode = (): void => checkUnchanged(bundle.__unbundled);
+  checkCode();
+  return adaptStage(parseDefinition(bundle.default), checkCode);
+}
+
+export function loadBundle(url: string): Promise<Stage> {
+  return memoised(loaded, url, () => load(url));
+}

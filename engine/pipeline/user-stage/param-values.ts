@@ -72,7 +72,9 @@ function inside(marker: Marker, step: Step): Marker {
   return { ...marker, $within: [...(marker.$within ?? []), step] };
 }
 
-/** Marks as much as it can at once, but leaves references outside, where the engine resolves them. */
+/**
+ * Puts one marker on the largest value that it can, but never around a file or a stage, which the engine must resolve.
+ */
 function mark(parsed: unknown, marker: Marker): unknown {
   if (isJson(parsed)) return parsed;
   if (!holdsReference(parsed)) return marker;

@@ -33,7 +33,7 @@ export type OwnedFile = z.infer<typeof noteSchema>['files'][number];
 /** `own` is as affinage wrote it, `changed` was written by affinage and no longer is, and `foreign` never was. */
 export type FileState = 'absent' | 'own' | 'changed' | 'foreign';
 
-/** A stage's check and its flow both ask about each file, which may be large. */
+/** Remembers hashes, since a stage's check and its flow both ask about each file, which may be large. */
 const hashesByStamp = new Map<string, string>();
 
 /**

@@ -29,7 +29,7 @@ export interface Draft {
   readonly sha256: string;
 }
 
-/** Tells a failure of the disk as a fault of the destination. */
+/** Runs `action`, and turns a system error into a message that names the destination folder. */
 export function inFolder<Value>(folder: string, action: () => Value): Value {
   try {
     return action();

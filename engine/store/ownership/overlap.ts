@@ -32,7 +32,7 @@ function refuseWriter({ node, path }: Writer, cause: string): never {
 async function filesReadBy({ links }: StageNode, future: readonly string[]): Promise<string[]> {
   const files: string[][] = [];
   for (const link of links.filter((one) => one instanceof FileLink)) {
-    const local = link.patterns.filter(({ text, origin }) => !origin.lacks && !isUrl(text));
+    const local = link.patterns.filter(({ text, origin }) => !origin.missingVariable && !isUrl(text));
     const paths = local.map(({ text, origin }) => resolve(origin.folder, text));
     const isPlain = link.is === 'file' || paths.every(isFile);
     files.push(isPlain ? paths.map((path) => realPath(path)) : [...(await link.list(future)).real]);
@@ -53,7 +53,7 @@ async function checkReader(reader: StageNode, writers: readonly Writer[], future
   }
 }
 
-/** Holds the destinations of the stages in `running` against the whole pipeline, by their real paths. */
+/** Checks the destinations of the stages in `running` against the whole pipeline, by their real paths. */
 export async function checkOverlaps(
   pipeline: Pipeline,
   running: readonly StageNode[],

@@ -9,7 +9,7 @@ import { realPath } from './locations.js';
 export const ownerSchema = z.object({
   /** The pipeline's file, relative to the destination, so that the two can be moved or copied together. */
   path: z.string(),
-  /** Of that file. It tells a pipeline that has moved away from its destination. */
+  /** The hash of the pipeline's file, which identifies a pipeline that has moved away from its destination. */
   sha256: z.string(),
 });
 

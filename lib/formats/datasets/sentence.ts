@@ -16,7 +16,7 @@ export interface Labels {
 }
 
 export interface Sentence extends Labels {
-  /** Its file's own name for it, if there is one. */
+  /** The sentence's id in its file, if it has one. */
   readonly id?: string;
   readonly words: readonly string[];
   readonly hypothesis?: readonly string[];

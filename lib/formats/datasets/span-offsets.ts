@@ -9,7 +9,7 @@ export interface GivenEntity {
   readonly type: string;
   readonly start: number;
   readonly end: number;
-  /** What it should cover, if the file says. */
+  /** The text that the offsets should cover, if the file gives it. */
   readonly text?: string;
 }
 

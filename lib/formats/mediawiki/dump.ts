@@ -31,7 +31,7 @@ export interface Page {
   /** Old dumps leave it to the title. */
   namespace?: number;
   isRedirect: boolean;
-  /** Of the latest revision. */
+  /** The wikitext of the page's latest revision. */
   text: string;
   timestamp: string;
   /** What the text is written in: `wikitext`, or else JSON, CSS and the like. */

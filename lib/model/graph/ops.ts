@@ -111,7 +111,7 @@ export function leakyRelu(input: Tensor, slope: number): Tensor {
   return node('leakyRelu', [input], { slope });
 }
 
-/** Of all the values. */
+/** The sum of all the values, as a scalar. */
 export function sum(input: Tensor): Tensor {
   return node('sum', [input], {}, []);
 }

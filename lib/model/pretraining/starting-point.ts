@@ -15,7 +15,7 @@ import {
   type Weights,
   windowOf,
 } from '../architecture.js';
-import type { Family } from '../config-file.js';
+import type { ModelFamily } from '../config-file.js';
 import { type ModelFiles, openModel } from '../folder.js';
 import type { Corpus } from './examples.js';
 import type { Settings } from './settings.js';
@@ -26,7 +26,7 @@ export interface StartingPoint {
   readonly config: EncoderConfig;
   /** The model as it is written, which may have fewer positions. */
   readonly declared: EncoderConfig;
-  readonly family: Family;
+  readonly family: ModelFamily;
   initialWeights(): Weights;
 }
 

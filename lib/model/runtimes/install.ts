@@ -6,7 +6,7 @@ import { writeAtomically } from '../../io/atomic.js';
 
 /** What both runtimes need in order to install themselves under the cache folder. */
 
-export type Report = (message: string) => void;
+export type Reporter = (message: string) => void;
 
 const CONDA_PROGRAMS = ['micromamba', 'mamba', 'conda'];
 const LOCK_WAIT = { retries: 7200, factor: 1, minTimeout: 500 };

@@ -1,5 +1,5 @@
 import { callInChild } from '../../system/call.js';
-import type { Report } from './install.js';
+import type { Reporter } from './install.js';
 import type { RuntimeOptions } from './options.js';
 import { findPython } from './pytorch/setup.js';
 import type { MemorySetting, Runtime } from './runtime.js';
@@ -7,7 +7,7 @@ import { tensorFlowEnvironment } from './tensorflow/setup.js';
 
 /** The variables that a process must start with in order to use a runtime. TensorFlow is set up if need be. */
 export async function runtimeEnvironment(
-  report: Report,
+  report: Reporter,
   options: RuntimeOptions = {},
 ): Promise<Record<string, string>> {
   if (options.runtime === 'pytorch') return { AFFINAGE_PYTHON: findPython(options.device) };
@@ -20,7 +20,7 @@ export async function callWithRuntime<Returned>(
   name: string,
   args: readonly unknown[],
   options: RuntimeOptions,
-  report: Report,
+  report: Reporter,
 ): Promise<Returned> {
   const environment = await runtimeEnvironment(report, options);
   return callInChild({ module, name, args: [...args, options], environment });

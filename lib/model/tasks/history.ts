@@ -25,7 +25,7 @@ function snapshotOf({ epoch }: Epoch): string {
 }
 
 /** Where a run stands, and its best weights so far, kept in a folder so that an interrupted run goes on. */
-export class History {
+export class EpochHistory {
   progress: Progress = { epochs: [], updates: 0, loss: 0 };
   readonly #session: Session;
   readonly #checkpoints: Checkpoints<Progress>;

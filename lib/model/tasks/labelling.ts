@@ -3,7 +3,7 @@ import type { Weights } from '../architecture.js';
 import { type GraphSpec, recordProgram } from '../graph/program.js';
 import type { Runtime } from '../runtimes/runtime.js';
 import type { Session } from '../runtimes/session.js';
-import { type Layout, labellingLayout } from './layout.js';
+import { type GridLayout, labellingLayout } from './layout.js';
 import { headWeights, type Network, type Stretch } from './network.js';
 import { type Grid, type Placed, packRows, wordSlots } from './packing.js';
 
@@ -34,7 +34,7 @@ export async function label(
   session: Session,
   graph: string,
   network: Network,
-  { groups, grid }: Layout,
+  { groups, grid }: GridLayout,
 ): Promise<Labels[]> {
   const stretches = new Map<number, Labels[]>(groups.map(([{ sentence }]) => [sentence, []]));
   const results = session.runEach(graph, packRows(groups, grid), (batch) => network.feed(batch.flat(), grid));

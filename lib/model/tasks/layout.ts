@@ -5,13 +5,13 @@ import type { Window } from './subwords.js';
 
 /** Chooses the one shape of batch that a set of sentences is packed into. */
 
-export interface Layout {
+export interface GridLayout {
   readonly grid: Grid;
   /** Windows that must share a batch. */
   readonly groups: readonly (readonly Window[])[];
 }
 
-export interface TrainingLayout extends Layout {
+export interface TrainingLayout extends GridLayout {
   /** How many batches make an update. */
   readonly parts: number;
   /** Set where the longest sentence makes the grid larger than an update should be. */
@@ -26,16 +26,16 @@ function cut(network: Network, sentences: readonly number[], length: number): Wi
   return network.heads.some((head) => head.needsWholeSentences) ? windows : windows.flat().map((window) => [window]);
 }
 
-function sortedLengths(groups: Layout['groups']): Int32Array {
+function sortedLengths(groups: GridLayout['groups']): Int32Array {
   return Int32Array.from(groups.flat(), ({ ids }) => ids.length).sort();
 }
 
-function largestGroup(groups: Layout['groups']): number {
+function largestGroup(groups: GridLayout['groups']): number {
   return groups.reduce((most, group) => Math.max(most, group.length), 0);
 }
 
 /** Sentences are cut only where the network's window requires it. */
-export function labellingLayout(network: Network, sentences: readonly number[], mostSlots: number): Layout {
+export function labellingLayout(network: Network, sentences: readonly number[], mostSlots: number): GridLayout {
   const groups = cut(network, sentences, network.window);
   const lengths = sortedLengths(groups);
   const length = lengths[lengths.length - 1];

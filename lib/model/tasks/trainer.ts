@@ -8,7 +8,7 @@ import { type AdamSettings, type Precision, recordProgram } from '../graph/progr
 import type { Runtime } from '../runtimes/runtime.js';
 import type { Session } from '../runtimes/session.js';
 import type { TrainingHost } from '../training-host.js';
-import { type Epoch, History } from './history.js';
+import { type Epoch, EpochHistory } from './history.js';
 import { label, labellingGraph } from './labelling.js';
 import { labellingLayout, type TrainingLayout, trainingLayout } from './layout.js';
 import { headWeights, type Network } from './network.js';
@@ -52,7 +52,7 @@ export interface TrainedModel extends TrainingResult {
 const CHECKPOINT_SECONDS = 600;
 
 class EpochLoop {
-  readonly history: History;
+  readonly history: EpochHistory;
 
   constructor(
     private readonly session: Session,
@@ -61,7 +61,7 @@ class EpochLoop {
     private readonly settings: Hyperparameters,
     private readonly host: TrainingHost,
   ) {
-    this.history = new History({ folder: host.workFolder(), session, note: (message) => host.note(message) });
+    this.history = new EpochHistory({ folder: host.workFolder(), session, note: (message) => host.note(message) });
   }
 
   async run(scoreOnDev: () => Promise<number>): Promise<void> {

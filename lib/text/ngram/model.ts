@@ -3,7 +3,7 @@ import { NgramTable } from './table.js';
 
 /** A backoff model in memory, scored as KenLM does. Words are numbered from 0. All values are base-10 logarithms. */
 export class NgramModel {
-  /** From order 1 up. */
+  /** A table of n-grams for each order, from 1 up. */
   readonly #tables: NgramTable[];
   #words = 0;
 

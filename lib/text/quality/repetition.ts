@@ -19,7 +19,7 @@ export class Ngrams {
   readonly #ids: Int32Array;
   /** For each position, the first at which the same run of `#size` tokens starts. */
   readonly #firsts: Int32Array;
-  /** By first position. */
+  /** The count of each n-gram, at the position where it first occurs. */
   readonly #counts: Int32Array;
   readonly #slots: Int32Array;
   /** The characters before each token. */

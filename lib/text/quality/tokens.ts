@@ -29,7 +29,7 @@ export interface TokenCounts {
  * Its tables grow with what it has seen, so it serves one shard.
  */
 export class WordSplitter {
-  /** By token. */
+  /** The text of each distinct token, by its number. */
   readonly texts: string[] = [];
   readonly characters = new NumberBuilder(Int32Array);
   readonly #kinds = new NumberBuilder(Uint8Array);

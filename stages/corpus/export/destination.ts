@@ -78,7 +78,7 @@ export class ExportDestination extends Destination {
     this.#refuse(`${this.#shown(first)} changed after export wrote it${also}${owner}`, 'Move it, change "to"');
   }
 
-  /** What not even `--overwrite` replaces. */
+  /** Refuses what not even `--overwrite` may replace. */
   #checkKinds(names: readonly string[]): void {
     if (this.isFromLaterRelease)
       throw new UsageError(`a later affinage exported ${shownPath(this.to)}. Upgrade, or change "to".`);

@@ -33,7 +33,7 @@ function search(digests: Record<string, string>, store: string): OwnedFile[] {
   return [];
 }
 
-/** Nothing, if the store has lost that record: the files may have been edited, and count as the user's. */
+/** Returns undefined if the store has lost that record: the files may have been edited, and count as the user's. */
 export function filesOfFirstNote(note: unknown, store: string): OwnedFile[] {
   const digests = noteSchema.safeParse(note).data?.files;
   return digests ? memoised(searches, digestOf([store, digests]), () => search(digests, store)) : [];

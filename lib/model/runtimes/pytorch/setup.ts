@@ -2,7 +2,7 @@ import { existsSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { DataError, messageOf } from '../../../messages/errors.js';
 import { cacheFolder } from '../../../system/cache-folder.js';
-import { condaPrograms, createCondaEnvironment, execute, installOnce, isOnPath, type Report } from '../install.js';
+import { condaPrograms, createCondaEnvironment, execute, installOnce, isOnPath, type Reporter } from '../install.js';
 import type { RuntimeOptions } from '../options.js';
 
 /** Finds the Python that runs the driver: the user's own, or an environment that is made under the cache folder. */
@@ -63,7 +63,7 @@ function fromConda(build: Build, conda: string): Promise<void> {
 }
 
 /** For a GPU, PyTorch's own wheel comes first. For a CPU conda-forge's build does, since it is far smaller. */
-async function install(build: Build, report: Report): Promise<string> {
+async function install(build: Build, report: Reporter): Promise<string> {
   const pip = isOnPath('python3') ? ['pip'] : [];
   const sources =
     build === 'cuda' || process.platform !== 'linux' ? [...pip, ...condaPrograms()] : [...condaPrograms(), ...pip];
@@ -84,7 +84,7 @@ async function install(build: Build, report: Report): Promise<string> {
 }
 
 /** Installs nothing if the user has named a Python. */
-export async function setUpPyTorch(report: Report, device: Device = 'auto'): Promise<void> {
+export async function setUpPyTorch(report: Reporter, device: Device = 'auto'): Promise<void> {
   if (namedPython()) return;
   const build = device === 'cuda' || (device === 'auto' && isOnPath('nvidia-smi')) ? 'cuda' : 'cpu';
   try {

@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import { DataError, messageOf } from '../../../messages/errors.js';
 import { cacheFolder } from '../../../system/cache-folder.js';
-import { condaPrograms, createCondaEnvironment, execute, installOnce, isOnPath, type Report } from '../install.js';
+import { condaPrograms, createCondaEnvironment, execute, installOnce, isOnPath, type Reporter } from '../install.js';
 import type { RuntimeOptions } from '../options.js';
 
 /**
@@ -106,13 +106,13 @@ async function compileBinding(build: Build, packageFolder: string, prefix: strin
   return binding;
 }
 
-async function fromPrefix(build: Build, prefix: string, report: Report): Promise<Installation> {
+async function fromPrefix(build: Build, prefix: string, report: Reporter): Promise<Installation> {
   const folder = packageBesideUs() ?? (await installPackage(build, false));
   report('compiling the TensorFlow binding');
   return { package: folder, binding: await compileBinding(build, folder, prefix), prefix };
 }
 
-async function fromConda(build: Build, conda: string, report: Report): Promise<Installation> {
+async function fromConda(build: Build, conda: string, report: Reporter): Promise<Installation> {
   // The library is a large download, and of no use without a compiler.
   if (!compiler().includes('/') && !isOnPath(compiler())) throw new Error(`${compiler()} is not on the PATH.`);
   const prefix = condaPrefix(build);
@@ -124,7 +124,7 @@ async function fromConda(build: Build, conda: string, report: Report): Promise<I
   return fromPrefix(build, prefix, report);
 }
 
-async function fromInstaller(report: Report): Promise<Installation> {
+async function fromInstaller(report: Reporter): Promise<Installation> {
   report(`installing ${PACKAGE}, which fetches its own, older TensorFlow`);
   const folder = await installPackage('cpu', true);
   const binding = join(folder, 'lib/napi-v8/tfjs_binding.node');
@@ -133,7 +133,7 @@ async function fromInstaller(report: Report): Promise<Installation> {
 }
 
 /** A source that fails leads to the next. Only conda-forge has the CUDA libraries. */
-async function fromAnySource(build: Build, report: Report): Promise<Installation> {
+async function fromAnySource(build: Build, report: Reporter): Promise<Installation> {
   const sources = [...(process.platform === 'linux' ? condaPrograms() : []), ...(build === 'cpu' ? ['npm'] : [])];
   if (sources.length === 0) throw new Error('its CUDA libraries come from conda-forge, and no conda is on the PATH.');
   const faults: string[] = [];
@@ -148,7 +148,7 @@ async function fromAnySource(build: Build, report: Report): Promise<Installation
   throw new Error(`no source worked.\n${faults.join('\n')}`);
 }
 
-async function fromNamedPrefix(prefix: string, report: Report): Promise<Installation> {
+async function fromNamedPrefix(prefix: string, report: Reporter): Promise<Installation> {
   if (existsSync(join(prefix, 'include/tensorflow/c/c_api.h'))) return fromPrefix('cpu', prefix, report);
   throw new Error(`${prefix} has no include/tensorflow/c/c_api.h.`);
 }
@@ -172,7 +172,7 @@ function buildFor(device: RuntimeOptions['device']): Build {
 }
 
 export async function setUpTensorFlow(
-  report: Report,
+  report: Reporter,
   { device, prefix: named }: { device?: RuntimeOptions['device']; prefix?: string },
 ): Promise<Installation> {
   const prefix = named === undefined ? undefined : resolve(named);
@@ -197,7 +197,7 @@ export function isTensorFlowInstalled(device: RuntimeOptions['device']): boolean
 
 /** Sets TensorFlow up if need be, and gives the variables under which a child process can load it. */
 export async function tensorFlowEnvironment(
-  report: Report,
+  report: Reporter,
   device?: RuntimeOptions['device'],
 ): Promise<Record<string, string>> {
   const { package: folder, binding, prefix } = await setUpTensorFlow(report, { device });
