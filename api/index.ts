@@ -1,7 +1,7 @@
 import type { RecordBatch } from 'apache-arrow';
 import type { ReadOptions, RunOptions, StageSummary } from './types.js';
 
-/** All that `affinage` exports. See docs/library.md. Every worker loads this file, so the engine is loaded on use. */
+/** All that `affinage` exports. See docs/reference.md. Every worker loads this file, so the engine is loaded on use. */
 
 export { z } from 'zod';
 export { file } from '../engine/pipeline/params.js';

@@ -1,5 +1,5 @@
 # CCNet: pages without their shared lines, in one language, ranked by how much they read like Wikipedia.
-# See docs/corpora.md.
+# See docs/recipes.md.
 #   affinage run ccnet --set crawl=CC-MAIN-2019-09 --set count=100
 vars:
   language: fr

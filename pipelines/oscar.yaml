@@ -1,4 +1,4 @@
-# OSCAR, as released in 2019: the long lines that fastText is sure of, each kept once. See docs/corpora.md.
+# OSCAR, as released in 2019: the long lines that fastText is sure of, each kept once. See docs/recipes.md.
 #   affinage run oscar --set crawl=CC-MAIN-2018-47 --set count=100
 #   affinage run oscar --set 'files=crawl/*.warc.wet.gz' --set language=de --set size=4GB
 vars:

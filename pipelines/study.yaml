@@ -1,4 +1,4 @@
-# The paper's graph with small values, for two cores. See docs/paper.md, and docs/results.md for its time and results.
+# The paper's graph with small values, for two cores. See docs/paper.md for its time and results.
 #   make all PIPELINE=study DATA=dir
 required:
   data: It is a folder with a crawl, Wikipedia articles and the datasets, laid out as docs/paper.md says.

@@ -1,4 +1,4 @@
-# The articles of one Wikipedia as plain text. See docs/corpora.md.
+# The articles of one Wikipedia as plain text. See docs/recipes.md.
 #   affinage run wikipedia --set language=br
 #   affinage run wikipedia --set files=frwiki-pages-articles-multistream.xml.bz2 --set templates=drop
 vars:

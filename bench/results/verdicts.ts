@@ -1,4 +1,4 @@
-/** What an interval says of a claim. The rules are stated in docs/results.md. */
+/** What an interval says of a claim. The rules are stated in docs/paper.md. */
 
 export type Verdict = 'agrees' | 'disagrees' | 'cannot tell';
 export type Expectation = 'better' | 'the same';

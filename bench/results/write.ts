@@ -10,7 +10,7 @@ import { cheaperThan, modelTable, timeTable } from './costs.js';
 // Fills each `<!-- name -->` region of the results page, and writes each curve that the page shows, from a finished study.
 // It takes the `--set` and `--artifacts` of the run, and imports from `dist`, since the recipes are found relative to it.
 
-const PAGE = 'docs/results.md';
+const PAGE = 'docs/paper.md';
 const CURVES = 'docs/results';
 
 const { values } = parseArgs({

@@ -18,6 +18,8 @@ export const SMALLER: [string, string][] = [
   ['steps: 4000, keep: [1000]', 'steps: 4, keep: [1]'],
   ['size: base', 'size: tiny\n  steps: 1'],
   ['model@1000', 'model@1'],
+  ['steps: 1000', 'steps: 2'],
+  ['epochs: 5', 'epochs: 1'],
   ['pieces: 65536', 'pieces: 150'],
   ['seed: [1, 2, 3, 4]', 'seed: [1], epochs: 1'],
   ['1MB', '1kB'],

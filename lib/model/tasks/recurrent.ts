@@ -16,7 +16,7 @@ import { type EmbeddedSentence, WordInputs } from './word-inputs.js';
 /**
  * Networks on frozen word vectors. Tagging and parsing follow UDPipe Future (Straka, 2018): shared BiLSTM layers whose
  * directions are summed, residual from the second on, then one more for each head. Entities follow Straková et al.
- * (2019): the directions side by side, then a CRF. docs/evaluation.md lists the departures.
+ * (2019): the directions side by side, then a CRF. docs/paper.md lists the departures.
  */
 
 const texts = z.array(z.string());
