@@ -34,7 +34,7 @@ export async function predict(
   { runtime, device }: RuntimeOptions,
 ): Promise<void> {
   if (!files[WEIGHTS_FILE] && !files[HEAD_WEIGHTS_FILE])
-    throw new UsageError('the stage has no model: name a fine-tune or train-head stage, with keep-model on');
+    throw new UsageError('this stage kept no model to predict with. Give it keep-model: true, and run it again');
   const module = new URL('../lib/model/tasks/predict.js', import.meta.url);
   const answer = async (sentences: Sentence[]): Promise<void> => {
     const labels = await callWithRuntime<Labels[]>(

@@ -95,10 +95,10 @@ function explain(issue: z.core.$ZodIssue, schema: z.ZodType, written: Located, s
   const given = plain(found);
   const hint = issue.code === 'invalid_value' ? suggest(String(given), issue.values.map(String)) : '';
   const nearest = hint.startsWith('Did') ? `. ${hint}` : '';
-  refuse(
-    found.origin,
-    `${subject}, "${name}": ${expectation(issue, given)}, but got ${JSON.stringify(given)}${nearest}`,
-  );
+  const problem = expectation(issue, given);
+  const isAboutValue = issue.code !== 'custom' || /^expected/i.test(problem);
+  const got = isAboutValue ? `, but got ${JSON.stringify(given)}` : '';
+  refuse(found.origin, `${subject}, "${name}": ${problem}${got}${nearest}`);
 }
 
 /** Converts a number or a boolean that is in quotes, as scripts write them, and a number where a text is expected. */

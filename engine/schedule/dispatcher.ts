@@ -64,8 +64,12 @@ export class Dispatcher {
     const isWanted = (): boolean => !failures.halted.aborted;
     const environment = call.needsProcess && isWanted() ? await owner.environment() : undefined;
     let hasWaited = false;
-    const onWait = (): void => {
+    let hasTold = false;
+    const onWait = (holder: string): void => {
       hasWaited = true;
+      // Two stages of one run share a checkpoint if they differ only in their runtime, and that wait is no news.
+      if (hasTold || holder === store.runId) return;
+      hasTold = true;
       emit({ type: 'note', stage: owner.name, message: 'waiting for another run that is doing the same task' });
     };
     const release = environment && (await claim(store, checkpointKeyOf(work), failures.halted, onWait));

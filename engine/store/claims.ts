@@ -22,31 +22,36 @@ function holderOf(path: string): string | undefined {
   }
 }
 
-/** The path of the claim, or nothing if a live run holds it. */
-function tryClaim(store: Store, key: string): string | undefined {
+/** Gives the path of the new claim, or else the live run that holds one. */
+function tryClaim(store: Store, key: string): { path?: string; holder?: string } {
   for (let number = 0; ; ) {
     const path = join(store.root, 'claims', `${key}.${number}`);
     try {
       // A symbolic link is made in one step, with its content, on network file systems too.
       symlinkSync(store.runId, path);
-      return path;
+      return { path };
     } catch (error) {
       if (errorCode(error) !== 'EEXIST') throw error;
     }
     const holder = holderOf(path);
-    if (holder && isLive(store, holder)) return undefined;
+    if (holder && isLive(store, holder)) return { holder };
     // A holder that ended well has removed its claim since we read it, and the number is free again.
     if (holder && holderOf(path) === holder) number++;
   }
 }
 
 /** Waits until no other run holds the key. Returns the release. */
-export async function claim(store: Store, key: string, signal: AbortSignal, onWait: () => void): Promise<() => void> {
+export async function claim(
+  store: Store,
+  key: string,
+  signal: AbortSignal,
+  onWait: (holder: string) => void,
+): Promise<() => void> {
   mkdirSync(join(store.root, 'claims'), { recursive: true });
-  for (let hasWaited = false; ; hasWaited = true) {
-    const path = tryClaim(store, key);
+  for (;;) {
+    const { path, holder } = tryClaim(store, key);
     if (path) return () => rmSync(path, { force: true });
-    if (!hasWaited) onWait();
+    onWait(holder as string);
     await setTimeout(POLL_MS, undefined, { signal });
   }
 }

@@ -61,7 +61,7 @@ export async function pretrain(_: unknown, task: Task<PretrainParams>): Promise<
       tokenizer,
     });
   await using runtime = await startRuntime(runtimeOptions, 'micro-batch');
-  const trainer = await Trainer.on(runtime, { config, corpus, settings, initialWeights }, task);
+  const trainer = await Trainer.on(runtime, { config, declared, corpus, settings, initialWeights }, task);
   const { weights, log } = await trainer.train();
 
   await write((name) => task.file(name), weights);

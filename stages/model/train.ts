@@ -85,6 +85,10 @@ const params = z
     path: ['keep'],
     error: 'expected steps no later than the last',
   })
+  .refine(({ batch = 0, devices }) => batch >= devices, {
+    path: ['batch'],
+    error: 'expected at least one sequence for each of the devices',
+  })
   .refine(({ warmup = 0, steps = 0 }) => steps === 0 || warmup <= steps, {
     path: ['warmup'],
     error: 'expected no more than the steps, or the rate would never reach its peak',

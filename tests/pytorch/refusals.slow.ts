@@ -45,7 +45,7 @@ test('more devices than exist is one message', async () => {
 
 test('a batch that is too small to share is refused', async () => {
   const told = await project.fail(2, ...withModel({ device: 'cpu', devices: 2, batch: 1 }));
-  assert.match(told, 'a batch of 1 sequence cannot be shared among 2 devices');
+  assert.match(told, /batch.*at least one sequence for each of the devices/);
 });
 
 test.run();

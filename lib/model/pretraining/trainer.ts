@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { UsageError } from '../../messages/errors.js';
 import { shownPath } from '../../messages/paths.js';
 import { formatCount, plural } from '../../messages/units.js';
-import { countParameters, type EncoderConfig, type Weights } from '../architecture.js';
+import { countParameters, type EncoderConfig, languageModelShapes, type Weights } from '../architecture.js';
 import { Checkpoints, isFinite32 } from '../checkpoint.js';
 import { Divergence } from '../divergence.js';
 import { WEIGHTS_FILE } from '../folder.js';
@@ -43,6 +43,8 @@ const RANKS_FOR_EACH_FEEDER_THREAD = 4;
 
 export interface PretrainingJob {
   readonly config: EncoderConfig;
+  /** The model as it is written, which may have fewer positions. */
+  readonly declared: EncoderConfig;
   readonly corpus: StoredCorpus;
   readonly settings: Settings;
   /** Called only if there is no checkpoint. */
@@ -100,7 +102,7 @@ export class Trainer {
 
   async train(): Promise<{ weights: Weights; log: LogRow[] }> {
     const { session, host } = this;
-    const parameters = formatCount(countParameters(session.program.weights));
+    const parameters = formatCount(countParameters(languageModelShapes(this.job.declared)));
     const place = `${this.runtime.description}, ${plural(this.layout.rows, 'sequence')} at a time`;
     host.note(`training ${parameters} parameters in ${this.#settings.precision} on ${place}`);
     const restored = await this.#checkpoints.restore();

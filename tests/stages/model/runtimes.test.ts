@@ -32,6 +32,14 @@ test('what only PyTorch can do is refused for TensorFlow', async () => {
   assert.match(await project.fail(2, ...withModel({ devices: 2 })), /devices.*runtime: pytorch/);
 });
 
+test('device: cuda on a machine with no GPU installs nothing', async () => {
+  project.env = { ...env, PATH: project.at('no-programs'), XDG_CACHE_HOME: project.at('empty') };
+  assert.match(
+    await project.fail(1, ...withModel({ device: 'cuda' })),
+    'device is cuda, but this machine has no NVIDIA GPU',
+  );
+});
+
 test('fewer processes than were asked for are refused', async () => {
   const reply = (fields: string) => `read request; echo 'affinage-reply {${fields}, "sizes": []}'`;
   withPython(`${reply('"kind": "cpu", "version": "2.6"')}\n${reply('"ranks": 1')}\nexec cat >/dev/null`);

@@ -88,7 +88,8 @@ export class Drivers implements AsyncDisposable {
       child.on('exit', (status, signal) => {
         const name = this.count > 1 ? `PyTorch's process ${rank + 1} of ${this.count}` : "PyTorch's process";
         const report = (): void => {
-          this.fail(new Crash(`${name} ${describeEnd(status, signal)}\n${log}`.trim()));
+          const hint = status === 0 ? `. Check that ${program} is a Python` : '';
+          this.fail(new Crash(`${name} ${describeEnd(status, signal)}${hint}\n${log}`.trim()));
           resolve();
         };
         // Its last lines are still on their way, unless a process that it started holds the pipes open.

@@ -39,9 +39,8 @@ function namedPython(): string | undefined {
   const isPath = named.includes('/');
   if (isPath ? statSync(named, { throwIfNoEntry: false })?.isFile() : isOnPath(named))
     return isPath ? resolve(named) : named;
-  throw new DataError(
-    `AFFINAGE_PYTHON is ${named}, but there is no such program. Name a Python, or unset it and run "${SETUP}"`,
-  );
+  const cause = existsSync(named) ? 'that is a folder, in which Python may be bin/python' : 'there is no such program';
+  throw new DataError(`AFFINAGE_PYTHON is ${named}, but ${cause}. Name a Python, or unset it and run "${SETUP}"`);
 }
 
 export function findPython(device: Device): string {

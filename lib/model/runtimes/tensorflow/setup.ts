@@ -186,8 +186,8 @@ export async function setUpTensorFlow(
     });
   } catch (error) {
     const what = build === 'cuda' ? 'TensorFlow cannot be set up for a GPU' : 'TensorFlow cannot be set up';
-    const forCpu = build === 'cuda' ? ' With device: cpu it needs no CUDA.' : '';
-    throw new DataError(`${what}: ${messageOf(error)}\n${WAYS_TO_GET_IT}${forCpu} Corpus stages run without it.`);
+    const advice = build === 'cuda' ? 'Use runtime: pytorch for a GPU, or device: cpu.' : WAYS_TO_GET_IT;
+    throw new DataError(`${what}: ${messageOf(error)}\n${advice} Corpus stages run without it.`);
   }
 }
 
@@ -200,6 +200,11 @@ export async function tensorFlowEnvironment(
   report: Reporter,
   device?: RuntimeOptions['device'],
 ): Promise<Record<string, string>> {
+  if (device === 'cuda' && !isOnPath('nvidia-smi') && !isTensorFlowInstalled(device)) {
+    const elsewhere =
+      'If the GPUs are on other nodes, run "affinage setup --device cuda" first, or use runtime: pytorch';
+    throw new DataError(`device is cuda, but this machine has no NVIDIA GPU. Use device: cpu. ${elsewhere}`);
+  }
   const { package: folder, binding, prefix } = await setUpTensorFlow(report, { device });
   const hasCuda = prefix === condaPrefix('cuda');
   const defaults = {
