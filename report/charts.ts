@@ -43,7 +43,7 @@ function draw(title: string, options: Plot.PlotOptions): Html {
     width: WIDTH,
     className: 'chart',
     ariaLabel: title,
-    document: parseHTML('').document,
+    document: parseHTML('<html></html>').document,
   });
   svg.querySelector('style').remove();
   svg.setAttribute('xmlns', 'http://www.w3.org/2000/svg');

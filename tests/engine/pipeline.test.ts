@@ -48,7 +48,7 @@ const REFUSALS: [string, RegExp][] = [
   [`${CRAWL}  b: { use: dedup, from: crawll }`, /:3: there is no stage "crawll"\. Did you mean "crawl"\?/],
   [`${CRAWL}  b: { use: dedup }`, /:3: .*needs "from"/],
   [`${CRAWL}  b: { use: pack, from: crawl }`, /:3: .*takes tokens, but "crawl" \(crawl-sample\) gives documents/],
-  [`${CRAWL}  b: { use: tokenize, from: crawl, tokenizer: crawl }`, /:3: .*takes tokenizer, but "crawl"/],
+  [`${CRAWL}  b: { use: tokenize, from: crawl, tokenizer: crawl }`, /:3: .*takes tokenizer or model, but "crawl"/],
   [
     `${CRAWL}  b: { use: tokenize, from: crawl, tokenizer: crowl }`,
     /:3: there is no file .*crowl, and there is no stage "crowl"/,
