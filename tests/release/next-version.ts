@@ -15,7 +15,7 @@ export function commandWithNewDedup() {
   copy.write(
     found[0],
     `${copy.read(found[0]).replace('export default ', 'const today = ')}
-    import * as affinage from '${pathToFileURL(copy.at('dist/index.js'))}';
+    import * as affinage from '${pathToFileURL(copy.at('dist/api/index.js'))}';
     const correct = (batch, task) => affinage.filterDocuments(batch, task, (row) => (row ? undefined : 'corrected'));
     export default {
       ...today,
