@@ -9,6 +9,7 @@ export type { Flow, Stage, Task } from '../engine/pipeline/stage.js';
 export { filterDocuments, filterLines, type Verdict } from '../engine/task/filter.js';
 export type { FileRef } from '../engine/task/values.js';
 export { DataError, UsageError } from '../lib/messages/errors.js';
+export { defineMapper } from './mapper.js';
 export { type Document, defineFilter, defineStage, withColumn } from './stages.js';
 export type { ReadOptions, RunEvent, RunOptions, StageSummary } from './types.js';
 

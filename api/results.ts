@@ -1,6 +1,8 @@
 import { LAST, lostStages } from '../engine/lineage/runs.js';
 import { Names } from '../engine/pipeline/names.js';
+import { outputFolder, splitAtOutput } from '../engine/pipeline/outputs.js';
 import type { StageNode } from '../engine/pipeline/pipeline.js';
+import { faultOfPart } from '../engine/pipeline/pipeline.js';
 import { partFolder } from '../engine/schedule/definition.js';
 import { linkedResult } from '../engine/schedule/inputs.js';
 import { planOf } from '../engine/schedule/plan.js';
@@ -44,7 +46,7 @@ export function stagesNamed({ id, stages }: RunRecord, name: string): RecordedSt
 }
 
 function recordedStage(store: Store, file: string, wanted: string, at: string, options: PipelineOptions): Finished {
-  const [name, part] = wanted.split('@');
+  const [name, part] = splitAtOutput(wanted);
   const run = openRuns(store, file, options.set, [name]).select(at, options.set, options.trial, name);
   const stages = stagesNamed(run, name);
   refuseSeveral(
@@ -53,6 +55,7 @@ function recordedStage(store: Store, file: string, wanted: string, at: string, o
   );
   const manifest = readManifest(store, stages[0].manifest);
   if (part === undefined) return { store, name, manifest, run };
+  if (manifest.kind === 'documents') return { store, name, manifest, run, folder: outputFolder(part) };
   const parts = manifest.parts ?? {};
   if (!Object.hasOwn(parts, part))
     throw new UsageError(`"${name}" keeps no "${part}". ${suggest(part, Object.keys(parts))}`);
@@ -61,7 +64,7 @@ function recordedStage(store: Store, file: string, wanted: string, at: string, o
 
 async function currentStage(store: Store, file: string, wanted: string, options: PipelineOptions): Promise<Finished> {
   const pipeline = await openPipeline(file, options);
-  const [name, part] = wanted.split('@');
+  const [name, part] = splitAtOutput(wanted);
   const targets = pipeline.select([name]);
   const [node] = targets as [StageNode];
   refuseSeveral(
@@ -69,9 +72,8 @@ async function currentStage(store: Store, file: string, wanted: string, options:
     targets.map((target) => target.name),
   );
   if (options.trial && isLeftOutOfTrial(node)) throw new UsageError(`a trial exports nothing, so it has no "${name}"`);
-  const parts = Object.keys(node.stage.parts?.(node.params as never) ?? {});
-  if (part !== undefined && !parts.includes(part))
-    throw new UsageError(`"${name}" keeps no "${part}". ${suggest(part, parts)}`);
+  const fault = faultOfPart(node, part);
+  if (fault) throw new UsageError(fault);
   const run = await findCached(pipeline, { store, targets });
   const { manifest } = run.stage(node.name);
   if (manifest) return { store, name, manifest, folder: partFolder(node, part) };
@@ -113,7 +115,9 @@ function checkNotLost({ store, manifest, run }: Finished): void {
 export function openResult(finished: Finished): Input {
   checkNotLost(finished);
   const { store, manifest, name, folder } = finished;
-  return linkedResult(resultOf(store, manifest, name), folder) as Input;
+  const result = linkedResult(resultOf(store, manifest, name), name, { folder }) as Input;
+  // One output is a corpus of its own, whose files lie at the top of its folder.
+  return folder === undefined ? result : { ...result, shards: result.shards.map(({ folder: _, ...shard }) => shard) };
 }
 
 export function openStoredResult(finished: Finished): Input {

@@ -4,6 +4,7 @@ import type { Stage, Task } from '../engine/pipeline/stage.js';
 import { USERS_DEFAULTS } from '../engine/pipeline/user-stage/defaults.js';
 import { filterDocuments, filterLines, type Verdict } from '../engine/task/filter.js';
 import * as batches from '../lib/arrow/batches.js';
+import { rowsOf } from '../lib/arrow/cells.js';
 import { stringAt, textColumn } from '../lib/arrow/columns.js';
 import { DataError, UsageError } from '../lib/messages/errors.js';
 
@@ -49,7 +50,7 @@ export function defineFilter<Params = Record<string, never>>(filter: Filter<Para
 
   function keepDocuments(batch: RecordBatch, task: Task<Params>): RecordBatch {
     if (!judgeDocument) return batch;
-    const documents = batches.rowsOf<Document>(batch);
+    const documents = rowsOf<Document>(batch);
     return filterDocuments(batch, task, (row) =>
       checked(judgeDocument(documents[row], task.params), 'judgeDocument', documents[row].id),
     );

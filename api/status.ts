@@ -11,7 +11,7 @@ import { readManifest, resultOf, shardsIn } from '../engine/store/manifest.js';
 import type { Store } from '../engine/store/store.js';
 import { readBatch } from '../engine/task/context.js';
 import type { Input, Shard } from '../engine/task/values.js';
-import { rowsOf } from '../lib/arrow/batches.js';
+import { rowsOf } from '../lib/arrow/cells.js';
 import { findCached } from './open.js';
 
 /** What a report needs to know of a stage. A manifest can give it, as well as a pipeline. */

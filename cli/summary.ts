@@ -4,7 +4,7 @@ import type { Counts } from '../engine/store/record.js';
 import type { Store } from '../engine/store/store.js';
 import { readBatch } from '../engine/task/context.js';
 import { sum } from '../lib/algorithms/collections.js';
-import { rowsOf } from '../lib/arrow/batches.js';
+import { rowsOf } from '../lib/arrow/cells.js';
 import { shownPath } from '../lib/messages/paths.js';
 import { formatBytes, formatCount, formatDuration, plural } from '../lib/messages/units.js';
 import type { Kind } from '../schemas/kinds.js';
@@ -16,7 +16,7 @@ const MOST_NAMES = 6;
 const MOST_WARNINGS = 20;
 
 /** The kinds of rows that are few, and are what the user ran the pipeline for. */
-const SHOWN_KINDS: readonly Kind[] = ['corpus-statistics', 'dataset-statistics', 'scores'];
+const SHOWN_KINDS: readonly Kind[] = ['corpus-statistics', 'column-statistics', 'dataset-statistics', 'scores'];
 
 function listCounts(counts: Counts): string {
   const largest = Object.entries(counts).sort(([, first], [, second]) => second - first);

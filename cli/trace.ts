@@ -3,6 +3,7 @@ import { type Document, findIn } from '../engine/lineage/find.js';
 import { type Copy, follow, type Step, type Tracing } from '../engine/lineage/follow.js';
 import { type FoundRow, ShardReader } from '../engine/lineage/shards.js';
 import type { StageRun } from '../engine/schedule/stage-run.js';
+import { jsonOf } from '../lib/arrow/json-text.js';
 import { DataError, UsageError } from '../lib/messages/errors.js';
 import { isUrl, shownPath } from '../lib/messages/paths.js';
 import { formatCount, plural } from '../lib/messages/units.js';
@@ -19,7 +20,7 @@ function nameOf({ id, url }: Pick<Document, 'id' | 'url'>): string {
 }
 
 function quoted(value: unknown): string {
-  const characters = [...String(value).slice(0, 2 * SHOWN_CHARACTERS + 1)];
+  const characters = [...(typeof value === 'string' ? value : jsonOf(value)).slice(0, 2 * SHOWN_CHARACTERS + 1)];
   const shown = characters.slice(0, SHOWN_CHARACTERS).join('') + (characters.length > SHOWN_CHARACTERS ? '…' : '');
   return typeof value === 'string' ? JSON.stringify(shown) : oneLine(shown);
 }
@@ -29,9 +30,9 @@ function copyPhrase(copy: Copy, own: Document): string {
   return `${copy.first ? 'first copy' : 'a later copy'} in ${nameOf(copy)}`;
 }
 
-function outcomePhrase({ outcome, reason, lines = 0, tokens = 0, removed = [] }: Step): string {
+function outcomePhrase({ outcome, reason, lines = 0, tokens = 0, removed = [], output }: Step): string {
   const phrases: Record<Step['outcome'], string> = {
-    kept: 'kept',
+    kept: output === undefined ? 'kept' : `went to the output ${quoted(output)}`,
     changed: `${plural(removed.length, 'line')} went, leaving ${formatCount(lines)}`,
     dropped: reason ? `dropped: ${oneLine(reason)}` : 'gone: no row has its id',
     tokenized: plural(tokens, 'token'),

@@ -4,6 +4,8 @@ import { listOf, schemaOf } from './fields.js';
 /** `url` is empty where the source has none. A stage may add columns, and filters pass them on. */
 export const documents: Schema = schemaOf({ id: new Utf8(), url: new Utf8(), text: new Utf8() });
 
+export const DOCUMENT_COLUMNS: readonly string[] = documents.fields.map(({ name }) => name);
+
 /** `bytes` is the text's UTF-8 length. `line_ends` holds, for each line, the index in `ids` just past its last token. */
 export const tokens: Schema = schemaOf({
   id: new Utf8(),
@@ -32,6 +34,18 @@ export const corpusStatistics: Schema = schemaOf({
   p5: new Int32(),
   p50: new Int32(),
   p95: new Int32(),
+});
+
+/** The spread of a column, with a row for each `group`. `bytes` is of the group's text. Percentiles are nearest-rank. */
+export const columnStatistics: Schema = schemaOf({
+  column: new Utf8(),
+  group: new Utf8(),
+  ...Object.fromEntries(
+    ['documents', 'bytes', 'nulls', 'mean', 'min', 'p5', 'p25', 'p50', 'p75', 'p95', 'max'].map((name) => [
+      name,
+      new Float64(),
+    ]),
+  ),
 });
 
 /** What a filter removed: a whole document (`line` is 0), or one of its lines, counted from 1. */

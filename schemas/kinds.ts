@@ -1,5 +1,13 @@
 import type { Schema } from 'apache-arrow';
-import { corpusStatistics, documents, exportedFiles, maskedSequences, sequences, tokens } from './corpus.js';
+import {
+  columnStatistics,
+  corpusStatistics,
+  documents,
+  exportedFiles,
+  maskedSequences,
+  sequences,
+  tokens,
+} from './corpus.js';
 import { datasetStatistics, predictions, scores, sentences, wordVectors } from './evaluation.js';
 import { ngramOrders, pieces } from './text-models.js';
 import { trainingLog } from './training.js';
@@ -11,6 +19,7 @@ export const schemas = {
   sequences,
   'masked-sequences': maskedSequences,
   'corpus-statistics': corpusStatistics,
+  'column-statistics': columnStatistics,
   'exported-files': exportedFiles,
   tokenizer: pieces,
   'ngram-model': ngramOrders,

@@ -1,6 +1,6 @@
 import { asyncBufferFromFile, parquetReadObjects } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
-import { rowsOf } from '../../lib/arrow/batches.js';
+import { rowsOf } from '../../lib/arrow/cells.js';
 import { stringAt, textColumn } from '../../lib/arrow/columns.js';
 import { sliceRows } from '../../lib/arrow/take.js';
 import type { StageRun } from '../schedule/stage-run.js';

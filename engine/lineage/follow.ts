@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { RecordBatch } from 'apache-arrow';
+import { outputName } from '../pipeline/outputs.js';
 import type { Producer } from '../schedule/flow.js';
 import type { StageRun } from '../schedule/stage-run.js';
 import type { Shard } from '../task/values.js';
@@ -26,6 +27,8 @@ export interface Step {
   /** How many lines the document has after the stage. */
   readonly lines?: number;
   readonly tokens?: number;
+  /** The output that it went to, in a stage that has several. */
+  readonly output?: string;
   /** The other columns that the stage set. */
   readonly columns?: Record<string, unknown>;
   /** `line` counts from 1 in the document as it was read. */
@@ -135,7 +138,11 @@ async function passThrough(
   const after = successorOf(namesakes, own, await shards.withId<Document>(outputs, id));
   if (after?.cells.text !== text) return explain(stage, producer, before, after, tracing);
   return [
-    { ...kept, columns: columnsSet(before.cells, after.cells) },
+    {
+      ...kept,
+      columns: columnsSet(before.cells, after.cells),
+      output: stage.node.stage.outputs && outputName(after.shard.folder ?? ''),
+    },
     { ...after, numbers: before.numbers },
   ];
 }
@@ -149,7 +156,11 @@ export async function* follow(
 ): AsyncGenerator<Step> {
   const held = new Map([[source.name, [numbered(found)]]]);
   for (const stage of stages) {
-    for (const before of stage.node.from.flatMap(({ name }) => held.get(name) ?? [])) {
+    const inputs = stage.edges.filter(({ parameter }) => parameter === 'from');
+    const arriving = inputs.flatMap(({ name, folder }) =>
+      (held.get(name) ?? []).filter(({ shard }) => folder === undefined || shard.folder === folder),
+    );
+    for (const before of arriving) {
       const [step, after] = await passThrough(stage, before, tracing);
       if (after) held.set(stage.name, [...(held.get(stage.name) ?? []), after]);
       yield step;

@@ -1,6 +1,6 @@
 import type { RecordBatch } from 'apache-arrow';
 import { groupBy } from '../../lib/algorithms/collections.js';
-import { rowsOf } from '../../lib/arrow/batches.js';
+import { rowsOf } from '../../lib/arrow/cells.js';
 import { stringAt, textColumn } from '../../lib/arrow/columns.js';
 import { indicesWhere, takeRows } from '../../lib/arrow/take.js';
 import { isUrl } from '../../lib/messages/paths.js';

@@ -1,4 +1,6 @@
+import type { Field } from 'apache-arrow';
 import { groupBy } from '../../lib/algorithms/collections.js';
+import { joinFields } from '../../lib/arrow/widen.js';
 import { UsageError } from '../../lib/messages/errors.js';
 import { refuse } from './located.js';
 import type { StageNode } from './pipeline.js';
@@ -27,14 +29,34 @@ export function inferParameters(nodes: readonly StageNode[]): void {
   const takers: Step = (node) => edgesFrom.get(node)?.map(({ taker }) => taker) ?? [];
   for (const node of nodes) {
     try {
-      const inferred = node.stage.infer?.(node.params as never, (fact) => {
-        const above = nearest(node, fact, ({ from }) => from);
-        return above.length > 0 ? above : nearest(node, fact, takers);
-      });
+      const from = node.from.map(({ name }, at) => [name, node.pickedOutputs[at]].filter(Boolean).join('@'));
+      const inferred = node.stage.infer?.(
+        node.params as never,
+        (fact) => {
+          const above = nearest(node, fact, ({ from }) => from);
+          return above.length > 0 ? above : nearest(node, fact, takers);
+        },
+        from,
+      );
       if (inferred) Object.assign(node, { params: { ...(node.params as object), ...inferred } });
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       refuse(node.origin, `stage "${node.name}" ${error.message}`);
+    }
+  }
+}
+
+/** Follows the columns of documents down the pipeline, as far as they are known, and lets each stage check them. */
+export function checkColumns(nodes: readonly StageNode[]): void {
+  const known = new Map<StageNode, readonly Field[] | undefined>();
+  for (const node of nodes) {
+    const inputs = node.from.map((input) => known.get(input));
+    const isKnown = inputs.length > 0 && inputs.every((fields) => fields !== undefined);
+    try {
+      known.set(node, node.stage.columns?.(node.params as never, isKnown ? joinFields(inputs) : undefined));
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      refuse(node.origin, `stage "${node.name}": ${error.message}`);
     }
   }
 }

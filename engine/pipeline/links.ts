@@ -6,6 +6,7 @@ import type { Kind } from '../../schemas/kinds.js';
 import { schemeOf } from '../store/ownership/locations.js';
 import { askFor, type Located, locatedAt, type MissingVariable, type Origin, refuse } from './located.js';
 import type { Names } from './names.js';
+import { splitAtOutput } from './outputs.js';
 import { Reference } from './params.js';
 import { isFile } from './recipes.js';
 
@@ -131,7 +132,7 @@ function linkOf(
     const patterns = texts.map((pattern, index) => ({ text: pattern, origin: locatedAt(written, [index]).origin }));
     return new FileLink(target.is, patterns);
   }
-  const [name, part] = text.split('@');
+  const [name, part] = splitAtOutput(text);
   const found = names.find(name, origin.prefix);
   const file = target.is === 'file-or-stage' ? target.file : undefined;
   if (found.length > 1 && isInList)

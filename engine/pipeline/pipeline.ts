@@ -5,10 +5,11 @@ import { type Kind, schemas } from '../../schemas/kinds.js';
 import type { StageSpec } from '../task/spec.js';
 import { type Catalogue, StageLoader } from './catalogue.js';
 import { expand, type StageDraft } from './expand.js';
-import { inferParameters } from './inference.js';
+import { checkColumns, inferParameters } from './inference.js';
 import { type DestinationPath, FileLink, type Link, link, StageLink } from './links.js';
 import { itemsOf, type Located, type MissingVariable, type Origin, plain, refuse, textOf } from './located.js';
 import { Names } from './names.js';
+import { splitAtOutput } from './outputs.js';
 import { OPTION_NAMES, parseParameters, type StageOptions, stageOptions } from './parse-params.js';
 import { findPipeline, noSuchPipeline } from './recipes.js';
 import type { Stage } from './stage.js';
@@ -43,6 +44,8 @@ export interface StageNode {
   /** The values of its `path()` parameters, under which it reads what it chooses. */
   readonly paths: readonly string[];
   readonly from: readonly StageNode[];
+  /** For each stage in `from`, the output that `name@output` picked. */
+  readonly pickedOutputs: readonly (string | undefined)[];
   /** `from`, and the stages among the parameters. */
   readonly needs: readonly StageNode[];
   readonly kind: Kind;
@@ -96,10 +99,18 @@ function checkKind(given: StageNode, kinds: readonly Kind[], origin: Origin, tak
   refuse(origin, `${taker} takes ${kinds.join(' or ')}, but "${given.name}" (${given.stage.name}) gives ${given.kind}`);
 }
 
-function checkPart({ part, origin }: StageLink, { name, stage, params }: StageNode): void {
-  const parts = Object.keys(stage.parts?.(params as never) ?? {});
-  if (part !== undefined && !parts.includes(part))
-    refuse(origin, `"${name}" keeps no "${part}". ${suggest(part, parts)}`);
+/** What is wrong with `name@part`, if anything. */
+export function faultOfPart({ name, stage, params }: StageNode, part: string | undefined): string | undefined {
+  const outputs = stage.outputs?.(params as never);
+  if (part === undefined || outputs === 'any') return undefined;
+  const parts = outputs ?? Object.keys(stage.parts?.(params as never) ?? {});
+  const absent = outputs ? 'has no output' : 'keeps no';
+  return parts.includes(part) ? undefined : `"${name}" ${absent} "${part}". ${suggest(part, parts)}`;
+}
+
+function checkPart(node: StageNode, part: string | undefined, origin: Origin): void {
+  const fault = faultOfPart(node, part);
+  if (fault) refuse(origin, fault);
 }
 
 class GraphChecker {
@@ -165,12 +176,12 @@ class GraphChecker {
       this.#writers.set(path, name);
     }
 
-    const from = await this.#inputs(draft, stage);
+    const { from, pickedOutputs } = await this.#inputs(draft, stage);
     const needs = new Set(from);
     for (const link of links.filter((link) => link instanceof StageLink)) {
       const linked = await this.node(link.name, link.origin);
       checkKind(linked, link.kinds, link.origin, `this parameter of "${name}"`);
-      checkPart(link, linked);
+      checkPart(linked, link.part, link.origin);
       needs.add(linked);
     }
     const kind = typeof stage.output === 'function' ? stage.output(from[0].kind) : stage.output;
@@ -201,12 +212,16 @@ class GraphChecker {
       destinations,
       paths,
       from,
+      pickedOutputs,
       needs: [...needs],
       kind,
     };
   }
 
-  async #inputs({ name, origin, fields }: StageDraft, stage: Stage): Promise<StageNode[]> {
+  async #inputs(
+    { name, origin, fields }: StageDraft,
+    stage: Stage,
+  ): Promise<Pick<StageNode, 'from' | 'pickedOutputs'>> {
     const subject = `stage "${name}" (${stage.name})`;
     const written = itemsOf(fields.get('from')).flatMap(itemsOf);
     const kinds = [stage.input ?? []].flat();
@@ -215,17 +230,26 @@ class GraphChecker {
     if (kinds.length > 0 && written.length === 0)
       refuse(origin, `${subject} needs "from": a stage that gives ${kinds.join(' or ')}`);
     const inputs: StageNode[] = [];
+    const pickedOutputs: (string | undefined)[] = [];
     for (const item of written) {
       const { origin } = item;
-      const found = this.names.find(textOf(item), origin.prefix);
-      if (found.length === 0) refuse(origin, this.names.unknown(textOf(item), origin.prefix));
+      const [wanted, output] = splitAtOutput(textOf(item));
+      const found = this.names.find(wanted, origin.prefix);
+      if (found.length === 0) refuse(origin, this.names.unknown(wanted, origin.prefix));
       for (const input of found) {
         const node = await this.node(input, origin);
         checkKind(node, inputs.length > 0 ? [inputs[0].kind] : kinds, origin, subject);
+        if (output !== undefined && !node.stage.outputs)
+          refuse(
+            origin,
+            `"${node.name}" has only one output, so leave out "@${output}". split and partition have several`,
+          );
+        checkPart(node, output, origin);
         inputs.push(node);
+        pickedOutputs.push(output);
       }
     }
-    return inputs;
+    return { from: inputs, pickedOutputs };
   }
 }
 
@@ -238,6 +262,7 @@ export async function loadPipeline(request: PipelineRequest, catalogue: Catalogu
   const checker = new GraphChecker(drafts, new StageLoader(catalogue));
   for (const { name, origin } of drafts.values()) await checker.node(name, origin);
   inferParameters([...checker.nodes.values()]);
+  checkColumns([...checker.nodes.values()]);
   for (const { value, origin } of targets) {
     if (checker.names.select(String(value)).length === 0) refuse(origin, checker.names.unknown(String(value)));
   }

@@ -1,4 +1,4 @@
-import type { RecordBatch } from 'apache-arrow';
+import type { Field, RecordBatch } from 'apache-arrow';
 import type { z } from 'zod';
 import type { Kind } from '../../schemas/kinds.js';
 import type { CopyFinder } from '../lineage/follow.js';
@@ -51,7 +51,18 @@ export interface Stage<Params = Record<string, unknown>> {
    * Values for parameters that were left out. `nearest` gives what the nearest stages above declare of a fact, or else
    * those below. Throws a `UsageError`, whose message follows the stage's name.
    */
-  readonly infer?: (params: Params, nearest: (fact: string) => Declaration[]) => Partial<Params> | undefined;
+  readonly infer?: (
+    params: Params,
+    nearest: (fact: string) => Declaration[],
+    from: readonly string[],
+  ) => Partial<Params> | undefined;
+  /**
+   * The columns of its documents, given those of its input, for checks before anything runs. Either is undefined where
+   * only the rows can tell. Throws a `UsageError` if the parameters do not suit the input. It sees plain parameters only.
+   */
+  readonly columns?: (params: Params, input?: readonly Field[]) => readonly Field[] | undefined;
+  /** The names that `name@output` may pick among its rows, or `any` if they come from the data. Each is a shard's folder. */
+  readonly outputs?: (params: Params) => readonly string[] | 'any';
   /** The sub-folders that `name@part` may pick, by part. It sees plain parameters only. */
   readonly parts?: (params: Params) => Record<string, string>;
   /** Makes tasks run in a child process, one at a time, with these variables added to its environment. It sees plain parameters only. */
@@ -165,6 +176,8 @@ export interface CallOptions<Summary> {
 export interface MapOptions<Summary> extends CallOptions<Summary> {
   /** From `route`: an inbox for each shard. */
   readonly inboxes?: readonly (readonly Shard[])[];
+  /** Whether what the tasks send stays in the store, if it is small beside the shards. It does for the stage's own input. */
+  readonly keepsSent?: boolean;
 }
 
 /**

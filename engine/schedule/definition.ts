@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { isAbsolute, relative } from 'node:path';
 import { isUrl } from '../../lib/messages/paths.js';
 import { FileLink, isLink, replaceAll, StageLink } from '../pipeline/links.js';
+import { outputFolder } from '../pipeline/outputs.js';
 import type { StageNode } from '../pipeline/pipeline.js';
 import type { Definition, ManifestInput, SourceFile } from '../store/manifest.js';
 import type { StoredFile } from '../store/record.js';
@@ -44,7 +45,8 @@ export function partsOf({ stage, params }: StageNode): Record<string, string> | 
 }
 
 export function partFolder(node: StageNode, part: string | undefined): string | undefined {
-  return part === undefined ? undefined : partsOf(node)?.[part];
+  if (part === undefined) return undefined;
+  return node.stage.outputs ? outputFolder(part) : partsOf(node)?.[part];
 }
 
 /** `from` comes first, then the parameters by name. */
@@ -55,7 +57,12 @@ export function edgesOf(node: StageNode): Edge[] {
     return { parameter, name: link.name, folder: partFolder(need, link.part) };
   });
   linked.sort((left, right) => Number(left.parameter > right.parameter) - Number(left.parameter < right.parameter));
-  return [...node.from.map(({ name }) => ({ parameter: 'from', name })), ...linked];
+  const from = node.from.map((input, at) => ({
+    parameter: 'from',
+    name: input.name,
+    folder: partFolder(input, node.pickedOutputs[at]),
+  }));
+  return [...from, ...linked];
 }
 
 export function definitionOf(node: StageNode, files: ResolvedFiles, folder: string, trial?: number): Definition {

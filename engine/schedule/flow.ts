@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
-import { groupBy, sum } from '../../lib/algorithms/collections.js';
+import { groupBy, lazy, sum } from '../../lib/algorithms/collections.js';
 import { isUrl } from '../../lib/messages/paths.js';
 import type { StageNode } from '../pipeline/pipeline.js';
 import type { AnyPhase, CallOptions, Flow, Outputs, RunInfo } from '../pipeline/stage.js';
@@ -136,12 +136,13 @@ export class FlowRun {
   async #complete<Summary>(works: WorkList, call: Call): Promise<Completed<Summary>> {
     const { store, scheduler, trial } = this.services;
     const allSent: TaskRecord['sent'] = [];
+    const byChannel = lazy(() => groupBy(allSent, (piece) => piece.channel));
     const outputs: Completed<Summary> = {
       shards: [],
       files: {},
       summaries: [],
       allSent,
-      sent: (channel = '') => allSent.filter((piece) => piece.channel === channel),
+      sent: (channel = '') => [...(byChannel().get(channel) ?? [])],
     };
     const take = (record: TaskRecord, work: Work): void => {
       this.#tally(record, work);
@@ -243,14 +244,15 @@ export class FlowRun {
           inbox: options?.inboxes?.[index],
         });
         const outputs = await this.#run(phase, shards, inputOf, params, options);
-        if (shards === input.shards) this.#keepIfSmall(outputs.allSent, input, SMALL_FIRST_PASS_BYTES);
+        if (shards === input.shards || options?.keepsSent)
+          this.#keepIfSmall(outputs.allSent, shards.flat(), SMALL_FIRST_PASS_BYTES);
         return outputs;
       },
       exchange: async (phase, sent, params) =>
         this.#run(phase, await partition(sent, this.#shuffler), (group) => group, params),
       route: async (sent, count) => {
         const inboxes = await deliver(sent, count, this.#shuffler);
-        this.#keepIfSmall(inboxes.flat(), input, SMALL_INBOX_BYTES);
+        this.#keepIfSmall(inboxes.flat(), input.shards, SMALL_INBOX_BYTES);
         return inboxes;
       },
       gather: (phase, shards, params, options) =>
@@ -261,8 +263,8 @@ export class FlowRun {
     };
   }
 
-  #keepIfSmall(pieces: readonly Shard[], input: Input, smallBytes: number): void {
-    const mostKept = Math.max(smallBytes, KEPT_SHARE * sum(input.shards, (shard) => shard.bytes));
+  #keepIfSmall(pieces: readonly Shard[], input: readonly Shard[], smallBytes: number): void {
+    const mostKept = Math.max(smallBytes, KEPT_SHARE * sum(input, (shard) => shard.bytes));
     if (sum(pieces, (piece) => piece.size) > mostKept) return;
     for (const piece of pieces) this.#disposableFiles.delete(this.services.store.objectPath(piece));
   }

@@ -10,7 +10,9 @@ import { earlierResultOf } from './standing.js';
 
 /** A stage can take shards in memory if it has a phase for that, waits for no other stage, and is to run. */
 async function fusedStageOf(consumer: StageRun): Promise<FusedStage | undefined> {
-  const { stage, links, spec } = consumer.node;
+  const { stage, links, spec, pickedOutputs } = consumer.node;
+  // A worker would hand it the shards of every output.
+  if (pickedOutputs.some((output) => output !== undefined)) return undefined;
   const phase = stage.flow ? stage.fuses : 'map';
   if (!phase || stage.process || links.some((link) => link instanceof StageLink)) return undefined;
   if (consumer.services.failures.has(consumer.name) || !(await consumer.definitionIfKnown())) return undefined;

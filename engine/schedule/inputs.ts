@@ -1,3 +1,4 @@
+import { pickOutput } from '../pipeline/outputs.js';
 import { digestOf } from '../task/key.js';
 import type { FileRef, Input } from '../task/values.js';
 
@@ -20,8 +21,13 @@ export function joinInputs(inputs: readonly Input[]): Input {
   };
 }
 
-/** A stage's result as a parameter: whole, one of its sub-folders, or one of its files. */
-export function linkedResult(result: Input, folder?: string, file?: string): Input | FileRef {
+/** A stage's result as another stage takes it: whole, one of its outputs or sub-folders, or one of its files. */
+export function linkedResult(
+  result: Input,
+  stage: string,
+  { folder, file, isTrial }: { folder?: string; file?: string; isTrial?: boolean },
+): Input | FileRef {
+  if (folder !== undefined && result.kind === 'documents') return pickOutput(result, folder, stage, isTrial);
   let { files } = result;
   if (folder !== undefined) {
     const inside = Object.entries(files).filter(([name]) => name.startsWith(`${folder}/`));

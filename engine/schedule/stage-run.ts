@@ -2,6 +2,7 @@ import { allEnded } from '../../lib/algorithms/collections.js';
 import { DataError, UserError } from '../../lib/messages/errors.js';
 import { isLink, replaceAll, StageLink } from '../pipeline/links.js';
 import { refuse } from '../pipeline/located.js';
+import { pickOutput } from '../pipeline/outputs.js';
 import type { StageNode } from '../pipeline/pipeline.js';
 import type { Flow, MapPhase, RunInfo } from '../pipeline/stage.js';
 import { readIndex, writeIndex } from '../store/documents.js';
@@ -117,7 +118,16 @@ export class StageRun implements TaskOwner {
   }
 
   get input(): Input {
-    return joinInputs(this.node.from.flatMap(({ name }) => this.need(name).result ?? []));
+    return joinInputs(this.#inputsFrom((name) => this.need(name).result));
+  }
+
+  /** What it takes of each finished stage in `from`. */
+  #inputsFrom(resultOfStage: (name: string) => Input | undefined): Input[] {
+    const isTrial = this.services.trial !== undefined;
+    return this.edges.slice(0, this.node.from.length).flatMap(({ name, folder }) => {
+      const result = resultOfStage(name);
+      return !result ? [] : folder === undefined ? result : pickOutput(result, folder, name, isTrial);
+    });
   }
 
   get rejects(): readonly Shard[] {
@@ -157,7 +167,11 @@ export class StageRun implements TaskOwner {
     return replaceAll(this.node.params, isLink, (link) => {
       if (!(link instanceof StageLink)) return files.get(link);
       const result = results?.get(link.name);
-      return result && linkedResult(result, partFolder(this.need(link.name).node, link.part), link.file);
+      const folder = partFolder(this.need(link.name).node, link.part);
+      return (
+        result &&
+        linkedResult(result, link.name, { folder, file: link.file, isTrial: this.services.trial !== undefined })
+      );
     }) as Record<string, unknown>;
   }
 
@@ -316,7 +330,7 @@ export class StageRun implements TaskOwner {
       }),
     );
     const params = await this.params(results);
-    const inputs = node.from.map(({ name }) => results.get(name) as Input);
+    const inputs = this.#inputsFrom((name) => results.get(name));
     const input = joinInputs(inputs);
     const flow = run.flow(params, input, inputs, this.#info);
     const made = await (node.stage.flow?.(flow) ?? mapEveryShard(flow, node.stage.phases.map as MapPhase<unknown>));

@@ -100,14 +100,15 @@ export class TaskContext implements Task {
     }
   }
 
-  #encode(batch: RecordBatch, isStored: boolean): Shard {
+  #encode(batch: RecordBatch, isStored: boolean, isReject = false): Shard {
     const bytes = encodeParquet(batch, this.work.stage.compression);
     const shard = {
       format: 'parquet',
       sha256: sha256(bytes),
       size: bytes.length,
       rows: batch.numRows,
-      bytes: sizeInMemory(batch),
+      // Stages cut and draw shards by this size, which a user's other columns must not change.
+      bytes: sizeInMemory(batch, isReject ? undefined : Object.keys(this.work.stage.columns)),
     } as const;
     if (isStored) this.services.store.putBytes(shard, bytes);
     return shard;
@@ -168,7 +169,7 @@ export class TaskContext implements Task {
   }
 
   reject(rejects: RecordBatch): void {
-    this.#rejects.push(this.#encode(rejects, true));
+    this.#rejects.push(this.#encode(rejects, true, true));
   }
 
   warn(message: string): void {

@@ -21,7 +21,7 @@ export interface Shard {
   readonly sha256: string;
   readonly size: number;
   readonly rows: number;
-  /** The rows' size in memory. */
+  /** The rows' size in memory. For a stage's output, only the columns that its kind of rows must have are counted. */
   readonly bytes: number;
   /** Its sub-folder in the stage's folder, such as `train`. */
   readonly folder?: string;

@@ -59,3 +59,9 @@ export async function forEachInWaves<Item>(
   await untilAtMost(0);
   if (errors.length > 0) throw errors[0];
 }
+
+/** Makes a value when it is first asked for. */
+export function lazy<Value>(make: () => Value): () => Value {
+  let value: Value | undefined;
+  return () => (value ??= make());
+}

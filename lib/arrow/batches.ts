@@ -1,20 +1,8 @@
-import {
-  type Data,
-  DataType,
-  Field,
-  makeData,
-  RecordBatch,
-  Schema,
-  Struct,
-  type Vector,
-  vectorFromArray,
-} from 'apache-arrow';
+import { type Data, DataType, Field, makeData, RecordBatch, Schema, Struct, vectorFromArray } from 'apache-arrow';
 import { columnData, type NumberArray, type Ragged } from './columns.js';
 
 /** Buffers, which are not copied; or JavaScript values, one a row, for small tables, nulls and nested types. */
 export type ColumnValues = NumberArray | Ragged<NumberArray> | readonly unknown[];
-
-const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
 /** Arrow's own empty list lacks the column of its items. */
 function emptyData(type: DataType): Data {
@@ -52,42 +40,19 @@ export function batchFromRows(schema: Schema, rows: readonly object[]): RecordBa
   return makeBatch(schema, Object.fromEntries(schema.fields.map(({ name }) => [name, cells(name)])));
 }
 
-function plain(value: unknown): unknown {
-  if (value === null || typeof value !== 'object') return value;
-  const { toArray, toJSON } = value as { toArray?: unknown; toJSON?: () => object };
-  if (toArray && 'type' in value) {
-    const items = value as unknown as Vector;
-    return Array.from({ length: items.length }, (_, index) => cellAt(items, index));
-  }
-  if (!toArray || !toJSON) return value;
-  return Object.fromEntries(Object.entries(toJSON.call(value)).map(([key, cell]) => [key, plain(cell)]));
-}
-
-/** Arrow's own decoder takes a leading U+FEFF for a byte order mark, and drops it. */
-function cellAt(vector: Vector, row: number): unknown {
-  if (!DataType.isUtf8(vector.type) || vector.data.length !== 1 || !vector.isValid(row)) return plain(vector.get(row));
-  const [{ values, valueOffsets }] = vector.data;
-  return decoder.decode(values.subarray(valueOffsets[row], valueOffsets[row + 1]));
-}
-
-/** Rows as plain objects and arrays, for small tables and for display. */
-export function rowsOf<Row = Record<string, unknown>>(batch: RecordBatch): Row[] {
-  const columns = batch.schema.fields.map(({ name }, index) => ({ name, vector: batch.getChildAt(index) }));
-  return Array.from(
-    { length: batch.numRows },
-    (_, row) => Object.fromEntries(columns.map(({ name, vector }) => [name, cellAt(vector as Vector, row)])) as Row,
-  );
-}
-
 /** Replaces a column where it stands, or adds it at the end. */
-export function withColumn(batch: RecordBatch, name: string, type: DataType, values: ColumnValues): RecordBatch {
+export function withData(batch: RecordBatch, field: Field, data: Data): RecordBatch {
   const fields = [...batch.schema.fields];
   const children = [...batch.data.children];
-  const found = fields.findIndex((field) => field.name === name);
+  const found = fields.findIndex(({ name }) => name === field.name);
   const index = found < 0 ? fields.length : found;
-  fields[index] = new Field(name, type, true);
-  children[index] = dataOf(type, values);
+  fields[index] = field;
+  children[index] = data;
   return batchFromData(fields, children);
+}
+
+export function withColumn(batch: RecordBatch, name: string, type: DataType, values: ColumnValues): RecordBatch {
+  return withData(batch, new Field(name, type, true), dataOf(type, values));
 }
 
 export function withoutColumns(batch: RecordBatch, ...names: string[]): RecordBatch {

@@ -3,20 +3,20 @@ import { type Data, DataType, type RecordBatch } from 'apache-arrow';
 const OFFSET_BYTES = 4;
 
 function sizeOfRows(data: Data, start: number, end: number): number {
-  const { type } = data;
+  const { type, valueOffsets, children, stride } = data;
   if (end === start) return 0;
-  if (DataType.isUtf8(type) || DataType.isBinary(type) || DataType.isList(type)) {
-    const offsets = data.valueOffsets as Int32Array;
-    const [first, last] = [offsets[start], offsets[end]];
-    return (
-      OFFSET_BYTES * (end - start) + (DataType.isList(type) ? sizeOfRows(data.children[0], first, last) : last - first)
-    );
-  }
-  if (DataType.isStruct(type)) return data.children.reduce((total, child) => total + sizeOfRows(child, start, end), 0);
-  return (end - start) * (data.values?.BYTES_PER_ELEMENT ?? 0) * data.stride;
+  if (DataType.isStruct(type)) return children.reduce((total, child) => total + sizeOfRows(child, start, end), 0);
+  if (DataType.isFixedSizeList(type)) return sizeOfRows(children[0], start * stride, end * stride);
+  if (!valueOffsets) return (end - start) * (data.values?.BYTES_PER_ELEMENT ?? 0) * stride;
+  const [first, last] = [Number(valueOffsets[start]), Number(valueOffsets[end])];
+  return OFFSET_BYTES * (end - start) + (children.length > 0 ? sizeOfRows(children[0], first, last) : last - first);
 }
 
-/** The size of a batch's values. Arrow's `byteLength` counts padding too, so it depends on how the batch was made. */
-export function sizeInMemory(batch: RecordBatch): number {
-  return sizeOfRows(batch.data, 0, batch.numRows);
+/**
+ * The size of a batch's values, or of those in the named columns. Arrow's `byteLength` counts padding too, so it
+ * depends on how the batch was made.
+ */
+export function sizeInMemory({ schema, data, numRows }: RecordBatch, names?: readonly string[]): number {
+  const counted = data.children.filter((_, at) => names?.includes(schema.fields[at].name) ?? true);
+  return counted.reduce((total, column) => total + sizeOfRows(column, 0, numRows), 0);
 }

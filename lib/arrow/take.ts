@@ -1,7 +1,17 @@
-import { type Data, DataType, Field, makeData, makeVector, type RecordBatch, vectorFromArray } from 'apache-arrow';
-import { DataError } from '../messages/errors.js';
+import {
+  type Data,
+  DataType,
+  type Field,
+  makeData,
+  makeVector,
+  type RecordBatch,
+  Type,
+  vectorFromArray,
+} from 'apache-arrow';
 import { batchFromData } from './batches.js';
 import type { NumberArray } from './columns.js';
+import { bitmapOf, strideOf, type Validity } from './from-values.js';
+import { describeFields, joinFields, undescribed, widenColumn } from './widen.js';
 
 /** Picks and joins rows by copying buffers. Arrow's own `slice` keeps the whole batch, and it has no `take`. */
 
@@ -13,6 +23,16 @@ interface Picks {
 
 /** Below this many values, a loop is quicker than making a view to copy from. */
 const SHORT_COPY = 32;
+const FIXED_WIDTH = [
+  Type.Int,
+  Type.Float,
+  Type.Decimal,
+  Type.Date,
+  Type.Time,
+  Type.Timestamp,
+  Type.Duration,
+  Type.FixedSizeBinary,
+];
 
 function countRows(picks: readonly Picks[]): number {
   let rows = 0;
@@ -65,22 +85,59 @@ function copyCells(picks: readonly Picks[], type: DataType): Data {
   return vectorFromArray(cells, type).data[0] ?? makeData({ type });
 }
 
+/** A bit for each picked row. `bitsOf` gives a column's bitmap, or nothing if all its bits are set. */
+function copyBits(
+  picks: readonly Picks[],
+  rows: number,
+  bitsOf: (data: Data) => Uint8Array | undefined,
+): { bits: Uint8Array; unset: number } {
+  const bits = bitmapOf(rows, () => true);
+  let row = 0;
+  let unset = 0;
+  for (const { data, spans } of picks) {
+    const source = bitsOf(data);
+    for (let at = 0; at < spans.length; at += 2) {
+      for (let bit = data.offset + spans[at]; bit < data.offset + spans[at + 1]; bit++, row++) {
+        if (!source || source[bit >> 3] & (1 << (bit & 7))) continue;
+        bits[row >> 3] &= ~(1 << (row & 7));
+        unset++;
+      }
+    }
+  }
+  return { bits, unset };
+}
+
+function copyValidity(picks: readonly Picks[], rows: number): Validity {
+  if (picks.every(({ data }) => data.nullCount === 0)) return { nullCount: 0 };
+  const { bits, unset } = copyBits(picks, rows, (data) => (data.nullCount > 0 ? data.nullBitmap : undefined));
+  return { nullCount: unset, nullBitmap: bits };
+}
+
+/** Returns undefined for the rare types that are copied cell by cell, such as dictionaries. */
+function copyBuffers(picks: readonly Picks[], type: DataType, rows: number): object | undefined {
+  const childOf = (of: readonly Picks[], at: number): Data =>
+    copyColumn(
+      of.map(({ data, spans }) => ({ data: data.children[at], spans })),
+      type.children[at].type,
+    );
+  if (DataType.isUtf8(type) || DataType.isBinary(type) || DataType.isList(type) || DataType.isMap(type)) {
+    const { valueOffsets, inner } = copyOffsets(picks, rows);
+    return type.children?.length
+      ? { valueOffsets, child: childOf(inner, 0) }
+      : { valueOffsets, data: copyValues(inner, type, 1) };
+  }
+  if (DataType.isStruct(type)) return { children: type.children.map((_, at) => childOf(picks, at)) };
+  if (DataType.isBool(type)) return { data: copyBits(picks, rows, (data) => data.values).bits };
+  return FIXED_WIDTH.includes(type.typeId) ? { data: copyValues(picks, type, strideOf(type)) } : undefined;
+}
+
 function copyColumn(picks: readonly Picks[], type: DataType): Data {
-  if (picks.some(({ data }) => data.nullCount > 0)) return copyCells(picks, type);
   const length = countRows(picks);
-  if (DataType.isInt(type) || DataType.isFloat(type)) {
-    return makeData({ type, length, data: copyValues(picks, type, 1) } as never);
-  }
-  if (DataType.isUtf8(type) || DataType.isBinary(type)) {
-    const { valueOffsets, inner } = copyOffsets(picks, length);
-    return makeData({ type, length, valueOffsets, data: copyValues(inner, type, 1) } as never);
-  }
-  if (DataType.isList(type)) {
-    const { valueOffsets, inner } = copyOffsets(picks, length);
-    const items = inner.map(({ data, spans }) => ({ data: data.children[0], spans }));
-    return makeData({ type, length, valueOffsets, child: copyColumn(items, type.valueType) });
-  }
-  return copyCells(picks, type);
+  if (DataType.isNull(type)) return makeData({ type, length });
+  const buffers = copyBuffers(picks, type, length);
+  return buffers
+    ? makeData({ type, length, ...copyValidity(picks, length), ...buffers } as never)
+    : copyCells(picks, type);
 }
 
 function copySpans(batch: RecordBatch, spans: Int32Array): RecordBatch {
@@ -110,31 +167,20 @@ export function sliceRows(batch: RecordBatch, start: number, end: number): Recor
   return copySpans(batch, end > start ? Int32Array.of(start, end) : new Int32Array(0));
 }
 
-function unionOfFields(batches: readonly RecordBatch[]): Field[] {
-  const fields = new Map<string, Field>();
-  for (const { name, type } of batches.flatMap((batch) => batch.schema.fields)) {
-    const known = fields.get(name);
-    if (!known) fields.set(name, new Field(name, type, true));
-    else if (String(known.type) !== String(type)) {
-      throw new DataError(`column "${name}" is ${known.type} in one shard and ${type} in another`);
-    }
-  }
-  return [...fields.values()];
+/** Joins batches into one with these fields, which must be wide enough for them all. */
+export function concatAs(fields: Field[], batches: readonly RecordBatch[]): RecordBatch {
+  const filled = batches.filter((batch) => batch.numRows > 0);
+  const columnOf = (field: Field): Data => {
+    const picks = filled.map(({ data }) => ({ data: widenColumn(data, field), spans: Int32Array.of(0, data.length) }));
+    return copyColumn(picks, field.type);
+  };
+  return batchFromData(fields, fields.map(columnOf));
 }
 
-/** Joins one or more batches. A column that some of them lack is null there. */
+/** Joins one or more batches. A column that some of them lack is null there, and one whose types differ is widened. */
 export function concatBatches(batches: readonly RecordBatch[]): RecordBatch {
   if (batches.length === 1) return batches[0];
-  const fields = unionOfFields(batches);
-  const filled = batches.filter((batch) => batch.numRows > 0);
-  const columns = fields.map(({ name, type }) => {
-    const picks = filled.map((batch) => {
-      const vector = batch.getChild(name) ?? vectorFromArray(new Array(batch.numRows).fill(null), type);
-      return { data: vector.data[0], spans: Int32Array.of(0, batch.numRows) };
-    });
-    return copyColumn(picks, type);
-  });
-  return batchFromData(fields, columns);
+  return concatAs(joinFields(batches.map(describeFields)).map(undescribed), batches);
 }
 
 /** The numbers below `count` that pass a test, for `takeRows`. */

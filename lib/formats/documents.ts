@@ -1,3 +1,4 @@
+import type { RecordBatch } from 'apache-arrow';
 import type { Damage } from '../io/damage.js';
 
 /** What every reader of documents yields and is given. */
@@ -12,9 +13,15 @@ export interface SourceDocument {
   readonly url?: string;
   /** Bytes must be valid UTF-8. */
   readonly text: string | Uint8Array;
-  /** Any further text column of the stage's schema. */
-  readonly [column: string]: string | Uint8Array | undefined;
+  /** Of a wiki's article. */
+  readonly title?: string;
+  readonly others?: OtherColumns;
 }
+
+/** A record's other columns: a row of a typed batch, or values whose integers are all `bigint`, with about their size. */
+export type OtherColumns =
+  | { readonly batch: RecordBatch; readonly row: number }
+  | { readonly values: readonly (readonly [name: string, value: unknown])[]; readonly bytes: number };
 
 export interface Tally {
   /** Reports one or more bad records that the reader can get past. Throws, unless the user asked to skip them. */
@@ -22,4 +29,5 @@ export interface Tally {
   /** Counts a sound record that holds no document. */
   drop(reason: string): void;
   count(group: string, name: string, amount?: number): void;
+  warn(message: string): void;
 }

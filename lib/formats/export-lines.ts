@@ -1,7 +1,7 @@
 import { DataType, type RecordBatch } from 'apache-arrow';
-import { rowsOf, withoutColumns } from '../arrow/batches.js';
 import { TextBuilder } from '../arrow/builders.js';
 import { listColumn, rowOf, textColumn } from '../arrow/columns.js';
+import { isJsonField, jsonWriter } from '../arrow/json-text.js';
 import { LF, lineEnd } from '../text/lines.js';
 import { isBlank } from './text-lines.js';
 
@@ -19,11 +19,8 @@ function byteString(bytes: Uint8Array): string {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1');
 }
 
-function jsonBytes(value: unknown): string {
-  if (typeof value === 'bigint') return String(value);
-  return byteString(
-    Buffer.from(JSON.stringify(value, (_key, item) => (typeof item === 'bigint' ? Number(item) : item))),
-  );
+function utf8Bytes(text: string): string {
+  return byteString(Buffer.from(text));
 }
 
 /** Gives each row's cell of one column, as the bytes of its JSON. */
@@ -31,7 +28,7 @@ function cellWriter(batch: RecordBatch, index: number): (row: number) => string 
   const { fields } = batch.schema;
   const { name, type } = fields[index];
   const data = batch.data.children[index];
-  if (data.nullCount === 0 && DataType.isUtf8(type)) {
+  if (data.nullCount === 0 && DataType.isUtf8(type) && !isJsonField(fields[index])) {
     const column = textColumn(batch, name);
     return (row) => JSON.stringify(byteString(rowOf(column, row)));
   }
@@ -39,12 +36,12 @@ function cellWriter(batch: RecordBatch, index: number): (row: number) => string 
     const column = listColumn(batch, name);
     return (row) => `[${rowOf(column, row).join(',')}]`;
   }
-  const rows = rowsOf(withoutColumns(batch, ...fields.map((field) => field.name).filter((other) => other !== name)));
-  return (row) => jsonBytes(rows[row][name]);
+  const jsonAt = jsonWriter(data, fields[index]);
+  return (row) => utf8Bytes(jsonAt(row));
 }
 
 export function encodeJsonLines(batch: RecordBatch): Uint8Array {
-  const keys = batch.schema.fields.map(({ name }) => jsonBytes(name));
+  const keys = batch.schema.fields.map(({ name }) => utf8Bytes(JSON.stringify(name)));
   const cells = keys.map((_, index) => cellWriter(batch, index));
   let lines = '';
   for (let row = 0; row < batch.numRows; row++) {

@@ -1,7 +1,9 @@
 /// <reference lib="es2024.string" />
+
 import { Damage } from '../io/damage.js';
 import { type ColumnNames, type ColumnPaths, documentAt, findColumns, labelOf, valueAt } from './document-columns.js';
 import { MOST_RECORD_BYTES, RECORD_LIMIT, type SourceDocument, type Tally } from './documents.js';
+import { type ColumnChoice, otherColumnsOf, otherNames } from './other-values.js';
 import { isRow } from './records/record.js';
 import { type FileRecord, type RecordFile, type RecordFormat, type Row, readRecordRuns } from './records.js';
 
@@ -41,6 +43,7 @@ export async function* readRecordDocuments(
   file: RecordFile,
   names: ColumnNames,
   tally: Tally,
+  choice: ColumnChoice = [],
 ): AsyncIterable<SourceDocument> {
   const isTable = format === 'csv' || format === 'tsv';
   /** Known once, where every record has the same columns. */
@@ -58,6 +61,13 @@ export async function* readRecordDocuments(
     skip: (damage, records) => tally.skip(damage, records),
     isHeader: (cells) => isHeaderOfDocuments(cells, names),
     pickColumns: (shape) => [...new Set(Object.values(fixPaths(shape)).flatMap((path) => path?.[0] ?? []))],
+    typedColumns: {
+      pick: (shape) => otherNames(shape, fixPaths(shape), choice),
+      onFault(name, { message }) {
+        tally.count('row groups with an unreadable column', name);
+        tally.warn(`the column "${name}" cannot be read, and is null in ${message}. Leave it out with "columns"`);
+      },
+    },
     keepsBytes: true,
   });
   for await (const records of runs) {
@@ -77,7 +87,9 @@ export async function* readRecordDocuments(
         // JSON can escape half of a surrogate pair, which becomes U+FFFD in UTF-8.
         const { text } = document;
         if (typeof text === 'string' && !text.isWellFormed()) tally.count('documents repaired', 'lone-surrogate');
-        yield bulkId && !document.id ? { ...document, id: bulkId } : document;
+        const others =
+          format === 'parquet' ? record.typed : otherColumnsOf(record, paths as ColumnPaths, choice, text.length);
+        yield { ...document, id: document.id || bulkId, others };
       }
       bulkId = undefined;
     }

@@ -1,34 +1,56 @@
 import { createRequire } from 'node:module';
 import { isDeepStrictEqual } from 'node:util';
-import { rowsOf } from '../arrow/batches.js';
+import { DataType } from 'apache-arrow';
+import { narrowed, rowsOf } from '../arrow/cells.js';
+import { isNull } from '../arrow/from-values.js';
 import { decodeParquet } from './parquet.js';
 
 /** Reads a shard with parquetjs-lite, which shares no code with the writer, as a second opinion. */
 
 interface Reader {
   readonly metadata: { row_groups: { columns: { meta_data: { codec: number } }[] }[] };
-  getCursor(): { next(): Promise<Record<string, unknown> | null> };
+  getCursor(columns: string[][]): { next(): Promise<Record<string, unknown> | null> };
 }
+
+type Row = Record<string, unknown>;
 
 const SNAPPY = 1;
 
 /** parquetjs-lite leaves out nulls, and spells a list as Parquet nests it. */
-function cellOf(value: unknown): unknown {
-  if (value === null || typeof value !== 'object' || Buffer.isBuffer(value)) return value ?? null;
-  const { list = [] } = value as { list?: object[] | null };
-  return (list ?? []).map((entry) => cellOf(Object.values(entry)[0]));
+function cellOf(value: unknown, type: DataType): unknown {
+  if (isNull(value)) return null;
+  if (typeof value === 'bigint') return narrowed(value);
+  if (DataType.isStruct(type))
+    return Object.fromEntries(
+      type.children.map((field) => [field.name, cellOf((value as Row)[field.name], field.type)]),
+    );
+  if (!DataType.isList(type)) return value;
+  return ((value as { list?: Row[] | null }).list ?? []).map((entry) =>
+    cellOf(Object.values(entry)[0], type.valueType),
+  );
+}
+
+/** parquetjs-lite rounds or refuses the other types, and cannot tell a null from an empty list within a list. */
+function isComparable(type: DataType, isInList = false): boolean {
+  if (DataType.isList(type)) return !isInList && isComparable(type.valueType, true);
+  if (DataType.isStruct(type)) return !isInList && type.children.every((field) => isComparable(field.type));
+  return (
+    DataType.isUtf8(type) || DataType.isBool(type) || ['Int32', 'Int64', 'Float32', 'Float64'].includes(String(type))
+  );
 }
 
 /** Where the two readers differ, if they do. parquetjs-lite has no zstd, so those shards get no second opinion. */
 export async function secondOpinion(bytes: Buffer): Promise<{ isRead: boolean; difference?: string }> {
+  const batch = decodeParquet(bytes);
+  const fields = batch.schema.fields.filter(({ type }) => isComparable(type));
   const reader: Reader = await createRequire(import.meta.url)('parquetjs-lite').ParquetReader.openBuffer(bytes);
   const columns = reader.metadata.row_groups.flatMap((group) => group.columns);
   if (columns.some((column) => column.meta_data.codec !== SNAPPY)) return { isRead: false };
-  const cursor = reader.getCursor();
-  for (const [index, row] of rowsOf(decodeParquet(bytes)).entries()) {
+  const cursor = reader.getCursor(fields.map(({ name }) => [name]));
+  for (const [index, row] of rowsOf(batch).entries()) {
     const theirs = await cursor.next();
-    const column = Object.keys(row).find((name) => !isDeepStrictEqual(row[name], cellOf(theirs?.[name])));
-    if (!theirs || column) return { isRead: true, difference: `row ${index + 1}, column "${column}"` };
+    const field = fields.find(({ name, type }) => !isDeepStrictEqual(row[name], cellOf(theirs?.[name], type)));
+    if (!theirs || field) return { isRead: true, difference: `row ${index + 1}, column "${field?.name}"` };
   }
   return { isRead: true, difference: (await cursor.next()) ? 'the number of rows' : undefined };
 }

@@ -1,6 +1,7 @@
 import { Field, type RecordBatch, Schema } from 'apache-arrow';
 import { entitySentences, predictions, sentencePairs, treebankSentences } from '../../schemas/evaluation.js';
-import { batchFromRows, rowsOf } from '../arrow/batches.js';
+import { batchFromRows } from '../arrow/batches.js';
+import { rowsOf } from '../arrow/cells.js';
 import type { DatasetRow, Labels } from '../formats/datasets/sentence.js';
 
 /** One run's predictions, beside the gold labels, and the batch that stores them. */

@@ -74,3 +74,12 @@ export function cutoffFor(parts: () => Iterable<Weighed>, wanted: number): Cutof
   }
   throw new RangeError(`the rows weigh less than ${wanted}`);
 }
+
+/** A number in [0, 1) for each text, from a seed and that text alone, so that copies share it. */
+export function drawsForTexts(texts: TextColumn, seed: number): Float64Array {
+  const random = new Random();
+  return Float64Array.from({ length: texts.offsets.length - 1 }, (_, row) => {
+    const text = rowOf(texts, row);
+    return drawOf(random.reseed(seed, crc32(text), text.length));
+  });
+}

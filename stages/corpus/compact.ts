@@ -2,6 +2,7 @@ import type { RecordBatch } from 'apache-arrow';
 import { z } from 'zod';
 import { defineStage } from '../../engine/pipeline/stage.js';
 import type { Shard } from '../../engine/task/values.js';
+import { Random } from '../../lib/algorithms/random.js';
 import { SHARD_BYTES } from '../../lib/arrow/shard-size.js';
 
 const LEAST_BYTES = SHARD_BYTES / 2;
@@ -10,7 +11,7 @@ const MOST_BYTES = SHARD_BYTES * 1.5;
 const LEAST_WEIGHT = 16_000;
 
 /**
- * Content-defined chunking over shards: past the least size, a shard's own hash decides whether its group ends there.
+ * Content-defined chunking over shards: past the least size, a draw from a shard's own size decides whether its group ends.
  * After one more input shard the boundaries soon fall where they did, and the groups beyond stay cached.
  */
 function groupsOf(shards: readonly Shard[]): Shard[][] {
@@ -22,7 +23,7 @@ function groupsOf(shards: readonly Shard[]): Shard[][] {
     if (bytes === 0) groups.push([]);
     groups[groups.length - 1].push(shard);
     bytes += weight;
-    const draw = Number.parseInt(shard.sha256.slice(0, 8), 16) / 2 ** 32;
+    const draw = new Random(shard.rows, shard.bytes).float();
     if (bytes >= LEAST_BYTES && draw < weight / LEAST_BYTES) bytes = 0;
   }
   return groups;
@@ -34,12 +35,14 @@ function join(batch: RecordBatch): RecordBatch {
 
 export default defineStage({
   name: 'compact',
-  version: 1,
+  version: 2,
+  corrections: { 2: 'where its shards ended depended on the columns beside the text' },
   summary: 'Joins the thin shards that a filter leaves, keeping the rows and their order.',
   params: z.strictObject({}),
   input: ['documents', 'tokens', 'sequences'],
   output: (kind) => kind,
   keepsRows: true,
+  columns: (_, input) => input,
   phases: { join },
   async flow({ input, map }) {
     const { shards } = await map(join, groupsOf(input.shards), {});

@@ -4,7 +4,7 @@ import { choice, stage } from '../../engine/pipeline/params.js';
 import { defineStage, type Task } from '../../engine/pipeline/stage.js';
 import { filterDocuments, filterLines } from '../../engine/task/filter.js';
 import { memoised } from '../../lib/algorithms/collections.js';
-import { rowsOf } from '../../lib/arrow/batches.js';
+import { rowsOf } from '../../lib/arrow/cells.js';
 import { stringAt, textColumn } from '../../lib/arrow/columns.js';
 import { writtenForms } from '../../lib/formats/datasets/conllu.js';
 import type { Sentence, Split } from '../../lib/formats/datasets/sentence.js';
@@ -88,5 +88,6 @@ export default defineStage<Params>({
   input: 'documents',
   output: 'documents',
   keepsRows: true,
+  columns: (_, input) => input,
   phases: { map },
 });

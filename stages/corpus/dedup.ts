@@ -9,6 +9,7 @@ import { indicesWhere, takeRows } from '../../lib/arrow/take.js';
 import { distinctUnits, firstCopies } from '../../lib/text/duplicates.js';
 import { isBlank } from '../../lib/text/lines.js';
 import { schemaOf } from '../../schemas/fields.js';
+import { against, shardsOf } from './earlier-corpus.js';
 
 const params = z.strictObject({
   unit: choice('line', 'document').default('line').describe('What is compared.'),
@@ -18,8 +19,9 @@ const params = z.strictObject({
   normalize: choice('none', 'ccnet')
     .default('none')
     .describe("Compare the bytes, or CCNet's form: lower case, digits as 0, and without some punctuation."),
+  against,
 });
-type Params = z.infer<typeof params>;
+type Params = Omit<z.infer<typeof params>, 'against'>;
 
 /** The first copy of a line or document in its shard. `shared` says that another document there has it too. */
 const candidates = schemaOf({
@@ -37,14 +39,18 @@ function map(batch: RecordBatch, task: Task<Params>): void {
   task.send(makeBatch(candidates, { ...distinctUnits(textColumn(batch, 'text'), task.params) }));
 }
 
-function findSurvivors(batch: RecordBatch, task: Task<Pick<Params, 'keep'>>): void {
-  const [key, middle, low, to, order] = ['key', 'middle', 'low', 'source', 'unit'].map((name) =>
+/** The first `earlier` shards are those of `against`, which come first and so hold the first copies. */
+function findSurvivors(batch: RecordBatch, task: Task<Pick<Params, 'keep'> & { earlier?: number }>): void {
+  const { keep, earlier = 0 } = task.params;
+  const [key, middle, low, sources, order] = ['key', 'middle', 'low', 'source', 'unit'].map((name) =>
     numberColumn<Uint32Array>(batch, name),
   );
   const firsts = firstCopies({ key, middle, low });
   const shared = numberColumn<Uint8Array>(batch, 'shared').slice();
   for (let row = 0; row < firsts.length; row++) if (firsts[row] !== row) shared[firsts[row]] = 1;
-  const survives = (row: number): boolean => firsts[row] === row && (task.params.keep === 'first' || !shared[row]);
+  const survives = (row: number): boolean =>
+    sources[row] >= earlier && firsts[row] === row && (keep === 'first' || !shared[row]);
+  const to = sources.map((source) => source - earlier);
   task.send(takeRows(makeBatch(survivors, { to, order }), indicesWhere(firsts.length, survives)));
 }
 
@@ -73,13 +79,21 @@ export default defineStage({
   params,
   input: 'documents',
   output: 'documents',
+  columns: (_, input) => input,
   phases: { map, findSurvivors, keepSurvivors },
   fuses: 'map',
   copyFinder: async () => (await import('./copies.js')).exactCopies,
   async flow(flow) {
-    const { input, params } = flow;
+    const {
+      input,
+      params: { against, ...params },
+    } = flow;
+    const earlier = (await flow.map(map, shardsOf(against), params, { keepsSent: true })).sent();
     const hashed = await flow.map(map, input.shards, params);
-    const found = await flow.exchange(findSurvivors, hashed.sent(), { keep: params.keep });
+    const found = await flow.exchange(findSurvivors, [...earlier, ...hashed.sent()], {
+      keep: params.keep,
+      earlier: earlier.length || undefined,
+    });
     const inboxes = await flow.route(found.sent(), input.shards.length);
     const { shards } = await flow.map(keepSurvivors, input.shards, params, { inboxes });
     return { ...input, shards };

@@ -1,7 +1,8 @@
-import type { RecordBatch } from 'apache-arrow';
+import { Field, Float64, type RecordBatch, Utf8 } from 'apache-arrow';
 import { z } from 'zod';
 import { choice, file } from '../../engine/pipeline/params.js';
 import { defineStage, type Task } from '../../engine/pipeline/stage.js';
+import { addColumn } from '../../engine/task/columns.js';
 import { filterDocuments, filterLines } from '../../engine/task/filter.js';
 import type { FileRef } from '../../engine/task/values.js';
 import { rowOf, textColumn } from '../../lib/arrow/columns.js';
@@ -13,11 +14,19 @@ import { labelsFor, usualCode } from '../../lib/text/language/codes.js';
 import type { Detector } from '../../lib/text/language/detector.js';
 import { FastTextDetector } from '../../lib/text/language/fasttext.js';
 import { hasCharacters, hasLetters, withoutLineFeeds } from '../../lib/text/language/spans.js';
+import { LanguageVotes } from '../../lib/text/language/votes.js';
 import { isBlank } from '../../lib/text/lines.js';
+import { withFields } from './shard-fields.js';
 
 /** OSCAR's settings by line, and CCNet's threshold by document. */
 const DEFAULTS = { line: { threshold: 0.8 }, document: { 'min-chars': 0, threshold: 0.5 } };
 const LEAST_LETTERS = 100;
+
+const ANNOTATIONS = [new Field('language', new Utf8(), true), new Field('language_score', new Float64(), true)];
+
+function isAll(languages: readonly string[]): boolean {
+  return languages.includes('all');
+}
 
 const code = z.string().trim().toLowerCase().min(1);
 
@@ -27,8 +36,12 @@ const params = z
       .union([code, z.array(code).min(1)], { error: 'expected a language code such as fr, or a list of them' })
       .transform((codes) => [...new Set([codes].flat().flatMap((text) => text.split(/\s*,\s*/)))].sort())
       .prefault('fr')
-      .describe('The language to keep, or a list of them, as the detector names them.'),
-    level: choice('line', 'document').default('line').describe('Judge each line, like OSCAR, or whole documents.'),
+      .describe(
+        'The language to keep, or a list of them, as the detector names them; or `all`, which implies `annotate`.',
+      ),
+    level: choice('line', 'document')
+      .optional()
+      .describe('Judge each line, like OSCAR, or whole documents. Default: by line, but by document for `all`.'),
     'min-chars': z
       .int()
       .min(0)
@@ -41,8 +54,16 @@ const params = z
       .optional()
       .describe('The probability that a wanted language needs: 0.8 by line, 0.5 by document.'),
     model: file().optional().describe('A fastText classifier, .bin or .ftz. Without one, a built-in detector is used.'),
+    annotate: z.boolean().optional().describe('Whether to add the columns `language` and `language_score`.'),
   })
-  .overwrite((given) => ({ ...DEFAULTS[given.level], ...given }));
+  .refine(({ language, level }) => !isAll(language) || level !== 'line', {
+    path: ['level'],
+    error: '"language: all" judges whole documents, so leave it out',
+  })
+  .overwrite(({ annotate, ...given }) => {
+    const level = given.level ?? (isAll(given.language) ? 'document' : 'line');
+    return { ...DEFAULTS[level], ...given, level, ...((annotate || isAll(given.language)) && { annotate: true }) };
+  });
 
 type Params = z.infer<typeof params>;
 
@@ -65,6 +86,7 @@ function adviceOn(language: string, labels: readonly string[], model?: FileRef):
 }
 
 function findLabels(languages: readonly string[], labels: readonly string[], model?: FileRef): number[] {
+  if (isAll(languages)) return [...labels.keys()];
   return languages.map((language) => {
     const label = labels.findIndex((known) => known.toLowerCase() === language);
     if (label >= 0) return label;
@@ -88,26 +110,48 @@ async function map(batch: RecordBatch, task: Task<Params>): Promise<RecordBatch>
     return wanted.some((label) => detector.probabilityOf(label) > threshold);
   }
 
-  if (level === 'line') {
-    return filterLines(batch, task, 'language', (bytes, start, end) => {
+  const votes = new LanguageVotes();
+  const kept = level === 'line' ? byLine() : byDocument();
+  if (!task.params.annotate) return kept;
+  const winners = votes.winners();
+  const named = addColumn(
+    kept,
+    task,
+    ANNOTATIONS[0],
+    winners.map(({ label }) => detector.labels[label]),
+  );
+  return addColumn(
+    named,
+    task,
+    ANNOTATIONS[1],
+    winners.map(({ probability }) => probability),
+  );
+
+  function byLine(): RecordBatch {
+    return filterLines(batch, task, 'language', (bytes, start, end, row) => {
       if (isShort(bytes, start, end)) return 'short';
       const top = detector.detect(bytes, start, end);
-      if (wanted.includes(top.label)) return top.probability > threshold ? undefined : 'uncertain';
-      return runnerUpPasses() ? undefined : 'language';
+      const isWanted = wanted.includes(top.label);
+      if (!(isWanted ? top.probability > threshold : runnerUpPasses())) return isWanted ? 'uncertain' : 'language';
+      if (task.params.annotate) votes.add(row, top, end - start);
+      return undefined;
     });
   }
 
-  const texts = textColumn(batch, 'text');
-  return filterDocuments(batch, task, (row) => {
-    const bytes = rowOf(texts, row);
-    if (isBlank(bytes, 0, bytes.length)) return 'empty';
-    if (isShort(bytes, 0, bytes.length)) return 'language';
-    // CCNet gives fastText the lines joined with nothing between them, and rounds the score before comparing it.
-    const text = model ? withoutLineFeeds(bytes) : bytes;
-    const top = detector.detect(text, 0, text.length);
-    const passes = wanted.includes(top.label) ? Number(top.probability.toFixed(2)) >= threshold : runnerUpPasses();
-    return passes ? undefined : 'language';
-  });
+  function byDocument(): RecordBatch {
+    const texts = textColumn(batch, 'text');
+    return filterDocuments(batch, task, (row) => {
+      const bytes = rowOf(texts, row);
+      if (isBlank(bytes, 0, bytes.length)) return 'empty';
+      if (isShort(bytes, 0, bytes.length)) return 'language';
+      // CCNet gives fastText the lines joined with nothing between them, and rounds the score before comparing it.
+      const text = model ? withoutLineFeeds(bytes) : bytes;
+      const top = detector.detect(text, 0, text.length);
+      const passes = wanted.includes(top.label) ? Number(top.probability.toFixed(2)) >= threshold : runnerUpPasses();
+      if (passes && task.params.annotate) votes.add(row, top, bytes.length);
+      return passes ? undefined : 'language';
+    });
+  }
 }
 
 export function checkLanguages(given: Partial<Params>): void {
@@ -130,4 +174,5 @@ export default defineStage<Params>({
   phases: { map },
   check: checkLanguages,
   declares: ({ language }) => ({ language }),
+  columns: ({ annotate }, input) => withFields(input, annotate ? ANNOTATIONS : []),
 });

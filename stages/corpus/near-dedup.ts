@@ -12,12 +12,14 @@ import { isBlank } from '../../lib/text/lines.js';
 import { type BandSettings, bandKeys } from '../../lib/text/minhash/bands.js';
 import { contract, forEachMatch, isSettled, type Links, Sets } from '../../lib/text/minhash/clusters.js';
 import { schemaOf } from '../../schemas/fields.js';
+import { against, shardsOf } from './earlier-corpus.js';
 
 const params = z.strictObject({
   ngram: z.int().min(1).max(100).default(5).describe('Texts are compared as sets of runs of this many words.'),
   bands: z.int().min(1).max(1000).default(14).describe('More bands find more distant copies.'),
   'band-size': z.int().min(1).max(100).default(8).describe('Hashes in a band. More ask for closer copies.'),
   seed: seed(),
+  against,
 });
 
 const bandRows = schemaOf({ key: new Uint32(), low: new Uint32(), row: new Uint32() });
@@ -83,9 +85,14 @@ function merge(batch: RecordBatch, task: Task): void {
   sendLinks({ later, earlier }, task);
 }
 
-function address(links: RecordBatch, task: Task): void {
-  const copies = numberColumn<Float64Array>(links, 'later');
-  const columns = { to: Uint32Array.from(copies, shardOf), order: Uint32Array.from(copies, rowOf) };
+/** The first `earlier` shards are those of `against`, which lose nothing. */
+function address(links: RecordBatch, task: Task<{ earlier?: number }>): void {
+  const { earlier = 0 } = task.params;
+  const copies = numberColumn<Float64Array>(links, 'later').filter((copy) => shardOf(copy) >= earlier);
+  const columns = {
+    to: Uint32Array.from(copies, (copy) => shardOf(copy) - earlier),
+    order: Uint32Array.from(copies, rowOf),
+  };
   task.send(makeBatch(addressedCopyRows, columns));
 }
 
@@ -99,13 +106,13 @@ function drop(batch: RecordBatch, task: Task): RecordBatch {
 }
 
 /** Merges links, a partition at a time, until each copy has just one. Links that fit one partition need one round. */
-async function settle(flow: Flow<BandSettings>, links: Shard[]): Promise<Shard[]> {
+async function settle(flow: Flow<unknown>, links: Shard[]): Promise<Shard[]> {
   if (links.length <= 1) return links;
   const merged = await flow.exchange<object, boolean>(merge, links, {});
   return merged.summaries.every(Boolean) ? merged.sent() : settle(flow, merged.sent());
 }
 
-export default defineStage<BandSettings>({
+export default defineStage<z.infer<typeof params>>({
   name: 'near-dedup',
   version: 2,
   corrections: { 2: 'it took texts with other numbers for copies' },
@@ -114,14 +121,19 @@ export default defineStage<BandSettings>({
   input: 'documents',
   output: 'documents',
   keepsRows: true,
+  columns: (_, input) => input,
   phases: { map, link, merge, address, drop },
   fuses: 'map',
   copyFinder: async () => (await import('./copies.js')).nearCopies,
   async flow(flow) {
     const { shards } = flow.input;
-    const hashed = await flow.map(map, shards, flow.params);
-    const linked = await flow.exchange(link, hashed.sent('bands'), {});
-    const addressed = await flow.map(address, await settle(flow, linked.sent()), {});
+    const { against, ...settings } = flow.params;
+    const earlier = (await flow.map(map, shardsOf(against), settings, { keepsSent: true })).sent('bands');
+    const hashed = await flow.map(map, shards, settings);
+    const linked = await flow.exchange(link, [...earlier, ...hashed.sent('bands')], {});
+    const addressed = await flow.map(address, await settle(flow, linked.sent()), {
+      earlier: earlier.length || undefined,
+    });
     const routed = await flow.route(addressed.sent(), shards.length);
     const inboxes = hashed.sent('copies').map((copies, shard) => [copies, ...routed[shard]]);
     return { ...flow.input, shards: (await flow.map(drop, shards, {}, { inboxes })).shards };

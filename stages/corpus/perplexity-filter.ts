@@ -6,7 +6,7 @@ import { filterDocuments } from '../../engine/task/filter.js';
 import type { FileRef } from '../../engine/task/values.js';
 import { makeBatch, withColumn } from '../../lib/arrow/batches.js';
 import { TextBuilder } from '../../lib/arrow/builders.js';
-import { numberColumn, textColumn } from '../../lib/arrow/columns.js';
+import { hasColumn, numberColumn, textColumn } from '../../lib/arrow/columns.js';
 import { isBlank } from '../../lib/text/lines.js';
 import { BUCKETS, type Bucket, bucketOf, cutoffsAt } from '../../lib/text/ngram/buckets.js';
 import { type Normalisation, normalised } from '../../lib/text/ngram/normalise.js';
@@ -88,6 +88,8 @@ function sort(batch: RecordBatch, task: Task<{ cutoffs: number[]; keep: Bucket[]
     new Utf8(),
     names.toColumn(),
   );
+  for (const name of ['perplexity', 'bucket'])
+    if (hasColumn(batch, name)) task.warn(`it replaces the column "${name}" of its input`);
   const ranges = { head: `below ${cutoffs[0]}`, middle: `below ${cutoffs[1]}`, tail: `from ${cutoffs[1]}` };
   return filterDocuments(labelled, task, (row) => {
     if (Number.isNaN(scores[row])) return 'empty';

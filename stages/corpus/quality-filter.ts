@@ -1,6 +1,8 @@
+import { Field, Float64 } from 'apache-arrow';
 import { z } from 'zod';
 import { choice } from '../../engine/pipeline/params.js';
 import { type Declaration, defineStage } from '../../engine/pipeline/stage.js';
+import { addColumn } from '../../engine/task/columns.js';
 import { filterDocuments } from '../../engine/task/filter.js';
 import { rowOf, textColumn } from '../../lib/arrow/columns.js';
 import { UsageError } from '../../lib/messages/errors.js';
@@ -12,6 +14,7 @@ import {
   qualityJudge,
   RULE_NAMES,
 } from '../../lib/text/quality/rules.js';
+import { withFields } from './shard-fields.js';
 
 function thresholdOf(rule: string): z.ZodType<number | 'off'> {
   const error = `expected ${isShare(rule) ? 'a share from 0 to 1' : 'a number'}, or "off"`;
@@ -24,10 +27,20 @@ const params = z.strictObject({
     .optional()
     .describe('Whose rules to apply. By default that of the language filter above this stage, or else below it.'),
   thresholds: z
-    .strictObject(Object.fromEntries(RULE_NAMES.map((name) => [name, thresholdOf(name).optional()])))
+    .preprocess(
+      (value) =>
+        value === 'off' || value === false ? Object.fromEntries(RULE_NAMES.map((name) => [name, 'off'])) : value,
+      z.strictObject(Object.fromEntries(RULE_NAMES.map((name) => [name, thresholdOf(name).optional()]))),
+    )
     .default({})
-    .describe('Other thresholds, by the name of the rule: a number, or `off`.'),
+    .describe('Other thresholds, by the name of the rule: a number, or `off`. `off` alone turns every rule off.'),
+  annotate: z
+    .boolean()
+    .optional()
+    .describe("Whether to add a column with each rule's measure, such as `quality_few_words`."),
 });
+
+const MEASURES = RULE_NAMES.map((rule) => new Field(`quality_${rule.replaceAll('-', '_')}`, new Float64(), true));
 
 function languageOf(filters: readonly Declaration[]): QualityLanguage {
   const known = QUALITY_LANGUAGES.join(' or ');
@@ -56,11 +69,24 @@ export default defineStage<z.infer<typeof params>>({
   output: 'documents',
   keepsRows: true,
   infer: ({ language }, nearest) => ({ language: language ?? languageOf(nearest('language')) }),
+  columns: ({ annotate }, input) => withFields(input, annotate ? MEASURES : []),
   phases: {
     map(batch, task) {
-      const judge = qualityJudge(task.params.language as QualityLanguage, task.params.thresholds);
+      const { language, thresholds, annotate } = task.params;
+      const measures: number[][] = [];
+      const judge = qualityJudge(
+        language as QualityLanguage,
+        thresholds,
+        annotate ? (row) => measures.push(row) : undefined,
+      );
       const texts = textColumn(batch, 'text');
-      return filterDocuments(batch, task, (row) => judge(rowOf(texts, row)));
+      const kept = filterDocuments(batch, task, (row) => judge(rowOf(texts, row)));
+      // A share of nothing, such as the mean length of no words, is null.
+      const columnOf = (rule: number): unknown[] =>
+        measures.map((row) => (Number.isFinite(row[rule]) ? row[rule] : null));
+      return annotate
+        ? MEASURES.reduce((rows, field, rule) => addColumn(rows, task, field, columnOf(rule)), kept)
+        : kept;
     },
   },
 });

@@ -1,15 +1,14 @@
-import { Float64, Int32, type RecordBatch } from 'apache-arrow';
+import type { RecordBatch } from 'apache-arrow';
 import { z } from 'zod';
 import { byteSize, choice, seed } from '../../engine/pipeline/params.js';
 import { defineStage, type Task } from '../../engine/pipeline/stage.js';
 import { filterDocuments } from '../../engine/task/filter.js';
 import { allEnded, sum } from '../../lib/algorithms/collections.js';
-import { makeBatch } from '../../lib/arrow/batches.js';
-import { numberColumn, textColumn, totalLength } from '../../lib/arrow/columns.js';
+import { textColumn } from '../../lib/arrow/columns.js';
 import { DataError } from '../../lib/messages/errors.js';
 import { formatBytes, formatCount } from '../../lib/messages/units.js';
-import { type Cutoff, cutoffFor, drawsFor, type Weighed } from '../../lib/text/sampling.js';
-import { schemaOf } from '../../schemas/fields.js';
+import { type Cutoff, drawsFor } from '../../lib/text/sampling.js';
+import { findCutoff, weigh } from './draws.js';
 
 const params = z.strictObject({
   size: z
@@ -24,22 +23,6 @@ const params = z.strictObject({
 /** The least difference between two draws. */
 const DRAW_STEP = 2 ** -53;
 
-const weighed = schemaOf({ draws: new Float64(), weights: new Int32() });
-
-function weigh(batch: RecordBatch, task: Task<{ seed: number }>): void {
-  const text = textColumn(batch, 'text');
-  const weights = Int32Array.from({ length: batch.numRows }, (_, row) => text.offsets[row + 1] - text.offsets[row]);
-  task.send(makeBatch(weighed, { draws: drawsFor(textColumn(batch, 'id'), text, task.params.seed), weights }));
-  task.summarise(totalLength(text));
-}
-
-function findCutoff(batches: Iterable<RecordBatch>, task: Task<{ size: number }>): void {
-  function* parts(): Iterable<Weighed> {
-    for (const batch of batches) yield { draws: numberColumn(batch, 'draws'), weights: numberColumn(batch, 'weights') };
-  }
-  task.summarise(cutoffFor(parts, task.params.size));
-}
-
 function keepDrawn(batch: RecordBatch, task: Task<{ seed: number; cutoff: number }>): RecordBatch {
   const draws = drawsFor(textColumn(batch, 'id'), textColumn(batch, 'text'), task.params.seed);
   return filterDocuments(batch, task, (row) => (draws[row] <= task.params.cutoff ? undefined : 'not-drawn'));
@@ -53,6 +36,7 @@ export default defineStage({
   params,
   input: 'documents',
   output: 'documents',
+  columns: (_, input) => input,
   phases: { weigh, findCutoff, keepDrawn },
   async flow({ input, params: { size, seed, 'allow-less': allowsLess }, map, gather, isTrial }) {
     if (size === 'all') return input;

@@ -4,7 +4,7 @@ import { choice, sources } from '../../engine/pipeline/params.js';
 import { defineStage, type Task } from '../../engine/pipeline/stage.js';
 import type { Source } from '../../engine/task/values.js';
 import { allEnded, sum } from '../../lib/algorithms/collections.js';
-import { rowsOf } from '../../lib/arrow/batches.js';
+import { rowsOf } from '../../lib/arrow/cells.js';
 import { SHARD_BYTES } from '../../lib/arrow/shard-size.js';
 import { readBio } from '../../lib/formats/datasets/bio.js';
 import { readSpans } from '../../lib/formats/datasets/character-spans.js';

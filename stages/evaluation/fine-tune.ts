@@ -2,7 +2,7 @@ import type { RecordBatch } from 'apache-arrow';
 import { z } from 'zod';
 import { choice, stage } from '../../engine/pipeline/params.js';
 import { defineStage, type Task } from '../../engine/pipeline/stage.js';
-import { rowsOf } from '../../lib/arrow/batches.js';
+import { rowsOf } from '../../lib/arrow/cells.js';
 import type { DatasetRow } from '../../lib/formats/datasets/sentence.js';
 import { TASKS } from '../../lib/metrics/metrics.js';
 import { readConfig } from '../../lib/model/config-file.js';

@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import type { RecordBatch } from 'apache-arrow';
 import type { Task } from '../../engine/pipeline/stage.js';
-import { rowsOf, withoutColumns } from '../../lib/arrow/batches.js';
+import { withoutColumns } from '../../lib/arrow/batches.js';
+import { rowsOf } from '../../lib/arrow/cells.js';
 import { writeConllu } from '../../lib/formats/datasets/conllu.js';
 import { type DatasetRow, NO_HEAD } from '../../lib/formats/datasets/sentence.js';
 import { DataError, UsageError } from '../../lib/messages/errors.js';

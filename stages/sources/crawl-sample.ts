@@ -6,6 +6,7 @@ import { crawlUrl, drawPaths, readWetList, wetListUrl } from '../../lib/formats/
 import { readWet } from '../../lib/formats/wet.js';
 import { COMMON_CRAWL } from '../../lib/io/services.js';
 import { UsageError } from '../../lib/messages/errors.js';
+import { documents } from '../../schemas/corpus.js';
 import { contentOf, emitDocuments, type OnError, onError } from './documents.js';
 
 const params = z
@@ -31,8 +32,8 @@ const params = z
 
 type Params = z.infer<typeof params>;
 
-function read(source: Source, task: Task<OnError>): Promise<void> {
-  return emitDocuments(source, task, (tally) => readWet(contentOf(source, task), tally));
+async function read(source: Source, task: Task<OnError>): Promise<void> {
+  await emitDocuments(source, task, (tally) => readWet(contentOf(source, task), tally));
 }
 
 async function drawFiles(flow: Flow<Params>, crawl: string): Promise<Source[]> {
@@ -53,6 +54,7 @@ export default defineStage({
   store: ({ files, crawl }) => crawl === undefined && !files?.some(({ size }) => size === undefined),
   isFixed: (url) => url.includes('/crawl-data/'),
   downloadsAtOnce: COMMON_CRAWL.downloadsAtOnce,
+  columns: () => documents.fields,
   phases: { read },
   async flow(flow) {
     const { files = [], crawl, 'on-error': onError } = flow.params;

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import type { RecordBatch, Schema } from 'apache-arrow';
+import type { Field, RecordBatch, Schema } from 'apache-arrow';
 import type { z } from 'zod';
 import { choice } from '../../engine/pipeline/params.js';
 import type { Task } from '../../engine/pipeline/stage.js';
@@ -10,6 +10,7 @@ import type { Source } from '../../engine/task/values.js';
 import { makeBatch } from '../../lib/arrow/batches.js';
 import { TextBuilder } from '../../lib/arrow/builders.js';
 import { SHARD_BYTES } from '../../lib/arrow/shard-size.js';
+import { describeFields, joinFields } from '../../lib/arrow/widen.js';
 import type { SourceDocument, Tally } from '../../lib/formats/documents.js';
 import type { RecordFile } from '../../lib/formats/records.js';
 import type { Chunks } from '../../lib/io/byte-reader.js';
@@ -20,6 +21,7 @@ import { DataError } from '../../lib/messages/errors.js';
 import { isUrl } from '../../lib/messages/paths.js';
 import { formatCount } from '../../lib/messages/units.js';
 import { documents } from '../../schemas/corpus.js';
+import { MOST_COLUMNS, OtherColumnsBuilder } from './other-columns.js';
 
 /** What the stages that read documents from files have in common. */
 
@@ -27,6 +29,7 @@ export interface OnError {
   readonly 'on-error': 'stop' | 'skip';
 }
 
+const MOST_OTHER_BYTES = 4 * SHARD_BYTES;
 const MOST_LISTED_SKIPS = 100;
 /** 96 bits of a source's hash keep the ids of millions of files apart. */
 const ID_HASH_DIGITS = 24;
@@ -73,6 +76,7 @@ export function recordFileOf(source: Source, task: Task): RecordFile {
 /** Gathers documents into the columns of one shard. */
 class ShardBuilder {
   bytes = 0;
+  readonly others = new OtherColumnsBuilder();
   readonly #columns: [string, TextBuilder][];
 
   constructor(private readonly schema: Schema) {
@@ -82,15 +86,22 @@ class ShardBuilder {
   add(document: SourceDocument): void {
     this.bytes = 0;
     for (const [name, column] of this.#columns) {
-      const value = document[name] ?? '';
+      const value = document[name as 'text'] ?? '';
       if (typeof value === 'string') column.addString(value);
       else column.addRow(value);
       this.bytes += column.length;
     }
+    this.others.add(document.others);
+  }
+
+  /** Other columns do not count, so that they change no shard's rows, unless they would take too much memory. */
+  get isFull(): boolean {
+    return this.bytes >= SHARD_BYTES || this.others.bytes >= MOST_OTHER_BYTES;
   }
 
   toBatch(): RecordBatch {
-    return makeBatch(this.schema, Object.fromEntries(this.#columns.map(([name, column]) => [name, column.toColumn()])));
+    const columns = Object.fromEntries(this.#columns.map(([name, column]) => [name, column.toColumn()]));
+    return this.others.appendTo(makeBatch(this.schema, columns));
   }
 }
 
@@ -163,7 +174,7 @@ function isWholeFile({ part }: Source): boolean {
 }
 
 /**
- * Emits what a reader yields, in shards of about `SHARD_BYTES`, and at least one. Every column is text.
+ * Emits what a reader yields, in shards of about `SHARD_BYTES`, and at least one. Returns the fields beyond `schema`.
  * A file that gives no document is a fault, except that `onEmpty` may accept one that has no record at all.
  */
 export async function emitDocuments(
@@ -172,17 +183,24 @@ export async function emitDocuments(
   read: (tally: Tally) => AsyncIterable<SourceDocument>,
   schema: Schema = documents,
   onEmpty?: () => void,
-): Promise<void> {
+): Promise<Field[]> {
   const tally = new SourceTally(source, task);
   const idPrefix = source.identity.slice(0, ID_HASH_DIGITS);
   let shard = new ShardBuilder(schema);
   let hasDocument = false;
+  const schemas: Field[][] = [];
+  async function emitShard(): Promise<void> {
+    const batch = shard.toBatch();
+    schemas.push(describeFields(batch));
+    task.count('values left out', 'too-many-columns', shard.others.leftOut);
+    if (shard.others.leftOut > 0)
+      tally.warn(`only its first ${MOST_COLUMNS} columns are kept. Choose some with "columns"`);
+    shard = new ShardBuilder(schema);
+    await task.emit(batch);
+  }
   try {
     for await (const document of read(tally)) {
-      if (shard.bytes >= SHARD_BYTES) {
-        await task.emit(shard.toBatch());
-        shard = new ShardBuilder(schema);
-      }
+      if (shard.isFull) await emitShard();
       hasDocument = true;
       tally.records++;
       shard.add(document.id ? document : { ...document, id: `${idPrefix}-${tally.records}` });
@@ -192,5 +210,6 @@ export async function emitDocuments(
     tally.skipRest(error);
   }
   if (!hasDocument && isWholeFile(source)) tally.explainNoDocument(onEmpty);
-  await task.emit(shard.toBatch());
+  await emitShard();
+  return joinFields(schemas).slice(schema.fields.length);
 }

@@ -1,7 +1,10 @@
+import type { Field } from 'apache-arrow';
 import { z } from 'zod';
 import { choice, sources } from '../../engine/pipeline/params.js';
 import { defineStage, type Task } from '../../engine/pipeline/stage.js';
 import type { Source } from '../../engine/task/values.js';
+import { groupBy } from '../../lib/algorithms/collections.js';
+import { packFields, unpackFields } from '../../lib/arrow/packed-fields.js';
 import { type DocumentFormat, documentFormatOf, formatOfNumbered } from '../../lib/formats/document-files.js';
 import type { SourceDocument, Tally } from '../../lib/formats/documents.js';
 import { isPacked, unpackedName } from '../../lib/formats/file-names.js';
@@ -9,8 +12,10 @@ import { readPlainText } from '../../lib/formats/plain-text.js';
 import { readRecordDocuments } from '../../lib/formats/record-documents.js';
 import { Damage } from '../../lib/io/damage.js';
 import { DataError, UsageError } from '../../lib/messages/errors.js';
-import { documents } from '../../schemas/corpus.js';
+import { shownPath } from '../../lib/messages/paths.js';
+import { DOCUMENT_COLUMNS, documents } from '../../schemas/corpus.js';
 import { bytesOf, contentOf, emitDocuments, onError, recordFileOf } from './documents.js';
+import { typeConflicts } from './other-columns.js';
 
 function column(description: string): z.ZodOptional<z.ZodString> {
   return z.string().min(1).optional().describe(`${description} A dot reaches into a nested column.`);
@@ -26,6 +31,12 @@ const params = z.strictObject({
   'text-column': column('By default `text`, `content` or `raw_content`.'),
   'id-column': column("By default `id`, or OSCAR's record id. Without any, documents are numbered."),
   'url-column': column('By default `url`, or where OSCAR or datatrove keep it.'),
+  columns: z
+    .union([z.literal('all'), z.string().transform((name) => [name]), z.array(z.string())], {
+      error: 'expected "all", or a list of names',
+    })
+    .default('all')
+    .describe('The other columns to keep, with their types: `all`, or a list of names, which may be empty.'),
   document: choice('line', 'paragraph', 'file')
     .default('line')
     .describe('What one document is in a text file. Blank lines part paragraphs.'),
@@ -65,7 +76,7 @@ function documentsOf(
 ): AsyncIterable<SourceDocument> {
   const { document, 'text-column': text, 'id-column': id, 'url-column': url } = task.params;
   if (format === 'text') return readPlainText(contentOf(source, task), document, tally);
-  return readRecordDocuments(format, recordFileOf(source, task), { text, id, url }, tally);
+  return readRecordDocuments(format, recordFileOf(source, task), { text, id, url }, tally, task.params.columns);
 }
 
 async function read(source: Source, task: Task<ReadParams>): Promise<void> {
@@ -76,32 +87,60 @@ async function read(source: Source, task: Task<ReadParams>): Promise<void> {
     if (part.isPacked && size < TOO_SHORT_BYTES) throw new Damage(`byte ${size}: the file is truncated`);
     return documentsOf(format, source, task, tally);
   };
-  await emitDocuments(source, task, readDocuments, documents, () => {
+  const others = await emitDocuments(source, task, readDocuments, documents, () => {
     task.count('files', 'empty');
     // Spark writes a file for a partition with no row. A Parquet footer proves that such a file is whole.
     if (format !== 'parquet') task.warn(`${location}: the file is empty${size > 0 ? ': it holds no record' : ''}`);
   });
+  if (others.length > 0) task.summarise(packFields(others));
+}
+
+function warn(_: unknown, task: Task<{ warnings: string[] }>): void {
+  for (const warning of task.params.warnings) task.warn(warning);
+}
+
+function checkChosen(chosen: Params['columns'], found: readonly Field[]): void {
+  const names = [...DOCUMENT_COLUMNS, ...new Set(found.map(({ name }) => name.toLowerCase()))];
+  const absent = chosen === 'all' ? undefined : chosen.find((name) => !names.includes(name.toLowerCase()));
+  if (absent)
+    throw new UsageError(`"columns" names "${absent}", which no file has. Leave "columns" out to see them all`);
 }
 
 export default defineStage({
   name: 'read',
-  version: 2,
+  version: 3,
   corrections: {
     2: 'Parquet ids were rounded, bad pages and binary files were read, and <doc> tags stayed in the text',
+    3: 'it dropped every column but the id, the URL and the text',
   },
   summary: 'Reads documents from JSON Lines, JSON, CSV, Parquet or text files.',
   params,
   output: 'documents',
-  phases: { read },
+  phases: { read, warn },
   async flow(flow) {
     const { files, format, ...readParams } = flow.params;
     const parts = files.map((source) => ({ ...source, part: partOf(source, format) }));
-    const { shards } = await flow.source(read, parts, readParams);
+    const { shards, summaries } = await flow.source<ReadParams, string | undefined>(read, parts, readParams);
     const filled = files.find(({ size }) => size !== 0);
     if (filled && readParams['on-error'] === 'stop' && shards.every(({ rows }) => rows === 0)) {
       const others = files.length > 1 ? ', and neither does any other file' : '';
       throw new DataError(`${filled.location}: it holds no record, only a header, a schema or blank lines${others}`);
     }
+    const distinct = groupBy(
+      [...summaries.keys()].filter((at) => summaries[at]),
+      (at) => summaries[at] as string,
+    );
+    const schemas = [...distinct].map(([packed, [at]]) => ({
+      location: shownPath(files[at].location),
+      fields: unpackFields(packed),
+    }));
+    if (filled && !flow.isTrial)
+      checkChosen(
+        readParams.columns,
+        schemas.flatMap(({ fields }) => fields),
+      );
+    const warnings = typeConflicts(schemas);
+    if (warnings.length > 0) await flow.gather(warn, [], { warnings });
     return { shards };
   },
 });

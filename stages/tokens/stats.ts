@@ -4,10 +4,12 @@ import { defineStage, type Task } from '../../engine/pipeline/stage.js';
 import { sum } from '../../lib/algorithms/collections.js';
 import { batchFromRows, makeBatch } from '../../lib/arrow/batches.js';
 import { listColumn, numberColumn } from '../../lib/arrow/columns.js';
+import { UsageError } from '../../lib/messages/errors.js';
 import { datasetStatistics } from '../../lib/metrics/dataset-statistics.js';
 import { Histogram } from '../../lib/metrics/histogram.js';
 import { corpusStatistics } from '../../schemas/corpus.js';
 import { schemaOf } from '../../schemas/fields.js';
+import { columnFlow, describeColumn, measureColumn } from './column-statistics.js';
 
 /** How many documents have each number of tokens. */
 const lengthCounts = schemaOf({ length: new Int32(), count: new Int32() });
@@ -39,12 +41,29 @@ function describeCorpus(batches: Iterable<RecordBatch>, task: Task<{ bytes: numb
 export default defineStage({
   name: 'stats',
   version: 1,
-  summary: "Describes a tokenized corpus, as the paper's Table 1 does, or a dataset, as its Table 2 does.",
-  params: z.strictObject({}),
-  input: ['tokens', 'sentences'],
-  output: (kind) => (kind === 'tokens' ? 'corpus-statistics' : 'dataset-statistics'),
-  phases: { countLengths, describeCorpus, datasetStatistics },
-  async flow({ input, map, gather }) {
+  summary:
+    "Gives the spread of a column of documents; or describes tokens or a dataset, as the paper's Tables 1 and 2 do.",
+  params: z.strictObject({
+    column: z
+      .string()
+      .min(1)
+      .optional()
+      .describe('For documents: the column to describe. A text is measured in bytes. By default `text`.'),
+    by: z.string().min(1).optional().describe('For documents: a column whose values each get a row.'),
+  }),
+  input: ['tokens', 'sentences', 'documents'],
+  output: (kind) =>
+    kind === 'tokens' ? 'corpus-statistics' : kind === 'documents' ? 'column-statistics' : 'dataset-statistics',
+  phases: { countLengths, describeCorpus, datasetStatistics, measureColumn, describeColumn },
+  async flow(flow) {
+    const {
+      input,
+      map,
+      gather,
+      params: { column, by },
+    } = flow;
+    if (input.kind === 'documents') return columnFlow(flow, { column: column ?? 'text', by });
+    if (column || by) throw new UsageError(`"column" and "by" are for documents, and its input is ${input.kind}`);
     if (input.kind === 'sentences') return gather(datasetStatistics, input.shards, {});
     const counted = await map<unknown, number>(countLengths, input.shards, {});
     return gather(describeCorpus, counted.sent(), { bytes: sum(counted.summaries, (bytes) => bytes) });

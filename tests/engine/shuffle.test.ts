@@ -4,7 +4,8 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { deliver, partition } from '../../engine/schedule/shuffle.js';
 import enginePhases from '../../engine/task/engine-phases.js';
-import { batchFromRows, rowsOf } from '../../lib/arrow/batches.js';
+import { batchFromRows } from '../../lib/arrow/batches.js';
+import { rowsOf } from '../../lib/arrow/cells.js';
 import { schemaOf } from '../../schemas/fields.js';
 
 // Limits this small give a few hundred rows the many passes of a real corpus. A row weighs one byte.

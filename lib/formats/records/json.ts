@@ -60,7 +60,7 @@ function parse(json: string, place: string): FileRecord | string {
     return finite === json ? `it is not valid JSON, or is cut short (${messageOf(error)})` : parse(finite, place);
   }
   if (!isRow(values)) return `expected a JSON object, such as {"text": "…"}, but found ${json.trim().slice(0, 40)}`;
-  return { place, values, asWritten: () => JSON.parse(replaceOutsideStrings(json, NUMBER, '"$&"')) };
+  return { place, values, json, asWritten: () => JSON.parse(replaceOutsideStrings(json, NUMBER, '"$&"')) };
 }
 
 function* recordsOf(texts: Iterable<Line>, { skip }: ReaderOptions): Iterable<FileRecord> {

@@ -1,30 +1,20 @@
 import type { ParquetParsers, SchemaTree } from 'hyparquet';
+import { dateText, decimalText, timestampText } from '../../arrow/spelling.js';
 import { isRow, type Row } from './record.js';
 
 /** Exact text for the Parquet types that hyparquet would round to a double or to a millisecond. */
-
-function timestampText(ticks: bigint, digits: number): string {
-  const perSecond = 10n ** BigInt(digits);
-  const fraction = ((ticks % perSecond) + perSecond) % perSecond;
-  const date = new Date(Number((ticks - fraction) / perSecond) * 1000);
-  if (Number.isNaN(date.getTime())) return String(ticks);
-  return date.toISOString().replace(/000Z$/, `${String(fraction).padStart(digits, '0')}Z`);
-}
 
 export const TIME_PARSERS: Partial<ParquetParsers> = {
   timestampFromMilliseconds: (ticks) => timestampText(ticks, 3),
   timestampFromMicroseconds: (ticks) => timestampText(ticks, 6),
   timestampFromNanoseconds: (ticks) => timestampText(ticks, 9),
-  dateFromDays: (days) => timestampText(BigInt(days) * 86_400_000n, 3).replace(/T.*/, ''),
+  dateFromDays: dateText,
 };
 
-function decimalText(stored: Uint8Array | bigint | number, scale: number): string {
-  const units =
-    stored instanceof Uint8Array
-      ? BigInt.asIntN(8 * stored.length, BigInt(`0x0${Buffer.from(stored).toString('hex')}`))
-      : BigInt(stored);
-  const digits = String(units < 0n ? -units : units).padStart(scale + 1, '0');
-  return `${units < 0n ? '-' : ''}${scale > 0 ? `${digits.slice(0, -scale)}.${digits.slice(-scale)}` : digits}`;
+/** The integer behind a decimal, which Parquet stores as a number or as big-endian bytes. */
+export function unscaled(stored: Uint8Array | bigint | number): bigint {
+  if (!(stored instanceof Uint8Array)) return BigInt(stored);
+  return BigInt.asIntN(8 * stored.length, BigInt(`0x0${Buffer.from(stored).toString('hex')}`));
 }
 
 /** Makes hyparquet give the decimals outside lists as they are stored. The result spells them out in a row. */
@@ -41,7 +31,7 @@ export function takeOverDecimals({ children }: SchemaTree): ((row: Row) => void)
     element.converted_type = undefined;
     return (row: Row) => {
       const stored = row[name] as Uint8Array | bigint | number | null | undefined;
-      if (stored !== null && stored !== undefined) row[name] = decimalText(stored, scale);
+      if (stored !== null && stored !== undefined) row[name] = decimalText(unscaled(stored), scale);
     };
   });
 }

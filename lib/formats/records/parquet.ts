@@ -1,21 +1,27 @@
 import { type FileHandle, open } from 'node:fs/promises';
 import { brotliDecompressSync, crc32, gunzipSync } from 'node:zlib';
+import type { RecordBatch } from 'apache-arrow';
 import {
   type AsyncBuffer,
   type ColumnData,
   type ColumnMetaData,
   type Compressors,
   type FileMetaData,
+  type ParquetReadOptions,
   parquetMetadataAsync,
   parquetRead,
   parquetSchema,
+  type RowGroup,
   type SchemaTree,
 } from 'hyparquet';
 import { parquetHeader } from 'hyparquet/src/column.js';
 import { compressors as portableCompressors } from 'hyparquet-compressors';
+import { batchFromData } from '../../arrow/batches.js';
+import { type Column, inferColumn } from '../../arrow/infer.js';
 import { Damage } from '../../io/damage.js';
 import { HEAD_BYTES, refuseForeign } from '../../io/foreign.js';
 import { DataError, messageOf } from '../../messages/errors.js';
+import { columnFromRaw, storedArrowFields, withoutAnnotations } from './parquet-columns.js';
 import { TIME_PARSERS, takeOverDecimals } from './parquet-values.js';
 import type { FileRecord, ReaderOptions, RecordRuns, Row } from './record.js';
 
@@ -126,49 +132,112 @@ function valuesOf(pages: readonly ColumnData[], rowStart: number, rowEnd: number
   return values;
 }
 
-async function* readRows(file: AsyncBuffer, { skip, pickColumns, keepsBytes }: ReaderOptions): RecordRuns {
+function chunksOf({ columns }: RowGroup, names: readonly string[]): ColumnMetaData[] {
+  return columns.flatMap(({ meta_data }) =>
+    meta_data && names.includes(meta_data.path_in_schema[0]) ? meta_data : [],
+  );
+}
+
+async function readColumn(
+  options: Pick<ParquetReadOptions, 'file' | 'metadata' | 'parsers' | 'utf8'>,
+  name: string,
+  rowStart: number,
+  rowEnd: number,
+): Promise<unknown[]> {
+  const pages: ColumnData[] = [];
+  const onChunk = (page: ColumnData): number => pages.push(page);
+  await parquetRead({ ...options, columns: [name], rowStart, rowEnd, compressors, onChunk });
+  return valuesOf(pages, rowStart, rowEnd);
+}
+
+type TypedReader = (group: RowGroup, rowStart: number, rowEnd: number) => Promise<RecordBatch>;
+
+/** Reads the columns that `typedColumns` picks, one at a time. One that cannot be read is null in those rows. */
+function typedReader(
+  file: AsyncBuffer,
+  given: FileMetaData,
+  notes: Record<string, string>,
+  { pick, onFault }: NonNullable<ReaderOptions['typedColumns']>,
+): TypedReader {
+  const schema = parquetSchema(structuredClone({ schema: given.schema }));
+  const names = pick(shapeOf(schema));
+  const stored = storedArrowFields(notes);
+  const metadata = { ...given, schema: given.schema.map(withoutAnnotations), key_value_metadata: undefined };
+  const raw = { metadata, utf8: false, parsers: { timestampFromNanoseconds: (ticks: bigint) => ticks } };
+  return async (group, rowStart, rowEnd) => {
+    const columns: Column[] = [];
+    for (const node of schema.children.filter(({ element }) => names.includes(element.name))) {
+      const { name } = node.element;
+      try {
+        const values = await readColumn(
+          { ...raw, file: await loadGroup(file, chunksOf(group, [name])) },
+          name,
+          rowStart,
+          rowEnd,
+        );
+        columns.push(
+          columnFromRaw(
+            node,
+            values,
+            stored.find((field) => field.name === name),
+          ),
+        );
+      } catch (error) {
+        onFault(name, damageFrom(error, `rows ${rowStart + 1} to ${rowEnd}`));
+        columns.push(inferColumn(name, new Array(rowEnd - rowStart).fill(null)));
+      }
+    }
+    return batchFromData(
+      columns.map(({ field }) => field),
+      columns.map(({ data }) => data),
+    );
+  };
+}
+
+async function* readRows(
+  file: AsyncBuffer,
+  { skip, pickColumns, typedColumns, keepsBytes }: ReaderOptions,
+): RecordRuns {
   const { metadata, schema } = await readMetadata(file);
   const shape = shapeOf(schema);
   const notes = Object.fromEntries(metadata.key_value_metadata?.map(({ key, value }) => [key, value ?? '']) ?? []);
   const columns = pickColumns?.(shape, notes) ?? Object.keys(shape);
+  const readTyped = typedColumns && typedReader(file, metadata, notes, typedColumns);
   const decimals = takeOverDecimals(schema);
   const parsers = { ...TIME_PARSERS, ...(keepsBytes && { stringFromBytes: (bytes: Uint8Array) => bytes }) };
 
-  async function readColumn(group: AsyncBuffer, name: string, rowStart: number, rowEnd: number): Promise<unknown[]> {
-    const pages: ColumnData[] = [];
-    const onChunk = (page: ColumnData): number => pages.push(page);
-    await parquetRead({ file: group, metadata, columns: [name], rowStart, rowEnd, compressors, parsers, onChunk });
-    return valuesOf(pages, rowStart, rowEnd);
-  }
-
-  function* recordsOf(table: readonly unknown[][], rowStart: number, rowEnd: number): Iterable<FileRecord> {
+  function* recordsOf(
+    table: readonly unknown[][],
+    rowStart: number,
+    rowEnd: number,
+    batch?: RecordBatch,
+  ): Iterable<FileRecord> {
     for (let row = rowStart; row < rowEnd; row++) {
       const values: Row = {};
       for (let column = 0; column < columns.length; column++) values[columns[column]] = table[column][row - rowStart];
       for (const spell of decimals) spell(values);
-      yield { place: `row ${row + 1}`, values };
+      yield { place: `row ${row + 1}`, values, typed: batch?.numCols ? { batch, row: row - rowStart } : undefined };
     }
   }
 
   let groupEnd = 0;
-  for (const { num_rows, columns: all } of metadata.row_groups) {
-    const chunks = all.flatMap(({ meta_data }) =>
-      meta_data && columns.includes(meta_data.path_in_schema[0]) ? meta_data : [],
-    );
+  for (const rowGroup of metadata.row_groups) {
+    const { num_rows, columns: all } = rowGroup;
     let group: AsyncBuffer | undefined;
     let rowStart = groupEnd;
     for (groupEnd += Number(num_rows); rowStart < groupEnd; rowStart += SLICE_ROWS) {
       const rowEnd = Math.min(rowStart + SLICE_ROWS, groupEnd);
       const table: unknown[][] = [];
       try {
-        group ??= await loadGroup(file, chunks);
-        for (const name of columns) table.push(await readColumn(group, name, rowStart, rowEnd));
+        group ??= await loadGroup(file, chunksOf(rowGroup, columns));
+        for (const name of columns)
+          table.push(await readColumn({ file: group, metadata, parsers }, name, rowStart, rowEnd));
       } catch (error) {
         const place = `rows ${rowStart + 1} to ${groupEnd}, near byte ${all[0]?.meta_data?.data_page_offset}`;
         skip(damageFrom(error, place), groupEnd - rowStart);
         break;
       }
-      yield recordsOf(table, rowStart, rowEnd);
+      yield recordsOf(table, rowStart, rowEnd, await readTyped?.(rowGroup, rowStart, rowEnd));
     }
   }
 }

@@ -1,3 +1,4 @@
+import type { RecordBatch } from 'apache-arrow';
 import type { Damage } from '../../io/damage.js';
 
 export type Row = Record<string, unknown>;
@@ -12,6 +13,10 @@ export interface FileRecord {
   readonly values: Row;
   /** The same values with each number as the text that was written, since JSON's may not fit a double. */
   readonly asWritten?: () => Row;
+  /** JSON: the record's text. */
+  readonly json?: string;
+  /** Parquet: its row among the columns that `typedColumns` picked. */
+  readonly typed?: { readonly batch: RecordBatch; readonly row: number };
 }
 
 export type RecordRuns = AsyncIterable<Iterable<FileRecord>>;
@@ -26,6 +31,8 @@ export interface RecordOptions {
    * each column, with its nested columns. `metadata` is the footer's, where the key `huggingface` names class labels.
    */
   readonly pickColumns?: (shape: Row, metadata: Readonly<Record<string, string>>) => readonly string[];
+  /** Parquet: picks top-level columns to give as Arrow columns of the same types, and hears of one that cannot be read. */
+  readonly typedColumns?: { pick(shape: Row): readonly string[]; onFault(name: string, damage: Damage): void };
   /** Parquet: leaves strings as bytes, which are not checked to be UTF-8. */
   readonly keepsBytes?: boolean;
 }

@@ -1,3 +1,4 @@
+import { lazy } from '../../algorithms/collections.js';
 import { Ngrams, repeatedPieces } from './repetition.js';
 import { ENGLISH_SPLITTING, FRENCH_SPLITTING } from './splitting.js';
 import { characterCount, type TokenCounts, WordSplitter } from './tokens.js';
@@ -17,11 +18,6 @@ const LANGUAGES = {
   en: { splitting: ENGLISH_SPLITTING, stopWords: 'the be to of and that have with' },
 };
 const SHORT_LINE = 30;
-
-function lazy<Value>(make: () => Value): () => Value {
-  let value: Value | undefined;
-  return () => (value ??= make());
-}
 
 /** The views of a text that rules share. Most are made only if the text gets that far. */
 interface Views {
@@ -132,19 +128,25 @@ export function isShare(rule: string): boolean {
   return !rule.endsWith('-words') && rule !== 'line-breaks';
 }
 
-/** Gives the first rule that a text breaks, if any. Make one for each shard. */
+/**
+ * Gives the first rule that a text breaks, if any. Make one for each shard. `onMeasures` hears every rule's measure of
+ * a text that breaks none.
+ */
 export function qualityJudge(
   language: QualityLanguage,
   thresholds: Readonly<Partial<Record<string, Threshold>>> = {},
+  onMeasures?: (measures: number[]) => void,
 ): (text: Uint8Array) => string | undefined {
   const splitter = new WordSplitter(LANGUAGES[language].splitting);
   const stopWords = LANGUAGES[language].stopWords.split(' ').map((word) => splitter.tokenOf(word));
   return (text) => {
     const views = viewsOf(text, splitter, stopWords);
     if (views.text.trim() === '') return 'empty';
-    return RULES.find(([reason, measure, drops, french, english]) => {
+    const broken = RULES.find(([reason, measure, drops, french, english]) => {
       const threshold = thresholds[reason] ?? (language === 'fr' ? french : english);
       return threshold !== 'off' && (drops === '>' ? measure(views) > threshold : measure(views) < threshold);
-    })?.[0];
+    });
+    if (!broken) onMeasures?.(RULES.map(([, measure]) => measure(views)));
+    return broken?.[0];
   };
 }

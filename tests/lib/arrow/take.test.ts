@@ -2,7 +2,8 @@ import { Bool, Float64, Int32, Int64, Utf8 } from 'apache-arrow';
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { batchFromRows, makeBatch, rowsOf } from '../../../lib/arrow/batches.js';
+import { batchFromRows, makeBatch } from '../../../lib/arrow/batches.js';
+import { rowsOf } from '../../../lib/arrow/cells.js';
 import { sizeInMemory } from '../../../lib/arrow/size.js';
 import { concatBatches, takeRows } from '../../../lib/arrow/take.js';
 import { decodeParquet, encodeParquet, fromIpc, toIpc } from '../../../lib/formats/parquet.js';
@@ -23,7 +24,7 @@ const row = fc.record(
     ids: fc.array(fc.integer(), { maxLength: 40 }),
     words: fc.array(text, { maxLength: 3 }),
     score: fc.option(fc.integer(), { freq: 20 }),
-    big: fc.bigInt(0n, 2n ** 62n),
+    big: fc.bigInt(2n ** 53n, 2n ** 63n - 1n),
     flag: fc.boolean(),
   },
   { noNullPrototype: true },
