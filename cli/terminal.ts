@@ -1,10 +1,7 @@
 import { printable } from '../lib/messages/printable.js';
 import { withoutSecrets } from '../lib/messages/secrets.js';
 
-/** Text that must not start a line of its own, where it could pass for ours. */
-export function oneLine(text: string): string {
-  return text.replaceAll('\n', '\\n').replaceAll('\t', '\\t');
-}
+export { oneLine } from '../lib/messages/printable.js';
 
 /** For `JSON.stringify`, which refuses the integers of a 64-bit column. */
 export function jsonCell(_: string, value: unknown): unknown {

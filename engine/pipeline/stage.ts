@@ -2,6 +2,7 @@ import type { Field, RecordBatch } from 'apache-arrow';
 import type { z } from 'zod';
 import type { Kind } from '../../schemas/kinds.js';
 import type { CopyFinder } from '../lineage/follow.js';
+import type { StageProvenance } from '../lineage/provenance.js';
 import type { FileRef, Input, Json, Result, Shard, Source } from '../task/values.js';
 import type { Cost, Forecast, ForecastContext } from './forecast.js';
 
@@ -99,6 +100,8 @@ export interface RunInfo {
   readonly downloadsAtOnce?: number;
   /** Shown once, as it happens. */
   note(message: string): void;
+  /** The finished stages above this one, each after those that it read. */
+  provenance(): StageProvenance[];
 }
 
 export function defineStage<Params>(stage: Stage<Params>): Stage<Params> {

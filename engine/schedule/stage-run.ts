@@ -1,5 +1,6 @@
 import { allEnded } from '../../lib/algorithms/collections.js';
 import { DataError, UserError } from '../../lib/messages/errors.js';
+import { provenanceOf, type StageProvenance } from '../lineage/provenance.js';
 import { isLink, replaceAll, StageLink } from '../pipeline/links.js';
 import { refuse } from '../pipeline/located.js';
 import { pickOutput } from '../pipeline/outputs.js';
@@ -37,7 +38,7 @@ export interface StageServices extends FlowServices {
   readonly urls: UrlVersions;
   /** What the names of files in manifests are relative to. */
   readonly projectFolder: string;
-  readonly info: Omit<RunInfo, 'stage' | 'note'>;
+  readonly info: Omit<RunInfo, 'stage' | 'note' | 'provenance'>;
   readonly emit: (event: RunEvent) => void;
   /** Records that an unfinished training run reads these results of an earlier release, so that `gc` keeps them. */
   hold(manifests: readonly string[]): void;
@@ -95,7 +96,13 @@ export class StageRun implements TaskOwner {
 
   get #info(): RunInfo {
     const note = (message: string): void => this.services.emit({ type: 'note', stage: this.name, message });
-    return { ...this.services.info, stage: this.name, downloadsAtOnce: this.resources?.downloads, note };
+    const provenance = (): StageProvenance[] => {
+      const stages = this.needs.flatMap(({ name, manifest }) =>
+        manifest ? provenanceOf(this.services.store, name, manifest.id) : [],
+      );
+      return [...new Map(stages.map((stage) => [stage.name, stage])).values()];
+    };
+    return { ...this.services.info, stage: this.name, downloadsAtOnce: this.resources?.downloads, note, provenance };
   }
 
   need(name: string): StageRun {

@@ -12,7 +12,9 @@ import { isJsonField } from './json-text.js';
 
 const MOST_CHARACTERS = 20_000;
 const MACROS = ['all', 'exists', 'exists_one', 'map', 'filter'];
-const TYPE_NAMES = ['int', 'uint', 'double', 'bool', 'string', 'bytes', 'list', 'map', 'type', 'null_type'];
+/** CEL's own names for types, which are also likely names for columns. Such a column is given an alias. */
+const TYPE_NAMES = ['int', 'uint', 'double', 'bool', 'string', 'bytes', 'list', 'map', 'type'];
+const ALIAS = 'column__';
 /** Stands for the row, for a column whose name is no identifier, as in `row['my-score']`. */
 const ROW = 'row';
 
@@ -20,6 +22,8 @@ const ROW = 'row';
 interface Use {
   readonly path: readonly string[];
   readonly isTestedForNull: boolean;
+  /** Where it begins in the condition's text. */
+  readonly start: number;
 }
 
 function pathOf(node: ASTNode): string[] | undefined {
@@ -31,6 +35,14 @@ function pathOf(node: ASTNode): string[] | undefined {
   return path && typeof step === 'string' ? [...path, step] : undefined;
 }
 
+function rootOf(node: ASTNode): ASTNode {
+  return node.op === '.' || node.op === '[]' ? rootOf(node.args[0]) : node;
+}
+
+function variableOf(column: string): string {
+  return TYPE_NAMES.includes(column) ? ALIAS + column : column;
+}
+
 function isNode(value: unknown): value is ASTNode {
   return typeof value === 'object' && value !== null && 'op' in value;
 }
@@ -38,7 +50,7 @@ function isNode(value: unknown): value is ASTNode {
 function* usesIn(node: ASTNode, bound: readonly string[], isTestedForNull = false): Generator<Use> {
   const path = pathOf(node);
   if (path) {
-    if (!bound.includes(path[0])) yield { path, isTestedForNull };
+    if (!bound.includes(path[0])) yield { path, isTestedForNull, start: rootOf(node).start };
     return;
   }
   const operands: ASTNode[] = node.op === 'value' ? [] : [node.args as unknown].flat(3).filter(isNode);
@@ -89,17 +101,17 @@ function listed(fields: readonly Field[]): string {
 export class Condition {
   readonly #uses: readonly Use[];
   readonly #usesRow: boolean;
+  readonly #aliased: string;
 
   /** Throws a `UsageError` that shows the place, if the text does not parse. */
-  constructor(private readonly source: string) {
+  constructor(source: string) {
     try {
       if (source.length > MOST_CHARACTERS) throw new Error(`it is longer than ${MOST_CHARACTERS} characters`);
-      const uses = [
-        ...usesIn(
-          parse(source).ast,
-          TYPE_NAMES.filter((name) => name !== 'type'),
-        ),
-      ];
+      const uses = [...usesIn(parse(source).ast, [])];
+      const starts = uses
+        .flatMap(({ path, start }) => (TYPE_NAMES.includes(path[0]) ? start : []))
+        .sort((left, right) => right - left);
+      this.#aliased = starts.reduce((text, start) => text.slice(0, start) + ALIAS + text.slice(start), source);
       const isInRow = ({ path }: Use): boolean => path[0] === ROW && path.length > 1;
       this.#usesRow = uses.some(isInRow);
       this.#uses = uses.map((use) => (isInRow(use) ? { ...use, path: use.path.slice(1) } : use));
@@ -139,23 +151,25 @@ export class Condition {
       .registerOperator('double / int', (left: number, right: bigint) => left / Number(right));
     if (this.#usesRow) environment.registerVariable(ROW, 'dyn');
     for (const name of this.#columns.filter(
-      (column) => /^[A-Za-z_]\w*$/.test(column) && !environment.hasVariable(column),
+      (column) => /^[A-Za-z_]\w*$/.test(column) && !environment.hasVariable(variableOf(column)),
     )) {
       const field = fields.find((one) => one.name === name);
       const isTyped = field && !isJsonField(field) && this.#nullTests(name).length === 0;
-      environment.registerVariable(name, isTyped ? celType(field.type) : 'dyn');
+      environment.registerVariable(variableOf(name), isTyped ? celType(field.type) : 'dyn');
     }
-    const { error, type } = environment.check(this.source);
+    const { error, type } = environment.check(this.#aliased);
     const fault = error
       ? error.message
       : ['bool', 'dyn'].includes(String(type))
         ? undefined
         : `it gives ${type}, not true or false`;
-    if (!fault) return environment.parse(this.source);
+    if (!fault) return environment.parse(this.#aliased);
     const hint = /string [<>=!]+ (int|double)/.test(fault)
       ? '\nFor a number that is stored as text, write double(column).'
       : '';
-    throw new UsageError(`the condition is wrong: ${fault}${hint}\nThe columns are: ${listed(fields)}`);
+    throw new UsageError(
+      `the condition is wrong: ${fault.replaceAll(ALIAS, '')}${hint}\nThe columns are: ${listed(fields)}`,
+    );
   }
 
   /** Gives each row's answer, which is null where a null decides it. Only the columns that it names are read. */
@@ -182,7 +196,7 @@ export class Condition {
       const values: Record<string, unknown> = {};
       for (const { name, keepsNull, valueAt } of columns) {
         const value = valueAt(row);
-        if (value !== null || keepsNull) values[name] = value;
+        if (value !== null || keepsNull) values[name] = values[variableOf(name)] = value;
       }
       try {
         const answer = evaluate(this.#usesRow ? { ...values, [ROW]: values } : values);

@@ -30,7 +30,7 @@ function described(field: Field, data: Data): Field {
   const inner = (): Field[] => type.children.map((child: Field, at: number) => described(child, data.children[at]));
   if (DataType.isList(type)) return new Field(name, new List(inner()[0]), true);
   if (DataType.isStruct(type)) return new Field(name, new Struct(inner()), true);
-  const isUnsafe = (value: bigint): boolean => !Number.isSafeInteger(Number(value));
+  const isUnsafe = (value: bigint, row: number): boolean => !Number.isSafeInteger(Number(value)) && data.getValid(row);
   if (isWideInteger(type) && data.values?.subarray(0, data.length).some(isUnsafe))
     return new Field(name, type, true, new Map([[BEYOND_DOUBLE, 'true']]));
   return field;

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { isDeepStrictEqual } from 'node:util';
-import { DataType } from 'apache-arrow';
+import { DataType, type Field, type RecordBatch } from 'apache-arrow';
 import { narrowed, rowsOf } from '../arrow/cells.js';
 import { isNull } from '../arrow/from-values.js';
 import { decodeParquet } from './parquet.js';
@@ -30,19 +30,34 @@ function cellOf(value: unknown, type: DataType): unknown {
   );
 }
 
-/** parquetjs-lite rounds or refuses the other types, and cannot tell a null from an empty list within a list. */
-function isComparable(type: DataType, isInList = false): boolean {
-  if (DataType.isList(type)) return !isInList && isComparable(type.valueType, true);
-  if (DataType.isStruct(type)) return !isInList && type.children.every((field) => isComparable(field.type));
+/** parquetjs-lite rounds or refuses the other types, and joins the names of nested columns with commas. */
+function isComparable({ name, type }: Field, isInList = false): boolean {
+  if (name.includes(',')) return false;
+  if (DataType.isList(type)) return !isInList && isComparable(type.valueField, true);
+  if (DataType.isStruct(type)) return !isInList && type.children.every((field) => isComparable(field));
   return (
     DataType.isUtf8(type) || DataType.isBool(type) || ['Int32', 'Int64', 'Float32', 'Float64'].includes(String(type))
   );
 }
 
-/** Where the two readers differ, if they do. parquetjs-lite has no zstd, so those shards get no second opinion. */
-export async function secondOpinion(bytes: Buffer): Promise<{ isRead: boolean; difference?: string }> {
+interface Opinion {
+  readonly isRead: boolean;
+  readonly difference?: string;
+}
+
+/** Where the two readers differ, if they do, in the columns that both can read. */
+export async function secondOpinion(bytes: Buffer): Promise<Opinion> {
   const batch = decodeParquet(bytes);
-  const fields = batch.schema.fields.filter(({ type }) => isComparable(type));
+  const fields = batch.schema.fields.filter((field) => isComparable(field));
+  return compare(bytes, batch, fields).catch((error) => {
+    // One type that parquetjs-lite does not know can keep it from opening the file at all.
+    if (fields.length < batch.numCols) return { isRead: false };
+    throw error;
+  });
+}
+
+/** parquetjs-lite has no zstd, so those shards get no second opinion. */
+async function compare(bytes: Buffer, batch: RecordBatch, fields: readonly Field[]): Promise<Opinion> {
   const reader: Reader = await createRequire(import.meta.url)('parquetjs-lite').ParquetReader.openBuffer(bytes);
   const columns = reader.metadata.row_groups.flatMap((group) => group.columns);
   if (columns.some((column) => column.meta_data.codec !== SNAPPY)) return { isRead: false };

@@ -5,3 +5,8 @@ export function printable(text: string): string {
     (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }
+
+/** Text that must not start a line of its own, where it could pass for ours. */
+export function oneLine(text: string): string {
+  return text.replaceAll('\n', '\\n').replaceAll('\t', '\\t');
+}

@@ -1,117 +1,141 @@
 import { basename, join } from 'node:path';
+import type { Field } from 'apache-arrow';
 import { z } from 'zod';
 import { choice, destination } from '../../engine/pipeline/params.js';
-import { defineStage, type Flow } from '../../engine/pipeline/stage.js';
+import { defineStage, type Flow, type GatherPhase } from '../../engine/pipeline/stage.js';
 import type { OwnedFile } from '../../engine/store/ownership/destination.js';
 import { digestOf } from '../../engine/task/key.js';
 import type { Shard } from '../../engine/task/values.js';
 import { allEnded } from '../../lib/algorithms/collections.js';
-import { batchFromRows } from '../../lib/arrow/batches.js';
-import { SHARD_BYTES } from '../../lib/arrow/shard-size.js';
-import { concatBatches } from '../../lib/arrow/take.js';
+import { packFields } from '../../lib/arrow/packed-fields.js';
+import { joinFields, undescribed } from '../../lib/arrow/widen.js';
+import { UsageError } from '../../lib/messages/errors.js';
 import { schemas } from '../../schemas/kinds.js';
+import { sendByValue } from './by-value.js';
+import { datasetCard } from './export/card.js';
 import { ExportDestination, otherDataFiles, placeOf } from './export/destination.js';
-import { type Encoding, type FileRow, list, packColumns, survey, unpackColumns, write } from './export/phases.js';
-import { checkStyle, partName, type Style, styleOf } from './export/style.js';
+import { type Drafted, type Encoding, type FileRow, list, survey, write, writeCard } from './export/phases.js';
+import { planFiles } from './export/plan-files.js';
+import { CARD_NAME, checkStyle, extensionOf, isTokenFormat, partName, type Style, styleOf } from './export/style.js';
+import { writeTokens } from './export/tokens.js';
+import { fieldsOfAll, requireColumn } from './shard-fields.js';
 
 function firstFile(to: string, others: object): string[] {
   const style = styleOf({ ...others, to });
-  return [style.isOneFile ? to : join(to, partName(0, 1, style))];
+  const folder = 'partition-by' in others ? `${others['partition-by']}=value` : '';
+  return [style.isOneFile ? to : join(to, folder, partName(0, 1, style))];
 }
 
 const params = z.strictObject({
   to: destination(firstFile).describe(
     'A folder, which gets numbered files; or one file, if it ends in .jsonl or .txt, or that and .gz.',
   ),
-  format: choice('jsonl', 'parquet', 'text').optional().describe('By default what `to` ends in, else `jsonl`.'),
+  format: choice('jsonl', 'parquet', 'text', 'megatron', 'nanotron')
+    .optional()
+    .describe('By default what `to` ends in, else `jsonl`. The last two are for tokens.'),
   compression: choice('none', 'gzip', 'snappy', 'zstd')
     .optional()
     .describe(
       'For JSON Lines and text, `none` (the default) or `gzip`. For Parquet, `snappy` (the default) or `zstd`.',
     ),
+  'partition-by': z
+    .string()
+    .min(1)
+    .optional()
+    .describe('A column. Each of its values gets a folder, such as `language=fr`.'),
+  card: z
+    .boolean()
+    .optional()
+    .describe('Whether to write a README.md that the Hugging Face hub reads as a dataset card.'),
 });
 
 type Params = z.infer<typeof params>;
 
-/** A Parquet file is built in memory. */
-const FILE_BYTES = 3.5 * SHARD_BYTES;
-
-/** The shards that go into each file, by its name. */
-function numberedFiles(shards: readonly Shard[], style: Style): [string, Shard[]][] {
-  const groups: Shard[][] = [[]];
-  let bytes = 0;
-  for (const shard of shards.filter(({ rows }) => rows > 0)) {
-    if (bytes > 0 && bytes + shard.bytes > FILE_BYTES) {
-      groups.push([]);
-      bytes = 0;
-    }
-    groups[groups.length - 1].push(shard);
-    bytes += shard.bytes;
-  }
-  return groups.map((group, index) => [partName(index, groups.length, style), group]);
+/** Sources differ in their columns, so all shards are surveyed before any file is written. */
+async function allFields({ input, map, params }: Flow<Params>, { format }: Style): Promise<Field[]> {
+  const declared = schemas[input.kind].fields;
+  if (format !== 'jsonl' && format !== 'parquet') return declared;
+  const { summaries } = await map<object, string>(survey, input.shards, {});
+  const fields = joinFields([declared, fieldsOfAll(summaries)]).map(undescribed);
+  return fields.filter(({ name }) => name !== params['partition-by']);
 }
 
-/** Sources differ in their columns, so all shards are surveyed before any file is written. */
-async function allColumns(flow: Flow<Params>, format: Style['format']): Promise<string> {
-  const declared = batchFromRows(schemas[flow.input.kind], []);
-  if (format === 'text') return packColumns(declared);
-  const { summaries } = await flow.map<object, string>(survey, flow.input.shards, {});
-  return packColumns(concatBatches([declared, ...[...new Set(summaries)].map(unpackColumns)]));
+/** The phase that writes one file, and its parameters. */
+function writerFor(
+  { input }: Flow<Params>,
+  { format, compression }: Style,
+  fields: Field[],
+): [GatherPhase<never>, object] {
+  const { kind, meta } = input;
+  if (!isTokenFormat(format)) return [write, { kind, format, compression, columns: packFields(fields) } as Encoding];
+  if (kind !== 'tokens') throw new UsageError(`the format ${format} holds tokens, so put a tokenize stage before it`);
+  if (meta.highestId === undefined) throw new UsageError('the stages in "from" must all have used the same tokenizer');
+  return [writeTokens, { format, highestId: meta.highestId, tokenizer: meta.tokenizerName }];
 }
 
 function ownedFile({ file, size, sha256, rows }: FileRow): OwnedFile {
   return { name: file, size, sha256, rows };
 }
 
-/** Drafts each file that the destination does not already hold. */
-function draftFiles(flow: Flow<Params>, files: [string, Shard[]][], encoding: Encoding): Promise<FileRow[]> {
-  const { run, params } = flow;
-  const found = new ExportDestination(params.to, styleOf(params), run);
-  if (!run.isPlan) found.checkNames(files.map(([name]) => name));
-  const isCurrent = ({ row }: { row: FileRow }): boolean => {
-    const isValid = row.size > 0 || encoding.compression !== 'gzip';
-    return isValid && (found.holds(ownedFile(row)) || (!run.isPlan && found.hasDraft(ownedFile(row))));
-  };
-  return allEnded(
-    files.map(async ([name, shards]) => {
-      const { summaries } = await flow.gather(
-        write,
-        shards,
-        { ...encoding, folder: found.folder, name },
-        { isCurrent },
-      );
-      return summaries[0].row;
-    }),
-  );
+/** Runs a phase that drafts files, unless the destination already holds them. */
+async function draft(
+  { gather, run }: Flow<Params>,
+  found: ExportDestination,
+  phase: GatherPhase<never>,
+  shards: Shard[],
+  given: object,
+): Promise<FileRow[]> {
+  const isThere = (file: OwnedFile): boolean => found.holds(file) || (!run.isPlan && found.hasDraft(file));
+  const isCurrent = ({ files }: Drafted): boolean => files.map(ownedFile).every(isThere);
+  const { summaries } = await gather(phase, shards, { ...given, folder: found.folder } as never, { isCurrent });
+  return summaries[0].files;
 }
 
 export default defineStage({
   name: 'export',
-  version: 1,
-  summary: 'Writes documents or tokens as JSON Lines, Parquet or text, for other tools.',
+  version: 2,
+  corrections: { 2: 'it wrote empty text where a source lacked a column, and rounded 64-bit integers in lists' },
+  summary: 'Writes documents or tokens for other tools: as JSON Lines, Parquet or text, or for Megatron or nanotron.',
   params,
   input: ['documents', 'tokens'],
   output: 'exported-files',
-  phases: { survey, write, list },
+  phases: { survey, sendByValue, write, writeTokens, writeCard, list },
+  columns({ 'partition-by': by }, input) {
+    if (by && input) requireColumn(input, 'partition-by', by);
+    return undefined;
+  },
   check(params, run) {
     checkStyle(params);
     if (!run.isPlan) new ExportDestination(params.to as string, styleOf(params), run).checkBeforeRun();
   },
   async flow(flow) {
-    const { to } = flow.params;
-    const { shards } = flow.input;
-    const style = styleOf(flow.params);
-    const { format, compression, isOneFile } = style;
-    const kind = flow.input.kind as Encoding['kind'];
-    const encoding: Encoding = { kind, format, compression, columns: await allColumns(flow, format) };
+    const { params, run } = flow;
+    const { to } = params;
+    const style = styleOf(params);
+    const fields = await allFields(flow, style);
+    const [phase, encoding] = writerFor(flow, style, fields);
+    const planned = await planFiles(flow, to, style, params['partition-by']);
 
-    const files: [string, Shard[]][] = isOneFile ? [[basename(to), [...shards]]] : numberedFiles(shards, style);
-    const rows = await draftFiles(flow, files, encoding);
+    const found = new ExportDestination(to, style, run);
+    if (!run.isPlan) found.checkNames(planned.map(([name]) => name));
+    const rows = (
+      await allEnded(planned.map(([name, shards]) => draft(flow, found, phase, shards, { ...encoding, name })))
+    ).flat();
+    if (params.card) {
+      const facts = {
+        title: basename(to),
+        extension: extensionOf(style),
+        files: rows,
+        fields,
+        stages: run.provenance(),
+      };
+      rows.push(...(await draft(flow, found, writeCard, [], { name: CARD_NAME, text: datasetCard(facts) })));
+    }
     // The destination is read anew, since the user may have saved a file there while the drafts were written.
-    if (!flow.run.isPlan) new ExportDestination(to, style, flow.run).replaceBy(rows.map(ownedFile));
+    if (!run.isPlan) new ExportDestination(to, style, run).replaceBy(rows.map(ownedFile));
 
     const { folder, note } = placeOf(to, style);
-    const digests = Object.fromEntries(files.map(([name, group]) => [name, digestOf([encoding, group])]));
+    const digests = Object.fromEntries(planned.map(([name, group]) => [name, digestOf([encoding, group])]));
     const isCurrent = (others: number): boolean => otherDataFiles(folder, note, digests).length === others;
     const listed = await flow.gather(list, [], { folder, note, files: digests, rows }, { isCurrent });
     return { shards: listed.shards };

@@ -1,7 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
+import { Float64, Utf8 } from 'apache-arrow';
+import { batchFromRows } from '../../lib/arrow/batches.js';
+import { encodeParquet } from '../../lib/formats/parquet.js';
+import { schemaOf } from '../../schemas/fields.js';
 import { pairTable, TREEBANK } from './datasets.js';
 import { dump, page } from './dump.js';
+import { LID_MODEL } from './fasttext.js';
 import { jsonLines } from './prose.js';
 import { frenchPages } from './tiny-paper.js';
 import { wetFile, wetRecord } from './wet.js';
@@ -50,6 +55,39 @@ export const BASE_STAGES = {
   },
 };
 
+/** A tokenizer of GPT-2's kind, with its 256 bytes, one merge and an end token. */
+export function byteLevelTokenizer(endId = 257) {
+  const isPrintable = (byte: number) => (byte > 32 && byte < 127) || (byte > 160 && byte !== 173);
+  let others = 0;
+  const bytes = Array.from({ length: 256 }, (_, byte) =>
+    String.fromCharCode(isPrintable(byte) ? byte : 256 + others++),
+  );
+  const fillers = Array.from({ length: endId - 257 }, (_, at) => `filler${at}`);
+  const byteLevel = { type: 'ByteLevel', add_prefix_space: false, trim_offsets: true, use_regex: true };
+  return JSON.stringify({
+    added_tokens: [
+      {
+        id: endId,
+        content: '<|endoftext|>',
+        special: true,
+        single_word: false,
+        lstrip: false,
+        rstrip: false,
+        normalized: false,
+      },
+    ],
+    normalizer: null,
+    pre_tokenizer: byteLevel,
+    post_processor: null,
+    decoder: byteLevel,
+    model: {
+      type: 'BPE',
+      vocab: Object.fromEntries([...bytes, 'le', ...fillers].map((piece, id) => [piece, id])),
+      merges: ['l e'],
+    },
+  });
+}
+
 export function exampleFiles() {
   const spanish = wetRecord({ text: SPANISH.join('\n'), id: '<urn:spanish>', url: 'https://example.org/page' });
   const entities = [{ type: 'Location', start: 9, end: 16 }];
@@ -63,6 +101,14 @@ export function exampleFiles() {
     'crawl/1.warc.wet.gz': gzipSync(spanish),
     'wiki/0.jsonl.gz': gzipSync(jsonLines(frenchPages(30, 2))),
     'winer.jsonl.gz': gzipSync(spans.join('\n')),
+    'edu/0.parquet': encodeParquet(
+      batchFromRows(
+        schemaOf({ text: new Utf8(), score: new Float64(), language: new Utf8() }),
+        SPANISH.map((text, at) => ({ text, score: 2.5 + at, language: 'es' })),
+      ),
+    ),
+    'lid.176.ftz': readFileSync(LID_MODEL),
+    'gpt2/tokenizer.json': byteLevelTokenizer(),
     'pairs.tsv': pairTable(6, 1),
     'dev-pairs.tsv': pairTable(6, 2),
     'frwiki-latest-pages-articles-multistream.xml.bz2': articles,

@@ -1,5 +1,5 @@
-import { accessSync, constants, lstatSync, rmSync, type Stats } from 'node:fs';
-import { basename, join } from 'node:path';
+import { accessSync, constants, lstatSync, mkdirSync, rmSync, type Stats } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { groupBy, memoised } from '../../../lib/algorithms/collections.js';
 import { sha256OfFile } from '../../../lib/algorithms/hashing.js';
@@ -9,6 +9,7 @@ import { shownPath } from '../../../lib/messages/paths.js';
 import { errorCode } from '../../../lib/messages/system-errors.js';
 import { stampOf } from '../fingerprints.js';
 import { type Draft, draftPath, inFolder, removeDrafts, renameIfPresent, writeWhole } from './drafts.js';
+import { removeIfEmpty } from './in-store.js';
 import { type Owner, ownerSchema } from './owners.js';
 
 const NOTE_VERSION = 2;
@@ -18,7 +19,8 @@ const noteSchema = z.object({
   owners: z.array(ownerSchema),
   files: z.array(
     z.object({
-      name: z.string().refine((name) => name === basename(name)),
+      /** A file's name, which may follow that of one partition's folder. */
+      name: z.string().regex(/^([^/]+=[^/]*\/)?[^/]+$/),
       size: z.number(),
       sha256: z.string(),
       rows: z.number().optional(),
@@ -112,7 +114,11 @@ export class Destination {
         const path = join(folder, file.name);
         if (entryAt(path) && this.hasDraft(file)) rmSync(path, { force: true });
       }
-      for (const file of arriving) renameIfPresent(draftPath(folder, file), join(folder, file.name));
+      for (const file of arriving) {
+        mkdirSync(dirname(join(folder, file.name)), { recursive: true });
+        renameIfPresent(draftPath(folder, file), join(folder, file.name));
+      }
+      for (const step of new Set(stale.map(dirname))) if (step !== '.') removeIfEmpty(join(folder, step));
     });
     const stamped = files.map((file) => ({ ...file, stamp: stampOf(join(folder, file.name)).stamp }));
     const text = noteText(stamped, owners);

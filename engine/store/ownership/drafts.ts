@@ -11,7 +11,8 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { sha256 } from '../../../lib/algorithms/hashing.js';
 import { DataError, messageOf } from '../../../lib/messages/errors.js';
 import { shownPath } from '../../../lib/messages/paths.js';
 import { errorCode } from '../../../lib/messages/system-errors.js';
@@ -21,7 +22,7 @@ import { errorCode } from '../../../lib/messages/system-errors.js';
  * A finished draft is named by its hash, so a run that follows a killed one can trust it.
  */
 
-const DRAFT = /^\.(.+)\.([\da-f-]{36}|[\da-f]{32})\.partial$/;
+const DRAFT = /^\.(?:[\da-f]{16}=)?(.+)\.([\da-f-]{36}|[\da-f]{32})\.partial$/;
 
 export interface Draft {
   readonly name: string;
@@ -38,8 +39,13 @@ export function inFolder<Value>(folder: string, action: () => Value): Value {
   }
 }
 
+/** The drafts of files in sub-folders lie at the top too, so that a refused export leaves no folder behind. */
+function flatName(name: string): string {
+  return name === basename(name) ? name : `${sha256(dirname(name)).slice(0, 16)}=${basename(name)}`;
+}
+
 export function draftPath(folder: string, { name, sha256 }: Draft): string {
-  return join(folder, `.${name}.${sha256.slice(0, 32)}.partial`);
+  return join(folder, `.${flatName(name)}.${sha256.slice(0, 32)}.partial`);
 }
 
 function writeChunks(path: string, chunks: Iterable<Uint8Array>): Omit<Draft, 'name'> {
@@ -67,7 +73,7 @@ export function renameIfPresent(draft: string, path: string): void {
 }
 
 export function writeDraft(folder: string, name: string, chunks: Iterable<Uint8Array>): Draft {
-  const unfinished = join(folder, `.${name}.${randomUUID()}.partial`);
+  const unfinished = join(folder, `.${flatName(name)}.${randomUUID()}.partial`);
   return inFolder(folder, () => {
     mkdirSync(folder, { recursive: true });
     try {

@@ -9,7 +9,7 @@ import { shownPath } from '../../../lib/messages/paths.js';
 import { formatBytes, formatCount, plural } from '../../../lib/messages/units.js';
 import { filesOfFirstNote } from './first-note.js';
 import { resemblesExport } from './resemblance.js';
-import { extensionOf, PART_NAME, type Style } from './style.js';
+import { CARD_NAME, extensionOf, PART_NAME, type Style } from './style.js';
 
 /** What an export may replace. All its files are drafted before any is replaced, so a refusal loses nothing. */
 
@@ -24,6 +24,11 @@ export function placeOf(to: string, { isOneFile }: Style): { folder: string; not
 /** The user's own data files in an export's folder, which a glob would read as part of it. */
 export function otherDataFiles(folder: string, note: string, files: object): string[] {
   return note === NOTE_NAME ? readdirSync(folder).filter((name) => DATA_FILE.test(name) && !(name in files)) : [];
+}
+
+/** A card or an index, which is written beside the files that hold the rows. */
+function isCompanion(name: string): boolean {
+  return name === CARD_NAME || /\.(idx|index|metadata)$/.test(name);
 }
 
 function rowsIn(files: readonly OwnedFile[]): number {
@@ -86,6 +91,14 @@ export class ExportDestination extends Destination {
     while (!existsSync(nearest)) nearest = dirname(nearest);
     if (!statSync(nearest).isDirectory())
       throw new UsageError(`${shownPath(nearest)} is a file, where export needs a folder. Move it, or change "to".`);
+    // A link in a partition's place would lead the files out of the destination.
+    const blocked = [...new Set(names.map(dirname))].find(
+      (step) => step !== '.' && entryAt(join(this.folder, step))?.isDirectory() === false,
+    );
+    if (blocked)
+      throw new UsageError(
+        `${this.#shown(blocked)} is not a folder, and export needs one there. Move it, or change "to".`,
+      );
     const folder = names.find((name) => entryAt(join(this.folder, name))?.isDirectory());
     if (folder)
       throw new UsageError(`${this.#shown(folder)} is a folder, where export needs a file. Move it, or change "to".`);
@@ -98,7 +111,7 @@ export class ExportDestination extends Destination {
     const certain = style.isOneFile ? [basename(this.to)] : [];
     this.#checkKinds([...certain, ...this.names]);
     this.#checkUnchanged(this.names);
-    this.#checkOwners(({ name }) => isOfStyle(name));
+    this.#checkOwners(({ name }) => isOfStyle(name) || isCompanion(name));
     const parts =
       style.isOneFile || !existsSync(folder) ? [] : readdirSync(folder).filter((name) => PART_NAME.test(name));
     for (const name of [...certain, ...parts.filter(isOfStyle)])
@@ -112,7 +125,7 @@ export class ExportDestination extends Destination {
   checkNames(names: readonly string[]): void {
     const wanted = new Set(names);
     this.#checkKinds(names);
-    this.#checkOwners(({ name }) => wanted.has(name));
+    this.#checkOwners(({ name }) => wanted.has(name) || isCompanion(name));
   }
 
   #checkFiles(files: readonly OwnedFile[]): void {
@@ -147,7 +160,8 @@ export class ExportDestination extends Destination {
   /** Puts the drafts of `files` in place of the earlier export, or refuses to. */
   replaceBy(files: readonly OwnedFile[]): void {
     const names = new Set(files.map(({ name }) => name));
-    const isOwnName = (name: string): boolean => (this.style.isOneFile ? names.has(name) : PART_NAME.test(name));
+    const isOwnName = (name: string): boolean =>
+      this.style.isOneFile ? names.has(name) : PART_NAME.test(name) || name === CARD_NAME;
     try {
       this.#checkFiles(files);
     } catch (error) {

@@ -1,12 +1,13 @@
 import { gzipSync } from 'node:zlib';
-import { DataType, type RecordBatch } from 'apache-arrow';
+import type { RecordBatch } from 'apache-arrow';
 import type { Task } from '../../../engine/pipeline/stage.js';
 import { writeDraft } from '../../../engine/store/ownership/drafts.js';
-import { batchFromRows, withColumn } from '../../../lib/arrow/batches.js';
-import { hasColumn } from '../../../lib/arrow/columns.js';
-import { concatBatches, sliceRows } from '../../../lib/arrow/take.js';
+import { batchFromRows } from '../../../lib/arrow/batches.js';
+import { packFields, unpackFields } from '../../../lib/arrow/packed-fields.js';
+import { concatAs } from '../../../lib/arrow/take.js';
+import { describeFields } from '../../../lib/arrow/widen.js';
 import { encodeJsonLines, encodePlainText } from '../../../lib/formats/export-lines.js';
-import { encodeParquet, fromIpc, toIpc } from '../../../lib/formats/parquet.js';
+import { encodeParquet } from '../../../lib/formats/parquet.js';
 import { exportedFiles } from '../../../schemas/corpus.js';
 import { otherDataFiles } from './destination.js';
 import type { Style } from './style.js';
@@ -15,7 +16,7 @@ export type Encoding = {
   readonly kind: 'documents' | 'tokens';
   readonly format: Style['format'];
   readonly compression: Style['compression'];
-  /** Every shard's columns together, from `packColumns`. */
+  /** Every shard's columns together, from `packFields`. */
   readonly columns: string;
 };
 
@@ -29,38 +30,22 @@ export type ListParams = {
 };
 export type FileRow = { file: string; rows: number; size: number; sha256: string };
 
-/** A batch's columns without its rows, as text that a summary or a parameter can hold. */
-export function packColumns(batch: RecordBatch): string {
-  return Buffer.from(toIpc(sliceRows(batch, 0, 0))).toString('base64');
-}
-
-export function unpackColumns(packed: string): RecordBatch {
-  return fromIpc(Buffer.from(packed, 'base64'));
-}
-
-/** Readers take a corpus's schema from its first rows. Absent text is empty, since a null there would give no type. */
-function withAllColumns(batch: RecordBatch, template: RecordBatch): RecordBatch {
-  let filled = batch;
-  for (const { name, type } of template.schema.fields) {
-    if (hasColumn(batch, name) || !DataType.isUtf8(type)) continue;
-    filled = withColumn(filled, name, type, { values: new Uint8Array(0), offsets: new Int32Array(batch.numRows + 1) });
-  }
-  return concatBatches([template, filled]);
-}
+/** The summary of a task that drafts files. */
+export type Drafted = { files: FileRow[] };
 
 export function survey(batch: RecordBatch, task: Task): void {
-  task.summarise(packColumns(batch));
+  task.summarise(packFields(describeFields(batch)));
 }
 
 /** Drafts one file. The flow puts it in place once all are drafted. */
 export function write(batches: Iterable<RecordBatch>, task: Task<WriteParams>): void {
   const { kind, format, compression, folder, name } = task.params;
-  const template = unpackColumns(task.params.columns);
+  const fields = unpackFields(task.params.columns);
   let rows = 0;
 
   function encodeLines(batch: RecordBatch): Uint8Array {
     rows += batch.numRows;
-    if (format === 'jsonl') return encodeJsonLines(withAllColumns(batch, template));
+    if (format === 'jsonl') return encodeJsonLines(concatAs(fields, [batch]));
     const { bytes, blankLines, blankDocuments } = encodePlainText(batch, kind);
     task.count('left out', 'blank-lines', blankLines);
     task.count('left out', 'blank-documents', blankDocuments);
@@ -70,7 +55,7 @@ export function write(batches: Iterable<RecordBatch>, task: Task<WriteParams>): 
 
   function* chunks(): Generator<Uint8Array> {
     if (format === 'parquet') {
-      const whole = concatBatches([template, ...Array.from(batches, (batch) => withAllColumns(batch, template))]);
+      const whole = concatAs(fields, [...batches]);
       rows = whole.numRows;
       yield encodeParquet(whole, compression === 'zstd' ? 'zstd' : 'snappy');
       return;
@@ -85,7 +70,13 @@ export function write(batches: Iterable<RecordBatch>, task: Task<WriteParams>): 
   }
 
   const { size, sha256 } = writeDraft(folder, name, chunks());
-  task.summarise({ row: { file: name, rows, size, sha256 } });
+  task.summarise({ files: [{ file: name, rows, size, sha256 }] } satisfies Drafted);
+}
+
+export function writeCard(_: unknown, task: Task<{ folder: string; name: string; text: string }>): void {
+  const { folder, name, text } = task.params;
+  const { size, sha256 } = writeDraft(folder, name, [Buffer.from(text)]);
+  task.summarise({ files: [{ file: name, rows: 0, size, sha256 }] } satisfies Drafted);
 }
 
 export function list(_: Iterable<RecordBatch>, task: Task<ListParams>): RecordBatch {

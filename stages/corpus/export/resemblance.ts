@@ -1,6 +1,7 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { entryAt } from '../../../engine/store/ownership/destination.js';
 import type { Style } from './style.js';
+import { isTokenFormat } from './style.js';
 
 const EDGE_BYTES = 8;
 
@@ -20,7 +21,7 @@ function edgesOf(path: string, size: number): string[] {
 export function resemblesExport(path: string, { format, compression }: Style): boolean {
   const entry = entryAt(path);
   if (!entry?.isFile()) return false;
-  if (entry.size === 0) return true;
+  if (entry.size === 0 || isTokenFormat(format)) return true;
   const [start, end] = edgesOf(path, entry.size);
   if (compression === 'gzip') return start.startsWith('\x1f\x8b');
   if (format === 'parquet') return start.startsWith('PAR1');

@@ -1,19 +1,27 @@
 import { basename } from 'node:path';
+import type { TokenFormat } from '../../../lib/formats/token-files.js';
 import { UsageError } from '../../../lib/messages/errors.js';
+import { DOCUMENT_COLUMNS } from '../../../schemas/corpus.js';
 
 /** The format of an export and the names of its files, from what the user asked for. */
 
 export interface Style {
-  readonly format: 'jsonl' | 'parquet' | 'text';
+  readonly format: 'jsonl' | 'parquet' | 'text' | TokenFormat;
   readonly compression: 'none' | 'gzip' | 'snappy' | 'zstd';
   readonly isOneFile: boolean;
 }
 
-type Asked = Partial<Pick<Style, 'format' | 'compression'> & { to: string }>;
+type Asked = Partial<Pick<Style, 'format' | 'compression'> & { to: string; 'partition-by': string; card: boolean }>;
 
-const EXTENSIONS = { jsonl: 'jsonl', parquet: 'parquet', text: 'txt' } as const;
+const EXTENSIONS = { jsonl: 'jsonl', parquet: 'parquet', text: 'txt', megatron: 'bin', nanotron: 'ds' } as const;
 const FORMATS = { json: 'jsonl', jsonl: 'jsonl', parquet: 'parquet', txt: 'text' } as const;
-const COMPRESSIONS = { jsonl: ['none', 'gzip'], parquet: ['snappy', 'zstd'], text: ['none', 'gzip'] } as const;
+const COMPRESSIONS = {
+  jsonl: ['none', 'gzip'],
+  parquet: ['snappy', 'zstd'],
+  text: ['none', 'gzip'],
+  megatron: ['none'],
+  nanotron: ['none'],
+} as const;
 const WRITTEN_ENDING = /\.(jsonl?|txt|parquet)(\.gz)?$/;
 /** A folder may have a dot in its name, as in `corpus.fr`, so only the endings of known kinds of file are refused. */
 const OTHER_ENDINGS = [
@@ -23,7 +31,12 @@ const OTHER_ENDINGS = [
   /\.(arrow|feather|ipc|pq|parq|orc|avro|lance|db|sqlite3?|duckdb|sql|h5|hdf5|np[yz]|pkl|pickle|bin|idx|tfrecords?)$/,
 ];
 
-export const PART_NAME = /^part-\d{5,}-of-\d{5,}\.(jsonl|parquet|txt)(\.gz)?$/;
+export const PART_NAME = /^part-\d{5,}-of-\d{5,}\.((jsonl|parquet|txt)(\.gz)?|bin|idx|ds(\.index|\.metadata)?)$/;
+export const CARD_NAME = 'README.md';
+
+export function isTokenFormat(format: Style['format']): format is TokenFormat {
+  return format === 'megatron' || format === 'nanotron';
+}
 
 function endingOf(to: string): { ending?: string; format?: Style['format']; isGzip: boolean } {
   const [ending, extension, gz] = WRITTEN_ENDING.exec(to.toLowerCase()) ?? [];
@@ -39,7 +52,12 @@ export function styleOf(asked: Asked): Style {
 
 /** Refuses a style that cannot be written, or that the name of the destination contradicts. */
 export function checkStyle(asked: Asked): void {
-  const { format, compression } = styleOf(asked);
+  const { format, compression, isOneFile } = styleOf(asked);
+  const forTables = (['partition-by', 'card'] as const).find((parameter) => asked[parameter]);
+  if (forTables && (isOneFile || (format !== 'jsonl' && format !== 'parquet')))
+    throw new UsageError(`"${forTables}" needs a folder as "to", and the format jsonl or parquet`);
+  if (DOCUMENT_COLUMNS.includes(asked['partition-by'] ?? ''))
+    throw new UsageError('"partition-by" takes its column out of the files, so it cannot be id, url or text');
   const name = basename(asked.to ?? '').toLowerCase();
   const named = endingOf(name);
   const other = named.ending ? undefined : OTHER_ENDINGS.map((ending) => ending.exec(name)?.[0]).find(Boolean);
