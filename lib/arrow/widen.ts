@@ -25,10 +25,15 @@ function isWideInteger(type: DataType): boolean {
   return DataType.isInt(type) && type.bitWidth === 64;
 }
 
+/** A list type whose items may be null if those of any of the `originals` may. */
+function listOf(item: Field, ...originals: List[]): List {
+  return new List(item.clone({ nullable: originals.some(({ valueField }) => valueField.nullable) }));
+}
+
 function described(field: Field, data: Data): Field {
   const { name, type } = field;
   const inner = (): Field[] => type.children.map((child: Field, at: number) => described(child, data.children[at]));
-  if (DataType.isList(type)) return new Field(name, new List(inner()[0]), true);
+  if (DataType.isList(type)) return new Field(name, listOf(inner()[0], type), true);
   if (DataType.isStruct(type)) return new Field(name, new Struct(inner()), true);
   const isUnsafe = (value: bigint, row: number): boolean => !Number.isSafeInteger(Number(value)) && data.getValid(row);
   if (isWideInteger(type) && data.values?.subarray(0, data.length).some(isUnsafe))
@@ -62,7 +67,7 @@ function joinScalars(left: Field, right: Field): DataType | undefined {
 function joinTypes(left: Field, right: Field): DataType | undefined {
   if (DataType.isList(left.type) && DataType.isList(right.type)) {
     const item = joinField(left.type.valueField, right.type.valueField);
-    return isJsonField(item) ? undefined : new List(item);
+    return isJsonField(item) ? undefined : listOf(item, left.type, right.type);
   }
   if (!DataType.isStruct(left.type) || !DataType.isStruct(right.type)) return joinScalars(left, right);
   const fields = joinFields([left.type.children, right.type.children]);
@@ -89,7 +94,7 @@ export function joinFields(schemas: readonly (readonly Field[])[]): Field[] {
 /** The field as it is stored, without what `describeFields` added. */
 export function undescribed(field: Field): Field {
   const { name, type } = field;
-  if (DataType.isList(type)) return new Field(name, new List(undescribed(type.valueField)), true);
+  if (DataType.isList(type)) return new Field(name, listOf(undescribed(type.valueField), type), true);
   if (DataType.isStruct(type)) return new Field(name, new Struct(type.children.map(undescribed)), true);
   return isJsonField(field) ? field : new Field(name, type, true);
 }

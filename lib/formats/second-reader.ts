@@ -8,7 +8,7 @@ import { decodeParquet } from './parquet.js';
 /** Reads a shard with parquetjs-lite, which shares no code with the writer, as a second opinion. */
 
 interface Reader {
-  readonly metadata: { row_groups: { columns: { meta_data: { codec: number } }[] }[] };
+  readonly metadata: { row_groups: { columns: { meta_data: { codec: number; path_in_schema: string[] } }[] }[] };
   getCursor(columns: string[][]): { next(): Promise<Record<string, unknown> | null> };
 }
 
@@ -61,7 +61,8 @@ async function compare(bytes: Buffer, batch: RecordBatch, fields: readonly Field
   const reader: Reader = await createRequire(import.meta.url)('parquetjs-lite').ParquetReader.openBuffer(bytes);
   const columns = reader.metadata.row_groups.flatMap((group) => group.columns);
   if (columns.some((column) => column.meta_data.codec !== SNAPPY)) return { isRead: false };
-  const cursor = reader.getCursor(fields.map(({ name }) => [name]));
+  const leaves = reader.metadata.row_groups[0]?.columns.map((column) => column.meta_data.path_in_schema) ?? [];
+  const cursor = reader.getCursor(leaves.filter(([top]) => fields.some(({ name }) => name === top)));
   for (const [index, row] of rowsOf(batch).entries()) {
     const theirs = await cursor.next();
     const field = fields.find(({ name, type }) => !isDeepStrictEqual(row[name], cellOf(theirs?.[name], type)));

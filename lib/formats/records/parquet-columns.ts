@@ -74,9 +74,9 @@ function decode({ convert }: Decoder, raw: unknown): unknown {
   return isNull(raw) || !convert ? raw : convert(raw as never);
 }
 
-function listDecoder(item: Decoder, itemsOf: (raw: never) => unknown): Decoder {
+function listDecoder(item: Decoder, itemsOf: (raw: never) => unknown, mayBeNull = false): Decoder {
   return {
-    type: new arrow.List(new arrow.Field('item', item.type, true)),
+    type: new arrow.List(new arrow.Field('item', item.type, mayBeNull)),
     convert: (raw) => Array.from((itemsOf(raw) ?? []) as unknown[], (value) => decode(item, value)),
   };
 }
@@ -110,7 +110,11 @@ function singleDecoder(node: SchemaTree, hasText: boolean): Decoder {
     return listDecoder(singleDecoder(repeated, hasText), repeats);
   const [inner] = repeated.children;
   const item = decoderOf(inner, hasText);
-  return listDecoder({ type: item.type, convert: (raw) => decode(item, raw[inner.element.name]) }, repeats);
+  return listDecoder(
+    { type: item.type, convert: (raw) => decode(item, raw[inner.element.name]) },
+    repeats,
+    inner.element.repetition_type === 'OPTIONAL',
+  );
 }
 
 function decoderOf(node: SchemaTree, hasText: boolean): Decoder {
