@@ -4,6 +4,7 @@ import { TextBuilder } from '../../lib/arrow/builders.js';
 import { describeUnigram } from '../../lib/text/tokenizer/description.js';
 import { countSampledWords } from '../../lib/text/tokenizer/training/sample.js';
 import { trainUnigram } from '../../lib/text/tokenizer/training/train.js';
+import { BYTE_LEVEL_ALPHABET } from '../../lib/text/tokenizer/word-starts.js';
 import { Project } from './project.js';
 
 /** A file as a phase is given it. */
@@ -44,4 +45,35 @@ export function sentencePieceModel(scores: Record<string, number>, modelType = 1
   writer.writeMessage(2, (type, trainer) => trainer.writeVarintField(3, type), modelType);
   writer.writeMessage(3, (name, normalizer) => normalizer.writeStringField(1, name), 'identity');
   return Buffer.from(writer.finish());
+}
+
+export function byteLevel(more = {}) {
+  return { type: 'ByteLevel', add_prefix_space: false, trim_offsets: true, ...more };
+}
+
+interface ByteLevelParts {
+  steps?: object[];
+  normalizer?: object;
+  merges?: string[][];
+  /** Pieces that no merge gives, and bytes to leave out. */
+  pieces?: string[];
+  without?: string[];
+  added?: { content: string; special?: boolean }[];
+  model?: object;
+}
+
+/** A byte-level BPE tokenizer.json. Unless bytes are left out, each has its own value as its id. */
+export function byteLevelJson(parts: ByteLevelParts) {
+  const { steps = [byteLevel()], normalizer = null, merges = [], pieces = [], without = [], added = [], model } = parts;
+  const bytes = BYTE_LEVEL_ALPHABET.filter((letter) => !without.includes(letter));
+  const vocab = [...new Set([...bytes, ...merges.map((pair) => pair.join('')), ...pieces])];
+  const all = [...new Set([...vocab, ...added.map(({ content }) => content)])];
+  const flags = { single_word: false, lstrip: false, rstrip: false, normalized: false, special: false };
+  return JSON.stringify({
+    version: '1.0',
+    normalizer,
+    pre_tokenizer: steps.length > 1 ? { type: 'Sequence', pretokenizers: steps } : steps[0],
+    added_tokens: added.map((token) => ({ id: all.indexOf(token.content), ...flags, ...token })),
+    model: { type: 'BPE', vocab: Object.fromEntries(vocab.map((piece, id) => [piece, id])), merges, ...model },
+  });
 }

@@ -14,10 +14,16 @@ function isScoredPiece(entry: unknown): boolean {
   return Array.isArray(entry) && typeof entry[0] === 'string' && typeof entry[1] === 'number';
 }
 
+/** zod's own record would leave out a piece that is spelt `__proto__`. */
+function isIdMap(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return false;
+  return Object.values(value).every((id) => Number.isInteger(id) && id >= 0 && id <= MOST_IDS);
+}
+
 const vocab = z.union(
   [
     z.custom<readonly ScoredPiece[]>((value) => Array.isArray(value) && value.every(isScoredPiece)),
-    z.record(z.string(), tokenId),
+    z.custom<Readonly<Record<string, number>>>(isIdMap),
   ],
   { error: 'expected a list of pieces with their scores, or a map from pieces to ids' },
 );
@@ -36,6 +42,7 @@ const description = z.looseObject({
 });
 
 export type Description = z.infer<typeof description>;
+export type AddedToken = Description['added_tokens'][number];
 
 export function parseDescription(bytes: Uint8Array): Description {
   let json: unknown;

@@ -4,10 +4,12 @@ import { isSentencePieceModel, readSentencePieceModel } from '../../formats/sent
 import { DataError } from '../../messages/errors.js';
 import { formatBytes } from '../../messages/units.js';
 import type { Vocabulary } from '../masking.js';
+import { bpeEncoder } from './bpe/encoder.js';
+import { bpeModelOf } from './bpe/model.js';
 import { type Description, parseDescription, piecesOf, specialIdsOf, unigramModelOf } from './description.js';
-import { type Encoder, libraryEncoder } from './library.js';
+import type { Encoder } from './encoder.js';
 import { UnigramEncoder } from './unigram.js';
-import { bytesOfPiece, followsSpace, type Spelling, startsWord } from './word-starts.js';
+import { bytesOfPiece, followsSpace, lineFeedsIn, type Spelling, startsWord } from './word-starts.js';
 
 export interface TokenizerFile {
   readonly path: string;
@@ -23,10 +25,11 @@ export class Tokenizer {
   readonly #specialIds: ReadonlySet<number>;
   readonly #spelling: Spelling;
   #pieceSizes: Uint16Array | undefined;
+  #lineFeeds: Uint16Array | undefined;
   #vocabulary: Vocabulary | undefined;
 
   constructor(
-    private readonly name: string,
+    readonly name: string,
     described: Description,
     private readonly encoder: Encoder,
   ) {
@@ -73,6 +76,26 @@ export class Tokenizer {
     return this.#pieceSizes;
   }
 
+  /** For each id, how many line feeds it stands for. */
+  get lineFeeds(): Uint16Array {
+    this.#lineFeeds ??= Uint16Array.from({ length: this.size }, (_, id) => lineFeedsIn(this.piece(id), this.#spelling));
+    return this.#lineFeeds;
+  }
+
+  /** Whether a line feed gets a token, where other tokenizers take it for a space or an unknown character. */
+  get encodesLineFeeds(): boolean {
+    return this.encode('a\nb').some((id) => lineFeedsIn(this.piece(id), this.#spelling) > 0);
+  }
+
+  get specialTokens(): string[] {
+    return [...this.#specialIds].map((id) => this.piece(id));
+  }
+
+  idOf(piece: string): number | undefined {
+    const id = this.#pieces.lastIndexOf(piece);
+    return id < 0 ? undefined : id;
+  }
+
   piece(id: number): string {
     return this.#pieces[id] ?? '';
   }
@@ -115,12 +138,18 @@ async function fromFile<Value>(file: TokenizerFile, use: (bytes: Buffer) => Valu
   }
 }
 
+async function encoderOf(described: Description): Promise<Encoder> {
+  const unigram = unigramModelOf(described);
+  if (unigram) return new UnigramEncoder(unigram);
+  const bpe = bpeModelOf(described);
+  return bpe ? bpeEncoder(described, bpe) : (await import('./library.js')).libraryEncoder(described);
+}
+
 /** A tokenizer with an empty cache, from a tokenizer.json or a SentencePiece model. */
 export function readTokenizer(file: TokenizerFile): Promise<Tokenizer> {
   return fromFile(file, async (bytes) => {
     const described = isSentencePieceModel(bytes) ? readSentencePieceModel(bytes) : parseDescription(bytes);
-    const model = unigramModelOf(described);
-    return new Tokenizer(file.name, described, model ? new UnigramEncoder(model) : await libraryEncoder(described));
+    return new Tokenizer(file.name, described, await encoderOf(described));
   });
 }
 

@@ -1,24 +1,14 @@
-import type { NumberBuilder } from '../../arrow/builders.js';
+import { Tokenizer } from '@huggingface/tokenizers';
 import { DataError, messageOf } from '../../messages/errors.js';
 import { type Description, specialIdsOf } from './description.js';
+import { checkText, type Encoder } from './encoder.js';
+import { sectionEncoder } from './sections.js';
+import { preTokenizerOf, refuse } from './steps.js';
 
-/** Every other kind of tokenizer, such as RoBERTa's byte-level BPE, goes through the models of Hugging Face's JavaScript library. */
+/** Every other kind of tokenizer, such as BERT's WordPiece, goes through the models of Hugging Face's JavaScript library. */
 
-export interface Encoder {
-  /** Appends the ids of a stretch of UTF-8. */
-  encodeInto(bytes: Uint8Array, start: number, end: number, ids: NumberBuilder<Int32Array>): void;
-}
-
-/** An encoder needs tens of bytes for each byte that it takes at once. */
-const MOST_STRETCH_BYTES = 4_000_000;
-
-export function checkStretch(bytes: number, what: string): void {
-  if (bytes > MOST_STRETCH_BYTES)
-    throw new DataError(`this tokenizer takes ${what} of 4 MB at most. Cut the text into lines.`);
-}
-
-/** Hides the special tokens from the library, which would otherwise find them in the text. */
-function withoutSpecialTokens(described: Description): Description {
+/** The model alone. Its special tokens are hidden from the library, which would otherwise find them in the text. */
+function bareModel(described: Description): Description {
   const specialIds = specialIdsOf(described);
   const { vocab } = described.model;
   const hidden = Array.isArray(vocab)
@@ -26,7 +16,7 @@ function withoutSpecialTokens(described: Description): Description {
     : vocab;
   return {
     ...described,
-    added_tokens: described.added_tokens.filter(({ special }) => !special),
+    added_tokens: [],
     model: { ...described.model, vocab: hidden },
     normalizer: null,
     pre_tokenizer: null,
@@ -35,28 +25,25 @@ function withoutSpecialTokens(described: Description): Description {
   };
 }
 
-export async function libraryEncoder(described: Description): Promise<Encoder> {
-  const { Tokenizer } = await import('@huggingface/tokenizers');
-  const { normalizerOf, preTokenizerOf, refuse } = await import('./steps.js');
+function libraryTokenizer(described: Description): Tokenizer {
+  try {
+    // A WordLevel model is told of its unknown token only in this way.
+    return new Tokenizer(bareModel(described), { unk_token: described.model.unk_token });
+  } catch (error) {
+    throw new DataError(`this kind of tokenizer is not supported (${messageOf(error)})`);
+  }
+}
+
+export function libraryEncoder(described: Description): Encoder {
   // Rust tells the first word by its place in the original text, which an earlier step would hide from us.
   const isAlone = !described.normalizer && described.pre_tokenizer?.type === 'Metaspace';
   if (!isAlone && JSON.stringify(described.pre_tokenizer).includes('"prepend_scheme":"first"'))
     refuse('Metaspace, with prepend_scheme "first" after another step,');
-  const normalize = described.normalizer && normalizerOf(described.normalizer);
   const cut = described.pre_tokenizer && preTokenizerOf(described.pre_tokenizer);
-  const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
-  try {
-    const tokenizer = new Tokenizer(withoutSpecialTokens(described), {});
-    const preTokenize =
-      cut && ((text: string, place: { section_index: number }) => cut(text, place.section_index === 0));
-    Object.assign(tokenizer, { normalizer: normalize, pre_tokenizer: preTokenize });
-    return {
-      encodeInto(bytes, start, end, ids): void {
-        checkStretch(end - start, 'a line');
-        ids.append(tokenizer.encode(decoder.decode(bytes.subarray(start, end)), { add_special_tokens: false }).ids);
-      },
-    };
-  } catch (error) {
-    throw new DataError(`this kind of tokenizer is not supported (${messageOf(error)})`);
-  }
+  const tokenizer = libraryTokenizer(described);
+  return sectionEncoder(described, (text, isFirst, ids) => {
+    checkText(text);
+    Object.assign(tokenizer, { pre_tokenizer: cut && ((section: string): string[] => cut(section, isFirst)) });
+    ids.append(tokenizer.encode(text, { add_special_tokens: false }).ids);
+  });
 }

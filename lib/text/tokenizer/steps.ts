@@ -10,7 +10,7 @@ import { BYTE_LEVEL_ALPHABET } from './word-starts.js';
  */
 
 type Normalizer = (text: string) => string;
-/** `isFirst` says that the text is the start of its line. */
+/** `isFirst` says that the text is the start of all that is encoded. */
 type PreTokenizer = (text: string, isFirst: boolean) => string[];
 
 /** These two translate patterns from Oniguruma's dialect. The package exports them without their types. */
@@ -24,6 +24,8 @@ const PUNCTUATION = /[\p{P}!-/:-@[-`{-~]/gu;
 const NOT_WORDS = /[^\p{Alphabetic}\p{M}\p{Nd}\p{Pc}\p{Join_Control}\p{White_Space}]+/gu;
 const BYTE_LEVEL_WORDS =
   /'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\p{White_Space}\p{L}\p{N}]+|\p{White_Space}+(?!\P{White_Space})|\p{White_Space}+/gu;
+const NMT_SPACE = /[\t\n\f\r\u1680\u200b-\u200f\u2028\u2029\u2581\ufeff\ufffd]/gu;
+const NMT_CONTROL = /(?![\0\x80-\x8e\x90-\x9e])\p{Cc}/gu;
 const BERT_CONTROL = /(?![\t\n\r])[\p{Cc}\p{Cf}\p{Co}\ufffd]/gu;
 const BERT_CHINESE =
   /[\u4e00-\u9fff\u3400-\u4dbf\uf900-\ufaff\u{20000}-\u{2a6df}\u{2a700}-\u{2b81f}\u{2b920}-\u{2ceaf}\u{2f800}-\u{2fa1f}]/gu;
@@ -54,6 +56,10 @@ function strip(text: string, left: unknown, right: unknown): string {
   return text.slice(start, end);
 }
 
+function spellBytes(text: string): string {
+  return Array.from(Buffer.from(text), (byte) => BYTE_LEVEL_ALPHABET[byte]).join('');
+}
+
 function precompiledNormalizer(base64: string): Normalizer {
   const normalise = new CharacterMap(Buffer.from(base64, 'base64')).normaliser();
   return (text) => Buffer.from(normalise(Buffer.from(text))).toString();
@@ -66,6 +72,8 @@ export function normalizerOf(step: Step): Normalizer {
   if (type === 'StripAccents') return (text) => text.replace(/\p{M}/gu, '');
   if (type === 'Strip') return (text) => strip(text, step.strip_left, step.strip_right);
   if (type === 'Prepend') return (text) => text && `${step.prepend}${text}`;
+  if (type === 'ByteLevel') return spellBytes;
+  if (type === 'Nmt') return (text) => text.replace(NMT_SPACE, ' ').replace(NMT_CONTROL, '');
   if (type === 'BertNormalizer') return bertNormalizer(step);
   if (type === 'Precompiled') return precompiledNormalizer(String(step.precompiled_charsmap ?? ''));
   if (type === 'Replace') {
@@ -104,23 +112,27 @@ function splitter(pattern: RegExp, behavior: unknown = 'Isolated', invert: unkno
   };
 }
 
+/** A pattern for one character, which may have a meaning of its own in a pattern. */
+function matching(character: string): RegExp {
+  return new RegExp(`\\u{${character.codePointAt(0)?.toString(16)}}`, 'gu');
+}
+
 function inSequence(steps: readonly PreTokenizer[]): PreTokenizer {
   return (text, isFirst) =>
     steps.reduce((words, step) => words.flatMap((word, at) => step(word, isFirst && at === 0)), [text]);
 }
 
-function byteLevel({ add_prefix_space, use_regex = true }: Step): PreTokenizer {
-  const spell = (word: string): string => Array.from(Buffer.from(word), (byte) => BYTE_LEVEL_ALPHABET[byte]).join('');
+function byteLevelWords({ add_prefix_space, use_regex = true }: Step): PreTokenizer {
   return (given) => {
     const text = add_prefix_space && !given.startsWith(' ') ? ` ${given}` : given;
-    return (use_regex ? (text.match(BYTE_LEVEL_WORDS) ?? []) : [text]).map(spell);
+    return use_regex ? (text.match(BYTE_LEVEL_WORDS) ?? []) : [text];
   };
 }
 
 function metaspace({ replacement, add_prefix_space, prepend_scheme = 'always', split = true }: Step): PreTokenizer {
   const mark = String(replacement);
   const scheme = add_prefix_space === false ? 'never' : prepend_scheme;
-  const beforeEachMark = splitter(new RegExp(`\\u{${mark.codePointAt(0)?.toString(16)}}`, 'gu'), 'MergedWithNext');
+  const beforeEachMark = splitter(matching(mark), 'MergedWithNext');
   return (given, isFirst) => {
     const text = given.replaceAll(' ', mark);
     const isMarked = !text.startsWith(mark) && (scheme === 'always' || (scheme === 'first' && isFirst));
@@ -137,9 +149,16 @@ export function preTokenizerOf(step: Step): PreTokenizer {
   if (type === 'BertPreTokenizer') return inSequence([atSpaces, splitter(PUNCTUATION)]);
   if (type === 'Punctuation') return splitter(PUNCTUATION, step.behavior);
   if (type === 'Digits') return splitter(/\p{N}/gu, step.individual_digits ? 'Isolated' : 'Contiguous');
-  if (type === 'ByteLevel') return byteLevel(step);
+  if (type === 'ByteLevel') return inSequence([byteLevelWords(step), (word) => [spellBytes(word)]]);
+  if (type === 'CharDelimiterSplit') return splitter(matching(String(step.delimiter)), 'Removed');
+  if (type === 'FixedLength') return splitter(new RegExp(`.{1,${Number(step.length ?? 5)}}`, 'gsu'));
   if (type === 'Metaspace') return metaspace(step);
   if (type === 'Sequence') return inSequence((step.pretokenizers as Step[]).map(preTokenizerOf));
   const pattern = type === 'Split' && new SplitPreTokenizer({ ...step, invert: true }).pattern;
   return pattern ? splitter(pattern, step.behavior, step.invert) : refuse(type);
+}
+
+/** The words of some steps that end in ByteLevel, before that spells their bytes as letters. */
+export function unspeltWordsOf(steps: readonly Step[]): PreTokenizer {
+  return inSequence(steps.map((step) => (step.type === 'ByteLevel' ? byteLevelWords(step) : preTokenizerOf(step))));
 }

@@ -2,7 +2,7 @@ import type { NumberBuilder } from '../../arrow/builders.js';
 import { KernelMemory, Scratch } from '../../kernels/memory.js';
 import { wordCache } from '../../kernels/tables.js';
 import type { CharacterMap } from './character-map.js';
-import { checkStretch } from './library.js';
+import { checkStretch } from './encoder.js';
 import { buildTrie } from './trie.js';
 
 /**

@@ -16,7 +16,7 @@ export const BYTE_LEVEL_ALPHABET: readonly string[] = (() => {
   return Array.from({ length: 256 }, (_, byte) => String.fromCharCode(isPrintable(byte) ? byte : next++));
 })();
 
-const BYTE_OF = new Map(BYTE_LEVEL_ALPHABET.map((letter, byte) => [letter, byte]));
+export const BYTE_OF: ReadonlyMap<string, number> = new Map(BYTE_LEVEL_ALPHABET.map((letter, byte) => [letter, byte]));
 
 export interface Spelling {
   /** WordPiece marks the pieces that go on with a word, where other models mark those that start one. */
@@ -31,6 +31,11 @@ export function bytesOfPiece(piece: string, { continuation, isByteLevel }: Spell
   if (isByteLevel) return Buffer.from(Array.from(piece, (letter) => BYTE_OF.get(letter) ?? 0));
   if (!continuation) return Buffer.from(piece.replaceAll(WORD_MARK, ' '));
   return Buffer.from(piece.startsWith(continuation) ? piece.slice(continuation.length) : ` ${piece}`);
+}
+
+/** How many line feeds a piece stands for. An added token has them as they are, even in a byte-level vocabulary. */
+export function lineFeedsIn(piece: string, { isByteLevel }: Spelling): number {
+  return piece.match(isByteLevel ? /[\nĊ]/g : /\n|^<0x0A>$/g)?.length ?? 0;
 }
 
 export function followsSpace(bytes: Buffer): boolean {

@@ -21,7 +21,7 @@ export const WORD_BYTES: usize = 12;
 export const LENGTH: usize = 4;
 export const ENTRY: usize = 8;
 export const words = memory.data(12 * 256, 4);
-const WORDS_END = words + WORD_BYTES * 256;
+export const WORDS_END = words + WORD_BYTES * 256;
 
 const isSeparator = memory.data(32, 16);
 
@@ -38,13 +38,13 @@ function separatorsAt(at: usize): i32 {
   return i8x16.bitmask(v128.or(v128.or(low, high), i8x16.eq(bytes, i8x16.splat(SPACE))));
 }
 
-/** Sixteen bytes of a word's key. No word has a space, so mapping that to zero sets the padding apart. */
+/** Sixteen bytes of a word's key, padded as if with spaces. A kernel whose words may end in one must check their length too. */
 function keyAt(start: usize, length: usize): v128 {
   const places = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
   return v128.and(v128.xor(v128.load(start), i8x16.splat(SPACE)), i8x16.lt_s(places, i8x16.splat(i8(length))));
 }
 
-function entryFor(start: usize, length: usize): usize {
+export function entryFor(start: usize, length: usize): usize {
   let index = cacheEntries;
   if (length <= LONGEST_CACHED) {
     const folded = v128.xor(keyAt(start, length), keyAt(start + 16, length - 16));
@@ -56,7 +56,7 @@ function entryFor(start: usize, length: usize): usize {
 }
 
 /** The loop is bare, so that its reads wait for memory together. */
-function fetchEntries(listEnd: usize): void {
+export function fetchEntries(listEnd: usize): void {
   const last = entryBytes - 4;
   let read: u32 = 0;
   for (let word = words; word < listEnd; word += WORD_BYTES) {

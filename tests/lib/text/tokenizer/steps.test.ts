@@ -5,7 +5,7 @@ import * as assert from 'uvu/assert';
 import { readTokenizer } from '../../../../lib/text/tokenizer/index.js';
 import { BYTE_LEVEL_ALPHABET } from '../../../../lib/text/tokenizer/word-starts.js';
 import { prose } from '../../../support/prose.js';
-import { fileOf, trainedJson } from '../../../support/tokenizers.js';
+import { byteLevel, fileOf, trainedJson } from '../../../support/tokenizers.js';
 
 const FRAGMENTS = [..."aab  é,.'s1٣²_-ΟΣİ中𠀀😀€\t\u0085\ufeff\u00a0\u200d\u0301\u001f▁ก", ' ', "'s", 'ab', '12', '!?'];
 const texts = fc.sample(fc.string({ unit: fc.constantFrom(...FRAGMENTS), maxLength: 12 }), { seed: 1, numRuns: 250 });
@@ -26,7 +26,6 @@ const wordPiece = {
   ...{ type: 'WordPiece', unk_token: '<unk>', continuing_subword_prefix: '##', max_input_chars_per_word: 100 },
   vocab: idsOf(['<unk>', ...letters, ...letters.map((letter) => `##${letter}`)]),
 };
-const byteLevel = (more = {}) => ({ type: 'ByteLevel', add_prefix_space: false, trim_offsets: true, ...more });
 const split = (Regex: string, behavior: string, invert = false) => ({
   type: 'Split',
   pattern: { Regex },
@@ -56,6 +55,9 @@ const LAYOUTS = [
   [{ type: 'Lowercase' }, { type: 'Whitespace' }, letterModel],
   [{ type: 'Strip', strip_left: true, strip_right: true }, { ...metaspace, prepend_scheme: 'always' }, letterModel],
   [null, metaspace, letterModel],
+  [{ type: 'Nmt' }, { type: 'CharDelimiterSplit', delimiter: '.' }, letterModel],
+  [{ type: 'ByteLevel' }, { type: 'FixedLength', length: 3 }, byteModel],
+  [null, { type: 'Whitespace' }, { type: 'WordLevel', vocab: letterModel.vocab, unk_token: '<unk>' }],
   [
     { type: 'Prepend', prepend: '▁' },
     null,
@@ -73,7 +75,7 @@ const LAYOUTS = [
 
 const load = (description: object) => readTokenizer(fileOf('tokenizer.json', JSON.stringify(description)));
 
-test('tokenizers outside the fast path give the ids of the Rust library', async () => {
+test('each normalizer, pre-tokenizer and model gives the ids of the Rust library', async () => {
   const problems = [];
   for (const [normalizer, pre_tokenizer, model] of LAYOUTS) {
     const description = { version: '1.0', added_tokens: [], normalizer, pre_tokenizer, model };
