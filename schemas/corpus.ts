@@ -6,7 +6,10 @@ export const documents: Schema = schemaOf({ id: new Utf8(), url: new Utf8(), tex
 
 export const DOCUMENT_COLUMNS: readonly string[] = documents.fields.map(({ name }) => name);
 
-/** `bytes` is the text's UTF-8 length. `line_ends` holds, for each line, the index in `ids` just past its last token. */
+/**
+ * `bytes` is the text's UTF-8 length. `line_ends` holds, for each line, the index in `ids` just past its last token.
+ * A token with line feeds belongs to the first line that it ends, so the lines together always hold every id.
+ */
 export const tokens: Schema = schemaOf({
   id: new Utf8(),
   bytes: new Int32(),

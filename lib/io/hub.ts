@@ -20,6 +20,9 @@ export const HUB_VARIABLES: readonly string[] = [
   ...['HF_HUB_DISABLE_IMPLICIT_TOKEN', 'HF_HUB_OFFLINE', 'TRANSFORMERS_OFFLINE'],
 ];
 
+/** A model's folder or repository lacks a file that it must have. */
+export class MissingFile extends DataError {}
+
 export interface HubFile {
   readonly hubUrl: string;
   readonly repo: string;

@@ -10,7 +10,7 @@ import { configJson, type ModelFamily, readConfig } from './config-file.js';
 export const CONFIG_FILE = 'config.json';
 export const WEIGHTS_FILE = 'model.safetensors';
 export const TOKENIZER_FILE = 'tokenizer.json';
-const TOKENIZER_CONFIG_FILE = 'tokenizer_config.json';
+export const TOKENIZER_CONFIG_FILE = 'tokenizer_config.json';
 
 export const MODEL_FILES = [CONFIG_FILE, WEIGHTS_FILE, TOKENIZER_FILE, TOKENIZER_CONFIG_FILE];
 

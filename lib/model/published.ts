@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { openSafetensors, type StoredTensor } from '../formats/safetensors.js';
+import { MissingFile } from '../io/hub.js';
 import { DataError } from '../messages/errors.js';
 import { loadTokenizer, type TokenizerFile } from '../text/tokenizer/index.js';
 import { encoderShapes, languageModelShapes, OUTPUT_BIAS, WORD_TABLE } from './architecture.js';
@@ -17,8 +18,6 @@ const TIED_NAMES = { [WORD_TABLE]: 'lm_head.decoder.weight', [OUTPUT_BIAS]: 'lm_
 const indexSchema = z.object({
   weight_map: z.record(z.string(), z.string().regex(/^[^/\\]+\.safetensors$/, 'expected the name of a file beside it')),
 });
-
-export class MissingFile extends DataError {}
 
 export interface PublishedFiles<File> {
   readonly config: File;

@@ -13,6 +13,20 @@ export interface PackSettings {
   readonly fill: 'lines' | 'words';
 }
 
+export interface Document {
+  readonly ids: Int32Array;
+  readonly lineEnds: Int32Array;
+}
+
+/** Takes off the start and end tokens that a document came with, since the packer puts its own. */
+export function withoutMarkers(document: Document, markers: readonly number[]): Document {
+  const { ids, lineEnds } = document;
+  const start = Number(markers.includes(ids[0]));
+  const text = ids.subarray(start, markers.includes(ids[ids.length - 1]) ? -1 : undefined);
+  if (text.length === ids.length) return document;
+  return { ids: text, lineEnds: lineEnds.map((end) => Math.min(end - start, text.length)) };
+}
+
 export class Packer {
   /** For each sequence, its first document's id and its offset there. */
   readonly names = new TextBuilder();

@@ -9,7 +9,7 @@ import { makeBatch } from '../../lib/arrow/batches.js';
 import { TextBuilder } from '../../lib/arrow/builders.js';
 import { listColumn, rowOf, textColumn, totalLength } from '../../lib/arrow/columns.js';
 import { concatBatches } from '../../lib/arrow/take.js';
-import { Packer } from '../../lib/text/packing.js';
+import { type Document, Packer, withoutMarkers } from '../../lib/text/packing.js';
 import { distinctIds, drawForContent } from '../../lib/text/sampling.js';
 import { loadTokenizer } from '../../lib/text/tokenizer/index.js';
 import { sequences } from '../../schemas/corpus.js';
@@ -43,15 +43,20 @@ function batchOf(packer: Packer, name: string): RecordBatch {
 }
 
 async function packShard(batch: RecordBatch, task: Task<PackParams>): Promise<RecordBatch> {
-  const { vocabulary } = await loadTokenizer(task.params.tokenizer);
+  const tokenizer = await loadTokenizer(task.params.tokenizer);
+  const { vocabulary } = tokenizer;
   const [names, ids, lineEnds] = [textColumn(batch, 'id'), listColumn(batch, 'ids'), listColumn(batch, 'line_ends')];
-  const distinctNames = distinctIds(names, (row) => rowOf(ids, row));
+  const markers = [vocabulary.bos, vocabulary.eos].filter((id) => tokenizer.isSpecial(id));
+  const documentAt = (row: number): Document =>
+    withoutMarkers({ ids: rowOf(ids, row), lineEnds: rowOf(lineEnds, row) }, markers);
+  const distinctNames = distinctIds(names, (row) => documentAt(row).ids);
   const random = new Random();
   const [train, validation] = [new Packer(task.params, vocabulary), new Packer(task.params, vocabulary)];
   for (let row = 0; row < batch.numRows; row++) {
-    if (ids.offsets[row] === ids.offsets[row + 1]) task.drop('no-tokens');
-    const packer = drawForContent(rowOf(ids, row), random) < task.params.validation ? validation : train;
-    packer.addDocument(distinctNames[row], rowOf(ids, row), rowOf(lineEnds, row));
+    const document = documentAt(row);
+    if (document.ids.length === 0) task.drop('no-tokens');
+    const packer = drawForContent(document.ids, random) < task.params.validation ? validation : train;
+    packer.addDocument(distinctNames[row], document.ids, document.lineEnds);
   }
   const packed = concatBatches([batchOf(train, 'train'), batchOf(validation, 'validation')]);
   task.count('tokens', 'in', totalLength(ids));
@@ -76,6 +81,8 @@ export default defineStage({
       tokenizer: tokenizerOf(input),
     });
     const validationSequences = sum(summaries, (rows) => rows);
-    return { shards, files: input.files, meta: { ...input.meta, length: params.length, validationSequences } };
+    // These two are for exports of tokens. Passed on, they would make the input of every trained model look changed.
+    const { highestId, tokenizerName, ...meta } = input.meta;
+    return { shards, files: input.files, meta: { ...meta, length: params.length, validationSequences } };
   },
 });

@@ -1,0 +1,112 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { Flow, Task } from '../../engine/pipeline/stage.js';
+import type { FileRef } from '../../engine/task/values.js';
+import {
+  COMMIT,
+  findOnHub,
+  HUB_NAME,
+  type HubFile,
+  hubFile,
+  hubHeaders,
+  isHubOffline,
+  MissingFile,
+  snapshotFolder,
+  urlOf,
+} from '../../lib/io/hub.js';
+
+/** How a flow gets files from the Hugging Face hub, all of one commit. Its stage must list `probe` among its phases. */
+
+type FindFile = (name: string) => Promise<FileRef | undefined>;
+type Found = Awaited<ReturnType<typeof findOnHub>>;
+
+export interface HubRequest<Files> {
+  readonly hub: string;
+  readonly revision: string;
+  /** A file that must be there. The hub is asked for it to learn the commit. */
+  readonly first: string;
+  /** A file that a sound repository may lack, so that its absence is not asked about again. */
+  readonly optional: string;
+  /** Gathers the files, and throws a `MissingFile` that names `source` if one is lacking. */
+  pick(source: string, find: FindFile): Promise<Files>;
+  /** Whether files that were found on this machine are enough. If not, the hub is asked. By default they are. */
+  isWhole?(files: Files): boolean;
+}
+
+export function hubName(example: string): z.ZodOptional<z.ZodString> {
+  return z.string().regex(HUB_NAME, `expected a name such as ${example}`).optional();
+}
+
+export function hubRevision(): z.ZodDefault<z.ZodString> {
+  return z
+    .string()
+    .min(1)
+    .default('main')
+    .describe('For `hub`: a branch, tag or commit. A branch is downloaded once, and not followed.');
+}
+
+export async function probe(_: unknown, task: Task<HubFile>): Promise<void> {
+  task.summarise(!isHubOffline() && (await findOnHub(task.params, task.signal)));
+}
+
+/** Each `attempt` is a task of its own, so that an earlier answer is not taken from the cache. */
+async function ask(
+  flow: Flow<unknown>,
+  file: HubFile,
+  isCurrent: (found: Found) => boolean,
+  attempt?: number,
+): Promise<Found> {
+  return (await flow.gather(probe, [], file, { isCurrent, keyParams: { url: urlOf(file), attempt } })).summaries[0];
+}
+
+export async function inFolder(flow: Flow<unknown>, folder: string, name: string): Promise<FileRef | undefined> {
+  return existsSync(join(folder, name)) ? flow.file(join(folder, name)) : undefined;
+}
+
+async function inStore(flow: Flow<unknown>, file: HubFile): Promise<FileRef | undefined> {
+  return flow.hasDownloaded(urlOf(file)) ? flow.file(urlOf(file), hubHeaders()) : undefined;
+}
+
+async function onHub(flow: Flow<unknown>, file: HubFile, optional: string): Promise<FileRef | undefined> {
+  if (isHubOffline()) return inStore(flow, file);
+  const found = await ask(flow, file, (answer) => answer !== false || file.path === optional);
+  return found ? flow.file(urlOf(file), hubHeaders()) : undefined;
+}
+
+/** All the files, or nothing if `find` lacks any. */
+async function ifWhole<Files>({ pick, isWhole }: HubRequest<Files>, find: FindFile): Promise<Files | undefined> {
+  try {
+    const files = await pick('', find);
+    return isWhole?.(files) === false ? undefined : files;
+  } catch (error) {
+    if (error instanceof MissingFile) return undefined;
+    throw error;
+  }
+}
+
+/** Hugging Face's cache gives the files if it has them all, and otherwise the hub names the commit. */
+export async function findHubFiles<Files>(flow: Flow<unknown>, request: HubRequest<Files>): Promise<Files> {
+  const { hub, revision, optional, pick } = request;
+  const source = `${hub} at ${revision}${isHubOffline() ? ', in the cache since HF_HUB_OFFLINE is set,' : ''}`;
+  const inSnapshot = async (at: string, name: string): Promise<FileRef | undefined> =>
+    inFolder(flow, await snapshotFolder(hub, at), name);
+  const atCommit = (commit: string): Promise<Files> =>
+    pick(source, async (name) => (await inSnapshot(commit, name)) ?? onHub(flow, hubFile(hub, commit, name), optional));
+  const first = hubFile(hub, revision, request.first);
+
+  if (COMMIT.test(revision)) return atCommit(revision);
+  const cached = await ifWhole(request, (name) => inSnapshot(revision, name));
+  if (cached) return cached;
+  let commit = await ask(flow, first, (found) => found !== false);
+  if (commit === true) {
+    // The stored answer names no commit. A whole download stands, but a part of one may be older than the rest.
+    const downloaded = await ifWhole(request, (name) => inStore(flow, hubFile(hub, revision, name)));
+    if (downloaded) return downloaded;
+    commit = await ask(flow, first, (found) => typeof found === 'string', 2);
+  }
+  if (typeof commit === 'string') return atCommit(commit);
+  return pick(source, (name) =>
+    isHubOffline() ? inSnapshot(revision, name) : onHub(flow, hubFile(hub, revision, name), optional),
+  );
+}
