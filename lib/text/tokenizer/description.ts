@@ -72,6 +72,13 @@ export function specialIdsOf({ model, added_tokens }: Description): Set<number> 
   return typeof model.unk_id === 'number' ? ids.add(model.unk_id) : ids;
 }
 
+/** A file has each merge as a pair, or if it is older, as two pieces with a space between them. */
+export function pairOf(merge: unknown, index: number): [string, string] {
+  const pair = typeof merge === 'string' ? merge.split(' ') : merge;
+  if (Array.isArray(pair) && pair.length === 2) return pair as [string, string];
+  throw new DataError(`at "model.merges.${index}", expected two pieces, but got ${JSON.stringify(merge)}`);
+}
+
 const SPACE_RUNS = ' {2,}';
 const OUTER_SPACES = '\\A | \\z';
 

@@ -1,7 +1,7 @@
 import { NumberBuilder, TextBuilder } from '../../../arrow/builders.js';
 import type { TextColumn } from '../../../arrow/columns.js';
 import { DataError } from '../../../messages/errors.js';
-import { type Description, type Step, specialIdsOf } from '../description.js';
+import { type Description, pairOf, type Step, specialIdsOf } from '../description.js';
 import { BYTE_LEVEL_ALPHABET, BYTE_OF } from '../word-starts.js';
 
 /** Reads a byte-level BPE tokenizer from its description, into the tables that its kernel needs. */
@@ -26,17 +26,11 @@ function flatSteps(step: Step | null): Step[] {
   return ((step.pretokenizers ?? []) as Step[]).flatMap(flatSteps);
 }
 
-/** A file has each merge as a pair, or if it is older, as two pieces with a space between them. */
-function pairOf(merge: unknown, index: number): [string, string] {
-  const pair = typeof merge === 'string' ? merge.split(' ') : merge;
-  if (Array.isArray(pair) && pair.length === 2) return pair as [string, string];
-  throw new DataError(`at "model.merges.${index}", expected two pieces, but got ${JSON.stringify(merge)}`);
-}
-
 /** A merge that gives a special token is left out, so that text which spells one stays text. */
 function mergeTable(merges: readonly unknown[], ids: Ids, specialIds: ReadonlySet<number>): Int32Array {
   const table = new NumberBuilder(Int32Array, 3 * merges.length);
   for (const [index, merge] of merges.entries()) {
+    // The header of a merges.txt is sometimes copied in with its lines.
     if (typeof merge === 'string' && merge.startsWith('#version')) continue;
     const [left, right] = pairOf(merge, index);
     const row = [left, right, left + right].map((piece) => {

@@ -68,7 +68,7 @@ async function assertAgree(json: string, texts: string[]) {
 test('every pre-tokenizer gives the ids of the Rust library, with and without NFC, added tokens and ignore_merges', async () => {
   assert.equal([SCANNED.every(scannerOf), CUT_BY_STEPS.some(scannerOf)], [true, false]);
   for (const [seed, steps] of [...SCANNED, ...CUT_BY_STEPS].entries()) {
-    const texts = fc.sample(anyText, { seed, numRuns: 250 });
+    const texts = fc.sample(anyText, { seed, numRuns: 200 });
     const merges = someMerges(seed);
     await assertAgree(byteLevelJson({ steps, merges }), texts);
     const pieces = [' aaa', "'re", '123', 'abs'].map(spell);

@@ -55,6 +55,7 @@ const LAYOUTS = [
   [{ type: 'Lowercase' }, { type: 'Whitespace' }, letterModel],
   [{ type: 'Strip', strip_left: true, strip_right: true }, { ...metaspace, prepend_scheme: 'always' }, letterModel],
   [null, metaspace, letterModel],
+  [null, null, { ...letterModel, unk_token: null }],
   [{ type: 'Nmt' }, { type: 'CharDelimiterSplit', delimiter: '.' }, letterModel],
   [{ type: 'ByteLevel' }, { type: 'FixedLength', length: 3 }, byteModel],
   [null, { type: 'Whitespace' }, { type: 'WordLevel', vocab: letterModel.vocab, unk_token: '<unk>' }],
@@ -96,6 +97,12 @@ test('each normalizer, pre-tokenizer and model gives the ids of the Rust library
     }
   }
   assert.equal(problems, []);
+});
+
+test('text that spells a special token stays text, even where a merge leads to it', async () => {
+  const added_tokens = [{ id: letterModel.vocab.ab, content: 'ab', special: true }];
+  const tokenizer = await load({ added_tokens, model: letterModel });
+  assert.equal(tokenizer.encode('ab'), [letterModel.vocab.a, letterModel.vocab.b]);
 });
 
 test('a step that could give other ids is refused', async () => {
