@@ -24,7 +24,7 @@ export function withColumnsOf(
   const children = [...rows.data.children];
   for (const field of documents.schema.fields.filter(({ name }) => isWanted(name, task.params.columns))) {
     if (hasColumn(rows, field.name)) {
-      task.warn(`its own column "${field.name}" replaces the one that the documents had`);
+      task.warn(`it replaces the column "${field.name}" of its input`);
       continue;
     }
     fields.push(field);
