@@ -54,8 +54,8 @@ function structType(objects: readonly object[], depth: number): DataType | undef
     if (!type) return undefined;
     fields.push(new Field(name, type, true));
   }
-  // Parquet has no struct without fields.
-  return fields.length > 0 ? new Struct(fields) : undefined;
+  // Parquet has no struct without fields, and Arrow no field without a name.
+  return fields.length > 0 && !byName.has('') ? new Struct(fields) : undefined;
 }
 
 function commonType(all: readonly unknown[], depth = 0): DataType | undefined {

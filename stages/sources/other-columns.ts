@@ -63,8 +63,9 @@ export class OtherColumnsBuilder {
     const { schema, data } = this.#toBatch();
     const taken = new Set(schema.names);
     const renamed = (field: Field): Field => {
-      if (!DOCUMENT_COLUMNS.includes(field.name.toLowerCase())) return field;
-      let name = `original_${field.name}`;
+      if (field.name !== '' && !DOCUMENT_COLUMNS.includes(field.name.toLowerCase())) return field;
+      // pandas writes its index under an empty name, which Arrow cannot hold.
+      let name = field.name === '' ? 'unnamed' : `original_${field.name}`;
       while (taken.has(name)) name += '_';
       return field.clone({ name });
     };

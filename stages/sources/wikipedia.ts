@@ -105,6 +105,7 @@ export default defineStage({
   // An export's files never change. The flow makes its own request to find which export is the newest.
   isFixed: (url) => exportAt(url) !== undefined,
   downloadsAtOnce: WIKIMEDIA.downloadsAtOnce,
+  columns: () => articles.fields,
   phases: { keepNewest, cut, read },
   async flow(flow) {
     const {

@@ -91,7 +91,8 @@ test('a stage may build its rows with its own copy of Arrow', async () => {
 });
 
 test('the exported names and their types are as documented', () => {
-  const names = 'DataError UsageError defineFilter defineStage file filterDocuments filterLines read run withColumn z';
+  const names =
+    'DataError UsageError defineFilter defineMapper defineStage file filterDocuments filterLines read run withColumn z';
   assert.is(Object.keys(affinage).join(' '), names);
   const flags = '--ignoreConfig --noEmit --strict --skipLibCheck --module nodenext --types node'.split(' ');
   const tsc = spawnSync(join(ROOT, 'node_modules/.bin/tsc'), [...flags, 'tests/api/types.ts'], { cwd: ROOT });

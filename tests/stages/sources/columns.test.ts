@@ -85,7 +85,7 @@ test('columns narrows them, a displaced text is kept, and no column changes what
   const vocabulary = (from: string) => ({ use: 'train-tokenizer', from, pieces: 30, sample: 1500 });
   const project = new Project(
     { all: read, few: { ...read, columns: [] }, wide: vocabulary('all'), narrow: vocabulary('few') },
-    { 'a.csv': `id,text,body,note\n${rows.join('\n')}\n` },
+    { 'a.csv': `id,text,body,\n${rows.join('\n')}\n` },
   );
   await project.run();
   assert.equal((await project.cat('all'))[1], {
@@ -93,7 +93,7 @@ test('columns narrows them, a displaced text is kept, and no column changes what
     url: '',
     text: 'mot1 et mot1',
     original_text: 'titre',
-    note: 'x',
+    unnamed: 'x',
   });
   assert.equal(await project.cat('wide'), await project.cat('narrow'));
   assert.match(
