@@ -82,7 +82,7 @@ test('rows from sources with different columns all get every column', async () =
   await project.run();
   assert.equal(
     parseLines(project.read('all.jsonl'))?.map(({ title }) => title),
-    ['', '', '', 'Brie'],
+    [null, null, null, 'Brie'],
   );
 });
 
