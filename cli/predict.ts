@@ -7,11 +7,11 @@ import { readBytes } from '../lib/io/bytes.js';
 import { decompress } from '../lib/io/decompress.js';
 import { UsageError } from '../lib/messages/errors.js';
 import { printable } from '../lib/messages/printable.js';
+import { HEAD_WEIGHTS_FILE } from '../lib/model/downstream/head-files.js';
+import { taskOf } from '../lib/model/downstream/task-config.js';
 import { WEIGHTS_FILE } from '../lib/model/folder.js';
 import type { RuntimeOptions } from '../lib/model/runtimes/options.js';
 import { callWithRuntime } from '../lib/model/runtimes/start.js';
-import { HEAD_WEIGHTS_FILE } from '../lib/model/tasks/head-files.js';
-import { taskOf } from '../lib/model/tasks/task-config.js';
 import { tell } from './terminal.js';
 
 /** Bounds memory. The model is loaded again for each so many, which is little beside labelling them. */
@@ -35,7 +35,7 @@ export async function predict(
 ): Promise<void> {
   if (!files[WEIGHTS_FILE] && !files[HEAD_WEIGHTS_FILE])
     throw new UsageError('this stage kept no model to predict with. Give it keep-model: true, and run it again');
-  const module = new URL('../lib/model/tasks/predict.js', import.meta.url);
+  const module = new URL('../lib/model/downstream/predict.js', import.meta.url);
   const answer = async (sentences: Sentence[]): Promise<void> => {
     const labels = await callWithRuntime<Labels[]>(
       module,

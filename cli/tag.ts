@@ -14,7 +14,7 @@ export async function tag(file: string, name: string, options: PipelineOptions &
     runs.untag(name);
     return print(`Removed the tag ${name}. Its results stay until gc no longer keeps them.`);
   }
-  const record = at === undefined ? runs.newest(set, trial) : runs.select(at, set, trial);
+  const record = at === undefined ? runs.withStagesBelow(runs.newest(set, trial)) : runs.select(at, set, trial);
   runs.tag(name, record);
   store.removeTemporaries();
   const lost = lostStages(store, record);

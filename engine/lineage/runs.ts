@@ -10,6 +10,7 @@ import {
   lastFinished,
   type PipelinePlace,
   pipelineAt,
+  type RecordedStage,
   type RunRecord,
   variantOf,
 } from '../store/history.js';
@@ -126,6 +127,28 @@ export class PipelineRuns {
     const nearest = closest(at, names);
     const listed = [...new Set([nearest, ...names])].slice(0, MOST_LISTED).join(', ');
     throw new UsageError(`${this.#shownName} has no run or tag "${at}". The nearest are: ${listed}.`);
+  }
+
+  /** The run, with the stages below its own that earlier runs finished on the very same input. */
+  withStagesBelow(record: RunRecord): RunRecord {
+    const digestOf = ({ manifest }: RecordedStage): string | undefined => findManifest(this.store, manifest)?.digest;
+    const digests = new Map(record.stages.map((stage) => [stage.name, digestOf(stage)]));
+    const candidates = lastFinished(
+      [...this.history.records()].filter((other) => variantOf(other) === variantOf(record)),
+    );
+    const stages = [...record.stages];
+    const follows = ({ name, manifest: id }: RecordedStage): boolean => {
+      const manifest = digests.has(name) ? undefined : findManifest(this.store, id);
+      if (!manifest || manifest.inputs.length === 0) return false;
+      return (
+        manifest.inputs.every((input) => digests.get(input.name) === input.digest) && isIntact(this.store, manifest)
+      );
+    };
+    for (let next = candidates.find(follows); next; next = candidates.find(follows)) {
+      stages.push(next);
+      digests.set(next.name, digestOf(next));
+    }
+    return { ...record, stages };
   }
 
   tag(name: string, record: RunRecord): void {

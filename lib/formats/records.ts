@@ -44,6 +44,7 @@ export async function* readRecordRuns(format: RecordFormat, file: RecordFile, op
     const { readCsv } = await import('./records/csv.js');
     yield* readCsv(file.content(), format === 'tsv' ? '\t' : ',', { ...options, skip });
   } else {
+    format satisfies 'json' | 'jsonl';
     yield* readJson(file.content(), { skip });
   }
 }

@@ -1,14 +1,14 @@
 import { memoised, sum } from '../algorithms/collections.js';
 import { loadTokenizer } from '../text/tokenizer/index.js';
 import { encoderShapes, windowOf } from './architecture.js';
+import { type Grid, type Placed, packedIds, packRows } from './downstream/packing.js';
+import { type Window, windowsOf, wordEncoder } from './downstream/subwords.js';
 import { encoderInputs, hiddenStates } from './encoder.js';
 import type { Model } from './folder.js';
 import { addAll, mul } from './graph/ops.js';
 import { type Precision, type Program, recordProgram } from './graph/program.js';
 import type { Runtime } from './runtimes/runtime.js';
 import type { Outputs } from './runtimes/session.js';
-import { type Grid, type Placed, packedIds, packRows } from './tasks/packing.js';
-import { type Window, windowsOf, wordEncoder } from './tasks/subwords.js';
 
 /** The paper's frozen features: for each word, the mean of the last four layers, then the mean over its subwords. */
 

@@ -54,7 +54,7 @@ const RATES = [
 const HEAD_RATE = 1e-3;
 
 async function tune(batches: Iterable<RecordBatch>, task: Task<TuneParams>): Promise<RecordBatch | undefined> {
-  const { fineTune } = await import('../../lib/model/tasks/fine-tuning.js');
+  const { fineTune } = await import('../../lib/model/downstream/fine-tuning.js');
   const sentences = Array.from(batches, (batch) => rowsOf<DatasetRow>(batch)).flat();
   return runCell(task, (runtime) => fineTune(runtime, task.params.model, sentences, task.params, task));
 }

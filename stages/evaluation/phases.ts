@@ -11,11 +11,11 @@ import { DECIDING_METRIC, percent, type TaskName } from '../../lib/metrics/metri
 import { inSplit, predictionsToBatch } from '../../lib/metrics/predictions.js';
 import { type ScoresBySplit, tallyRun } from '../../lib/metrics/score-table.js';
 import { Divergence } from '../../lib/model/divergence.js';
+import type { Epoch } from '../../lib/model/downstream/history.js';
+import type { Hyperparameters, TrainedModel, TrainingResult } from '../../lib/model/downstream/trainer.js';
 import type { RuntimeOptions } from '../../lib/model/runtimes/options.js';
 import type { Runtime } from '../../lib/model/runtimes/runtime.js';
 import { startRuntime } from '../../lib/model/runtimes/start.js';
-import type { Epoch } from '../../lib/model/tasks/history.js';
-import type { Hyperparameters, TrainedModel, TrainingResult } from '../../lib/model/tasks/trainer.js';
 
 /** What `fine-tune` and `train-head` do before their runs, and at the end of each. */
 

@@ -7,7 +7,7 @@ import { allEnded } from '../../lib/algorithms/collections.js';
 import { DataError } from '../../lib/messages/errors.js';
 import type { TaskName } from '../../lib/metrics/metrics.js';
 import type { ScoresBySplit } from '../../lib/metrics/score-table.js';
-import type { Hyperparameters } from '../../lib/model/tasks/trainer.js';
+import type { Hyperparameters } from '../../lib/model/downstream/trainer.js';
 import { clip, runtimeParams } from '../model/runtime-params.js';
 import { type Diverged, type RunSummary, survey } from './phases.js';
 

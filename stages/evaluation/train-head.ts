@@ -2,10 +2,10 @@ import type { RecordBatch } from 'apache-arrow';
 import { z } from 'zod';
 import { choice } from '../../engine/pipeline/params.js';
 import { defineStage, type Task } from '../../engine/pipeline/stage.js';
+import type { HeadHyperparameters } from '../../lib/model/downstream/frozen.js';
 import { headFlops } from '../../lib/model/flops.js';
 import { splitRuntimeOptions } from '../../lib/model/runtimes/options.js';
 import { runtimeEnvironment } from '../../lib/model/runtimes/start.js';
-import type { HeadHyperparameters } from '../../lib/model/tasks/frozen.js';
 import { withRuntimeCheck } from '../model/runtime-params.js';
 import { headDefaults } from './defaults.js';
 import { type RunParams, runCell, survey } from './phases.js';
@@ -38,7 +38,7 @@ const params = z.strictObject({
 type HeadParams = RunParams & HeadHyperparameters;
 
 async function train(batches: Iterable<RecordBatch>, task: Task<HeadParams>): Promise<RecordBatch | undefined> {
-  const { trainHead } = await import('../../lib/model/tasks/frozen.js');
+  const { trainHead } = await import('../../lib/model/downstream/frozen.js');
   return runCell(task, (runtime) => trainHead(runtime, batches, task.params, task));
 }
 

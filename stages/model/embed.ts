@@ -7,12 +7,12 @@ import { ListBuilder } from '../../lib/arrow/builders.js';
 import { rowsOf } from '../../lib/arrow/cells.js';
 import { SHARD_BYTES } from '../../lib/arrow/shard-size.js';
 import { sliceRows } from '../../lib/arrow/take.js';
+import { asEncoderFiles } from '../../lib/model/downstream/head-files.js';
 import { vectorFlops } from '../../lib/model/flops.js';
 import { type ModelFiles, modelFilesOf, openModel } from '../../lib/model/folder.js';
 import type { Precision } from '../../lib/model/graph/program.js';
 import { type RuntimeOptions, splitRuntimeOptions } from '../../lib/model/runtimes/options.js';
 import { runtimeEnvironment, startRuntime } from '../../lib/model/runtimes/start.js';
-import { asEncoderFiles } from '../../lib/model/tasks/head-files.js';
 import { wordVectors as schema } from '../../schemas/evaluation.js';
 import { runtimeParams, withRuntimeCheck } from './runtime-params.js';
 

@@ -9,8 +9,8 @@ import { modelFilesOf } from '../../lib/model/folder.js';
 import { keptFolder, type Settings, withDefaults } from '../../lib/model/pretraining/settings.js';
 import { type RuntimeOptions, splitRuntimeOptions } from '../../lib/model/runtimes/options.js';
 import { runtimeEnvironment } from '../../lib/model/runtimes/start.js';
-import { type Facts, type PretrainParams, pretrain } from './pretrain.js';
 import { clip, runtimeParams, withRuntimeCheck } from './runtime-params.js';
+import { type Facts, type PretrainParams, pretrain } from './train/phases.js';
 
 /** Stands in for the size of a vocabulary that comes from a file. */
 const USUAL_PIECES = 32_000;

@@ -117,4 +117,11 @@ test('a run that has lost shards names the stages, and a damaged record is repor
   assert.match((await project.affinage('verify', '--quick')).stdout, /v1\.tag\.json: it is damaged/);
 });
 
+test('a tag after a rerun of one stage also holds the stages below it', async () => {
+  const project = smallProject();
+  await project.run();
+  await project.run('docs', '--force');
+  assert.match(await project.succeed('tag', 'pipeline.yaml', 'v1'), 'with 2 finished stages');
+});
+
 test.run();

@@ -1,5 +1,5 @@
 import { testPrograms } from '../lib/model/contract.js';
-import { testTaskNetworks } from '../lib/model/tasks/contract.js';
+import { testTaskNetworks } from '../lib/model/downstream/contract.js';
 
 testPrograms({ runtime: 'pytorch', device: 'cpu' });
 testTaskNetworks({ runtime: 'pytorch', device: 'cpu' });

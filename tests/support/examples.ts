@@ -21,7 +21,7 @@ const SPANISH = [
 /** All that is changed in an example, so that it suits these files and takes seconds. */
 export const SMALLER: [string, string][] = [
   ['steps: 4000, keep: [1000]', 'steps: 4, keep: [1]'],
-  ['size: base', 'size: tiny\n  steps: 1'],
+  ['size: base\n', 'size: tiny\n  steps: 1\n'],
   ['model@1000', 'model@1'],
   ['steps: 1000', 'steps: 2'],
   ['epochs: 5', 'epochs: 1'],

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { sum } from '../../../dist/lib/algorithms/collections.js';
-import { fineTune } from '../../../dist/lib/model/tasks/fine-tuning.js';
+import { fineTune } from '../../../dist/lib/model/downstream/fine-tuning.js';
 import { modelFiles } from './model-files.js';
 import { withRuntime } from './runtime.js';
 import { job, timeSection } from './section.js';

@@ -25,9 +25,13 @@ export interface Transformer extends Network {
 }
 
 function headFor(task: TaskName, labels: readonly string[], { config: { hidden, dropout } }: Model): Head {
-  if (task === 'parse') return biaffineParser(labels, hidden);
-  if (task === 'nli') return pairClassifier(labels, hidden, dropout);
-  return wordClassifier(task === 'ner' ? 'entities' : 'upos', labels, hidden, dropout);
+  const heads: Record<TaskName, () => Head> = {
+    upos: () => wordClassifier('upos', labels, hidden, dropout),
+    parse: () => biaffineParser(labels, hidden),
+    ner: () => wordClassifier('entities', labels, hidden, dropout),
+    nli: () => pairClassifier(labels, hidden, dropout),
+  };
+  return heads[task]();
 }
 
 export async function transformer(

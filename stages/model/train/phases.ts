@@ -1,18 +1,18 @@
 import type { RecordBatch } from 'apache-arrow';
-import type { Task } from '../../engine/pipeline/stage.js';
-import type { FileRef, Shard } from '../../engine/task/values.js';
-import { batchFromRows } from '../../lib/arrow/batches.js';
-import { DataError } from '../../lib/messages/errors.js';
-import { countParameters, languageModelShapes, POSITION_TABLE, type Weights } from '../../lib/model/architecture.js';
-import { asTensors, type ModelFiles, writeModel } from '../../lib/model/folder.js';
-import { countPieces, entropyOf, type LazyShard } from '../../lib/model/pretraining/examples.js';
-import { keptFolder, type Settings } from '../../lib/model/pretraining/settings.js';
-import { fromModel, fromScratch } from '../../lib/model/pretraining/starting-point.js';
-import type { RuntimeOptions } from '../../lib/model/runtimes/options.js';
-import { startRuntime } from '../../lib/model/runtimes/start.js';
-import type { MaskSettings } from '../../lib/text/masking.js';
-import { loadTokenizer } from '../../lib/text/tokenizer/index.js';
-import { trainingLog } from '../../schemas/training.js';
+import type { Task } from '../../../engine/pipeline/stage.js';
+import type { FileRef, Shard } from '../../../engine/task/values.js';
+import { batchFromRows } from '../../../lib/arrow/batches.js';
+import { DataError } from '../../../lib/messages/errors.js';
+import { countParameters, languageModelShapes, POSITION_TABLE, type Weights } from '../../../lib/model/architecture.js';
+import { asTensors, type ModelFiles, writeModel } from '../../../lib/model/folder.js';
+import { countPieces, entropyOf, type LazyShard } from '../../../lib/model/pretraining/examples.js';
+import { keptFolder, type Settings } from '../../../lib/model/pretraining/settings.js';
+import { fromModel, fromScratch } from '../../../lib/model/pretraining/starting-point.js';
+import type { RuntimeOptions } from '../../../lib/model/runtimes/options.js';
+import { startRuntime } from '../../../lib/model/runtimes/start.js';
+import type { MaskSettings } from '../../../lib/text/masking.js';
+import { loadTokenizer } from '../../../lib/text/tokenizer/index.js';
+import { trainingLog } from '../../../schemas/training.js';
 
 export interface PretrainParams {
   readonly settings: Settings;
@@ -28,7 +28,7 @@ export interface PretrainParams {
 export type Facts = { readonly parameters: number; readonly 'unigram-entropy': number; readonly devices?: number };
 
 export async function pretrain(_: unknown, task: Task<PretrainParams>): Promise<RecordBatch> {
-  const { Trainer } = await import('../../lib/model/pretraining/trainer.js');
+  const { Trainer } = await import('../../../lib/model/pretraining/trainer.js');
   const { settings, train, validation, tokenizer, mask, length, init, runtimeOptions } = task.params;
   const { vocabulary } = await loadTokenizer(tokenizer);
   const lazily = (shard: Shard): LazyShard & Shard & { path: string } => ({

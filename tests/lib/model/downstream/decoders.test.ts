@@ -3,8 +3,8 @@ import { suite } from 'uvu';
 import * as assert from 'uvu/assert';
 import { sum } from '../../../../lib/algorithms/collections.js';
 import { Random } from '../../../../lib/algorithms/random.js';
-import { bestTree } from '../../../../lib/model/tasks/best-tree.js';
-import { viterbi } from '../../../../lib/model/tasks/viterbi.js';
+import { bestTree } from '../../../../lib/model/downstream/best-tree.js';
+import { viterbi } from '../../../../lib/model/downstream/viterbi.js';
 import { allLists, pathScore } from './enumerate.js';
 
 const test = suite('decoders');

@@ -3,10 +3,10 @@ import { suite } from 'uvu';
 import * as assert from 'uvu/assert';
 import { sum } from '../../../../lib/algorithms/collections.js';
 import { Random } from '../../../../lib/algorithms/random.js';
-import { labellingLayout, trainingLayout } from '../../../../lib/model/tasks/layout.js';
-import type { Network } from '../../../../lib/model/tasks/network.js';
-import { packedIds, packRows, wordSlots } from '../../../../lib/model/tasks/packing.js';
-import { pairWindow, windowsOf } from '../../../../lib/model/tasks/subwords.js';
+import { labellingLayout, trainingLayout } from '../../../../lib/model/downstream/layout.js';
+import type { Network } from '../../../../lib/model/downstream/network.js';
+import { packedIds, packRows, wordSlots } from '../../../../lib/model/downstream/packing.js';
+import { pairWindow, windowsOf } from '../../../../lib/model/downstream/subwords.js';
 
 const test = suite('windows and packing');
 
