@@ -2,20 +2,24 @@ import { dirname, resolve } from 'node:path';
 import { lostStages } from '../engine/lineage/runs.js';
 import { StageLink } from '../engine/pipeline/links.js';
 import type { MissingVariable } from '../engine/pipeline/located.js';
+import { outputFolder, outputName } from '../engine/pipeline/outputs.js';
 import { missingVariablesOf, type Pipeline, type StageNode } from '../engine/pipeline/pipeline.js';
+import { recipeNameOf } from '../engine/pipeline/recipes.js';
 import type { StageReport } from '../engine/schedule/events.js';
 import { planOf, type StagePlan, waitsFor } from '../engine/schedule/plan.js';
 import type { RunOptions } from '../engine/schedule/run.js';
 import { pipelineAt, type RecordedStage, type RunRecord } from '../engine/store/history.js';
-import { readManifest, resultOf, shardsIn } from '../engine/store/manifest.js';
+import { readManifest, resultOf, type StoredManifest, shardsIn } from '../engine/store/manifest.js';
 import type { Store } from '../engine/store/store.js';
 import { readBatch } from '../engine/task/context.js';
 import type { Input, Shard } from '../engine/task/values.js';
 import { rowsOf } from '../lib/arrow/cells.js';
+import { Attempts, type Failure, type Training } from './attempts.js';
 import { findCached } from './open.js';
 
 /** What a report needs to know of a stage. A manifest can give it, as well as a pipeline. */
-export interface StageOutline extends Pick<StageNode, 'name' | 'group' | 'kind' | 'params' | 'links' | 'origin'> {
+export interface StageOutline
+  extends Pick<StageNode, 'name' | 'group' | 'kind' | 'params' | 'links' | 'origin' | 'pickedOutputs'> {
   readonly stage: { readonly name: string };
   readonly spec: Pick<StageNode['spec'], 'keepsRejects' | 'code'>;
   readonly from: readonly StageOutline[];
@@ -30,6 +34,21 @@ export interface StageStatus<Node extends StageOutline = StageOutline> {
   readonly report?: StageReport;
   readonly result?: Input;
   readonly rejects?: readonly Shard[];
+  readonly manifest?: StoredManifest;
+  /** How its last attempt failed, if it is not done. */
+  readonly failure?: Failure;
+  /** Its training runs that have begun and not ended. */
+  readonly training?: readonly Training[];
+}
+
+/** Which run a status describes. */
+export interface StatusContext extends Pick<RunRecord, 'set' | 'trial'> {
+  /** The run that `--at` picked, or else the newest that had these `--set`s. */
+  readonly run?: RunRecord;
+  readonly isEarlier?: boolean;
+  readonly isLive?: boolean;
+  /** What the names of files in manifests are relative to. */
+  readonly folder: string;
 }
 
 /** What `plan` and `report` show: the wanted stages and all that they need, in order, however far they have come. */
@@ -40,12 +59,21 @@ export class PipelineStatus<Node extends StageOutline = StageOutline> {
     private readonly byName: ReadonlyMap<string, StageStatus<Node>>,
     readonly missingVariables: readonly MissingVariable[],
     readonly store: Store,
+    readonly context: StatusContext,
   ) {
     this.stages = [...byName.values()];
   }
 
   of({ name }: { name: string }): StageStatus<Node> {
     return this.byName.get(name) as StageStatus<Node>;
+  }
+
+  /** The shards that a stage takes from those in its `from`, as far as they are done. */
+  inputOf({ from, pickedOutputs }: StageOutline): Shard[] {
+    return from.flatMap((input, at) => {
+      const [shards, output] = [this.of(input).result?.shards ?? [], pickedOutputs[at]];
+      return output === undefined ? shards : shards.filter(({ folder }) => folder === outputFolder(output));
+    });
   }
 
   /** All the rows of a stage that has few. There are none until it is done. */
@@ -63,13 +91,16 @@ export async function statusOfPipeline(
   const targets = new Set(pipeline.withAllVariables(nodes));
   const run = await findCached(pipeline, { ...options, targets: [...targets] });
   const plans = await planOf(run);
+  const attempts = new Attempts(options.store, run.history, pipeline.request);
   const statusOf = (node: StageNode): StageStatus<StageNode> => {
     const { name } = node;
     const plan = plans.get(name);
     if (plan) {
       const stage = run.stage(name);
+      const training = attempts.trainingIn(stage.staleness?.workFolders ?? []);
+      const failure = stage.manifest ? undefined : attempts.failureOf(name, training);
       return {
-        ...{ name, node, plan, report: stage.report },
+        ...{ name, node, plan, training, failure, report: stage.report, manifest: stage.manifest },
         get result(): Input | undefined {
           return stage.result;
         },
@@ -89,10 +120,13 @@ export async function statusOfPipeline(
   const missingVariables = new Map(nodes.flatMap(missingVariablesOf).map((missing) => [missing.variable, missing]));
   // A trial leaves some stages out.
   const shown = nodes.filter((node) => !targets.has(node) || plans.has(node.name));
+  const [{ file, set, trial, workingFolder }, [last]] = [pipeline.request, attempts.runs];
+  const folder = recipeNameOf(file) ? workingFolder : dirname(file);
   return new PipelineStatus(
     new Map(shown.map((node) => [node.name, statusOf(node)])),
     [...missingVariables.values()],
     options.store,
+    { set, trial, folder, run: last, isLive: last && attempts.isLive(last) },
   );
 }
 
@@ -101,6 +135,7 @@ export function statusOfRun(store: Store, run: RunRecord, wanted: readonly Recor
   const recorded = new Map(run.stages.map((stage) => [stage.name, stage]));
   const lost = lostStages(store, run);
   const statuses = new Map<string, StageStatus>();
+  const folder = dirname(resolve(pipelineAt(store, run.pipeline)));
   const seen = new Set<string>();
   const visit = ({ name, group, manifest: id }: RecordedStage): StageOutline | undefined => {
     if (seen.has(name)) return statuses.get(name)?.node;
@@ -113,8 +148,9 @@ export function statusOfRun(store: Store, run: RunRecord, wanted: readonly Recor
       const node = stage && visit(stage);
       return node ? { ...input, node } : [];
     });
+    const from = inputs.filter(({ parameter }) => parameter === 'from');
     const linked = inputs.filter(({ parameter }) => parameter !== 'from');
-    const origin = { place: name, folder: dirname(resolve(pipelineAt(store, run.pipeline))), prefix: '' };
+    const origin = { place: name, folder, prefix: '' };
     const partOf = (input: (typeof inputs)[number]): string | undefined =>
       Object.entries((input.manifest && readManifest(store, input.manifest).parts) || {}).find(
         ([, folder]) => folder === input.folder,
@@ -123,7 +159,8 @@ export function statusOfRun(store: Store, run: RunRecord, wanted: readonly Recor
       ...{ name, group, kind, origin, stage: { name: definition.use }, spec: definition },
       params: { ...definition.settings, ...Object.fromEntries(linked.map(({ parameter, name }) => [parameter, name])) },
       links: linked.map((input) => new StageLink(origin, input.node.name, [input.node.kind], partOf(input))),
-      from: inputs.flatMap(({ parameter, node }) => (parameter === 'from' ? node : [])),
+      from: from.map(({ node }) => node),
+      pickedOutputs: from.map((input) => input.folder && outputName(input.folder)),
       needs: [...new Set(inputs.map(({ node }) => node))],
     };
     const report = { ...totals, ran: 0, cached: totals.tasks };
@@ -133,7 +170,7 @@ export function statusOfRun(store: Store, run: RunRecord, wanted: readonly Recor
       lost.includes(name)
         ? { name, node, report, plan: { state: 'stale', run: 0, cached: 0, why } }
         : {
-            ...{ name, node, report, plan: { state: 'cached', run: 0, cached: totals.tasks, why: [] } },
+            ...{ name, node, report, manifest, plan: { state: 'cached', run: 0, cached: totals.tasks, why: [] } },
             result: resultOf(store, manifest, name),
             rejects: [...shardsIn(store, manifest.rejects)],
           },
@@ -141,5 +178,5 @@ export function statusOfRun(store: Store, run: RunRecord, wanted: readonly Recor
     return node;
   };
   for (const stage of wanted) visit(stage);
-  return new PipelineStatus(statuses, [], store);
+  return new PipelineStatus(statuses, [], store, { set: run.set, trial: run.trial, folder, run, isEarlier: true });
 }

@@ -1,20 +1,57 @@
+import type { RecordBatch } from 'apache-arrow';
 import type { PipelineOptions } from '../api/open.js';
 import { finishedStage, readableShards } from '../api/results.js';
+import type { Store } from '../engine/store/store.js';
 import { readBatch } from '../engine/task/context.js';
+import type { Shard } from '../engine/task/values.js';
+import { sum } from '../lib/algorithms/collections.js';
+import { Random } from '../lib/algorithms/random.js';
 import { rowsOf } from '../lib/arrow/cells.js';
 import { jsonOf } from '../lib/arrow/json-text.js';
+import { sliceRows, takeRows } from '../lib/arrow/take.js';
+import { UsageError } from '../lib/messages/errors.js';
 import { printable } from '../lib/messages/printable.js';
 
 const ROWS_PER_WRITE = 256;
 
-export async function cat(
-  file: string,
-  name: string,
-  options: PipelineOptions & { rejected?: boolean },
-): Promise<void> {
+interface Options extends PipelineOptions {
+  readonly rejected?: boolean;
+  readonly limit?: number;
+  readonly sample?: number;
+  readonly seed?: number;
+}
+
+function* firstRows(store: Store, shards: readonly Shard[], limit = Number.POSITIVE_INFINITY): Generator<RecordBatch> {
+  let left = limit;
+  for (const shard of shards) {
+    if (left <= 0) return;
+    const batch = readBatch(store, shard);
+    yield left < batch.numRows ? sliceRows(batch, 0, left) : batch;
+    left -= batch.numRows;
+  }
+}
+
+/** The manifest says how many rows each shard has, so the rows are drawn first and only their shards are read. */
+function* sampledRows(store: Store, shards: readonly Shard[], size: number, seed: number): Generator<RecordBatch> {
+  const total = sum(shards, ({ rows }) => rows);
+  if (size >= total) return yield* firstRows(store, shards);
+  const drawn = new Random(seed).distinctBelow(total, size);
+  let [firstRow, next] = [0, 0];
+  for (const shard of shards) {
+    const rows: number[] = [];
+    while (next < drawn.length && drawn[next] < firstRow + shard.rows) rows.push(drawn[next++] - firstRow);
+    if (rows.length > 0) yield takeRows(readBatch(store, shard), rows);
+    firstRow += shard.rows;
+  }
+}
+
+export async function cat(file: string, name: string, options: Options): Promise<void> {
+  const { rejected, limit, sample, seed } = options;
+  if (seed !== undefined && !sample) throw new UsageError('--seed draws the rows of --sample, so it needs that too');
   const finished = await finishedStage(file, name, options);
-  for (const shard of readableShards(finished, options.rejected)) {
-    const rows = rowsOf(readBatch(finished.store, shard));
+  const [{ store }, shards] = [finished, readableShards(finished, rejected)];
+  for (const batch of sample ? sampledRows(store, shards, sample, seed ?? 1) : firstRows(store, shards, limit)) {
+    const rows = rowsOf(batch);
     for (let start = 0; start < rows.length; start += ROWS_PER_WRITE) {
       const lines = rows.slice(start, start + ROWS_PER_WRITE).map((row) => `${jsonOf(row)}\n`);
       // The escapes that make it safe for a terminal are JSON's own, so the values do not change.

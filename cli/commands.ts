@@ -19,6 +19,11 @@ function positiveInteger(text: string): number {
   return Number(text);
 }
 
+function wholeNumber(text: string): number {
+  if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError('Expected a whole number, of nine digits at most.');
+  return Number(text);
+}
+
 function size(text: string): number {
   const bytes = parseBytes(text);
   if (!bytes) throw new InvalidArgumentError('Expected a size such as 8GB.');
@@ -116,9 +121,18 @@ readingCommand('report <pipeline> [stages...]', 'Write a page of all that has ru
   .option('--out <file>', 'the page (default: reports/PIPELINE.html among the artifacts)')
   .action(async (file, names, options) => (await import('./report.js')).report(file, names, options));
 
-readingCommand('cat <pipeline> <stage>', "Print a stage's rows as JSON Lines", 'cat demo unique | head -3')
+readingCommand('cat <pipeline> <stage>', "Print a stage's rows as JSON Lines", 'cat demo unique --sample 3')
   .option('--rejected', 'print what it removed, with the reasons')
+  .option('--limit <n>', 'print only the first rows', positiveInteger)
+  .addOption(new Option('--sample <n>', 'print rows drawn at random').argParser(positiveInteger).conflicts('limit'))
+  .option('--seed <n>', 'the seed of --sample (default: 1)', wholeNumber)
   .action(async (file, name, options) => (await import('./cat.js')).cat(file, name, options));
+
+pipelineCommand('diff <pipeline> <stage> [other]', 'Say what two stages keep differently', 'diff demo french unique')
+  .option('--at <run>', 'take the first stage from an earlier run, to compare it with today: a tag, an id, or last')
+  .option('--examples <n>', 'how many examples of each difference', wholeNumber, 3)
+  .option('--json', 'print one JSON object, with the whole text of each example')
+  .action(async (file, name, other, options) => (await import('./diff.js')).diff(file, name, other, options));
 
 pipelineCommand(
   'trace <pipeline> <document> [stages...]',
@@ -128,11 +142,9 @@ pipelineCommand(
   .option('--json', 'print one JSON object, with the whole text of each line')
   .action(async (file, name, names, options) => (await import('./trace.js')).trace(file, name, names, options));
 
-readingCommand(
-  'path <pipeline> <stage>',
-  "Print a folder that holds a stage's shards and files",
-  'path demo model',
-).action(async (file, name, options) => (await import('./path.js')).path(file, name, options));
+readingCommand('path <pipeline> <stage>', "Print a folder that holds a stage's shards and files", 'path demo model')
+  .option('--rejected', 'a folder of what it removed, with the reasons')
+  .action(async (file, name, options) => (await import('./path.js')).path(file, name, options));
 
 withRuntime(
   readingCommand(

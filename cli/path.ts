@@ -1,7 +1,8 @@
 import type { PipelineOptions } from '../api/open.js';
-import { finishedStage, openStoredResult } from '../api/results.js';
+import { finishedStage, openStoredResult, readableShards } from '../api/results.js';
 import { layOut } from '../engine/store/folder.js';
 import type { Input } from '../engine/task/values.js';
+import { rejects } from '../schemas/corpus.js';
 import { type Kind, schemas } from '../schemas/kinds.js';
 import { print } from './terminal.js';
 
@@ -17,11 +18,18 @@ function withCarriedFilesHidden(result: Input): Input {
   };
 }
 
-export async function path(file: string, name: string, options: PipelineOptions): Promise<void> {
+export async function path(
+  file: string,
+  name: string,
+  options: PipelineOptions & { rejected?: boolean },
+): Promise<void> {
   const finished = await finishedStage(file, name, options);
   const { store, manifest } = finished;
-  const result = withCarriedFilesHidden(openStoredResult(finished));
+  const result = options.rejected
+    ? { shards: readableShards(finished, true), files: {}, meta: { rejected: true } }
+    : withCarriedFilesHidden(openStoredResult(finished));
+  const schema = options.rejected ? rejects : schemas[manifest.kind];
   const { trial } = manifest.definition;
-  print(layOut(store, trial ? { ...result, meta: { ...result.meta, trial } } : result, schemas[result.kind]));
+  print(layOut(store, trial ? { ...result, meta: { ...result.meta, trial } } : result, schema));
   store.removeTemporaries();
 }

@@ -5,18 +5,21 @@ import { type PipelineStatus, type StageOutline, statusOfPipeline, statusOfRun }
 import { LAST, lostStages } from '../engine/lineage/runs.js';
 import { localPath } from '../engine/store/ownership/locations.js';
 import type { Store } from '../engine/store/store.js';
+import { sha256 } from '../lib/algorithms/hashing.js';
 import { DataError } from '../lib/messages/errors.js';
 import { reportOn } from '../report/page.js';
 import { saveReport } from '../report/save.js';
 import { print, tell } from './terminal.js';
 
-interface Subject {
+const MOST_SUFFIX_CHARACTERS = 60;
+
+interface Shown {
   readonly status: PipelineStatus;
   /** All the stages, of which `status` may show only some. */
   readonly nodes: readonly StageOutline[];
 }
 
-function earlierRun(store: Store, file: string, names: string[], at: string, { set, trial }: PipelineOptions): Subject {
+function earlierRun(store: Store, file: string, names: string[], at: string, { set, trial }: PipelineOptions): Shown {
   const run = openRuns(store, file, set, names).select(at, set, trial);
   const lost = lostStages(store, run);
   if (lost.length > 0 && lost.length === run.stages.length) throw new DataError(lostMessage(run, lost));
@@ -33,7 +36,7 @@ function earlierRun(store: Store, file: string, names: string[], at: string, { s
   return { status, nodes: whole.stages.map(({ node }) => node) };
 }
 
-async function today(store: Store, file: string, names: string[], options: PipelineOptions): Promise<Subject> {
+async function today(store: Store, file: string, names: string[], options: PipelineOptions): Promise<Shown> {
   try {
     const pipeline = await openPipeline(file, options);
     const status = await statusOfPipeline(pipeline, { store, targets: pipeline.select(names) });
@@ -44,6 +47,14 @@ async function today(store: Store, file: string, names: string[], options: Pipel
   }
 }
 
+/** A page on some stages has a name of its own, so that it does not replace the page on all of them. */
+function suffixFor(stages: readonly string[]): string {
+  const joined = [...new Set(stages)].sort().join('+');
+  const plain = joined.replace(/[^\w+-]+/g, '_').slice(0, MOST_SUFFIX_CHARACTERS);
+  if (joined === '') return '';
+  return plain === joined ? `only-${plain}` : `only-${plain}-${sha256(joined).slice(0, 6)}`;
+}
+
 export async function report(
   file: string,
   names: string[],
@@ -51,11 +62,11 @@ export async function report(
 ): Promise<void> {
   const { at, trial, out } = options;
   const store = await openStore(options, file);
-  const name = [basename(file, extname(file)), trial && 'trial', at].filter(Boolean).join('-');
+  const name = [basename(file, extname(file)), trial && 'trial', at, suffixFor(names)].filter(Boolean).join('-');
   const path = out ? localPath(out, '--out') : join(store.root, 'reports', `${name}.html`);
   const { status, nodes } =
     at === undefined ? await today(store, file, names, options) : earlierRun(store, file, names, at, options);
-  const made = await reportOn(name, status, nodes);
+  const made = await reportOn({ name, stages: names }, status, nodes);
   if (!out) store.create();
   store.removeTemporaries();
   saveReport(path, made, (message) => tell(`warning: ${message}`));

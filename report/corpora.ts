@@ -37,13 +37,14 @@ function card(name: string, { profile, caveat }: Sample, all: readonly CorpusPro
     histogram(
       profile[field],
       all.map((other) => other[field]),
-      `${label} in ${name}`,
+      label,
+      name,
     );
   const hasScores = (one: CorpusProfile): boolean => Object.keys(one.perplexities).length > 0;
-  const perplexities = hasScores(profile) ? chart('perplexities', 'Perplexity') : html`<p class="note">Not scored.</p>`;
+  const perplexities = hasScores(profile) ? chart('perplexities', 'perplexity') : html`<p class="note">Not scored.</p>`;
   return html`<article class="card corpus">
     <header><h3>${name}</h3><p class="note">${plural(documents, 'document')}${caveat && `, in ${caveat}`}</p></header>
-    <div><h4>Bytes per document</h4>${chart('lengths', 'Bytes per document')}</div>
+    <div><h4>Lengths</h4>${chart('lengths', 'bytes per document')}</div>
     <div><h4>Languages ${judged < documents && html`<small>in a sample of ${formatCount(judged)}</small>`}</h4>
     ${ranking(profile.languages, judged, 'None was found.')}</div>
     <div><h4>Top domains</h4>${ranking(profile.domains, documents, 'The documents have no URLs.')}</div>
@@ -54,7 +55,7 @@ export async function corpora(status: PipelineStatus): Promise<Content> {
   const stages = corporaOf(status);
   const samples = new Map<string, Sample>();
   for (const stage of stages.slice(-MOST_CORPORA)) {
-    const sample = await sampleOf(stage, status.store);
+    const sample = await sampleOf(stage.result?.shards ?? [], status.store);
     if (sample) samples.set(stage.name, sample);
   }
   const profiles = [...samples.values()].map(({ profile }) => profile);

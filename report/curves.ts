@@ -1,16 +1,24 @@
 import type { PipelineStatus, StageOutline, StageStatus } from '../api/status.js';
 import { StageLink } from '../engine/pipeline/links.js';
 import { groupBy } from '../lib/algorithms/collections.js';
+import { formatCount } from '../lib/messages/units.js';
 import { type Line, lineChart, type Point } from './charts.js';
 import type { Html } from './html.js';
-import { headingOf, type ScoreRow } from './score-tables.js';
+import { BASELINE, headingOf, type ScoreRow } from './score-tables.js';
 import { count, decimal, type Table } from './table.js';
 
 /** Losses and scores against steps. */
 
+const UNIGRAM_ENTROPY =
+  'The unigram entropy is the loss of a model that knows only how common each token is. A loss below it comes from context.';
+const PRETRAINING = 'steps of pre-training';
+const PERPLEXITY = 'Perplexity is e to the power of the validation loss. Lower is better.';
+
 export interface Drawing {
   readonly name: string;
   readonly svg: Html;
+  /** What a reader needs to understand it. */
+  readonly note?: string;
 }
 
 interface LogRow {
@@ -24,14 +32,23 @@ function logged(log: readonly LogRow[], field: 'loss' | 'validation_loss'): Poin
   return log.flatMap(({ step, [field]: y }) => (y !== null && Number.isFinite(y) ? [{ x: step, y }] : []));
 }
 
-function level(y: unknown, points: readonly Point[]): Point[] {
+export function level(y: unknown, points: readonly Point[]): Point[] {
   return typeof y === 'number' ? [0, points[points.length - 1].x].map((x) => ({ x, y })) : [];
+}
+
+/** How far a stage's unfinished training has come, if it has begun. */
+export function progressNote({ training = [], failure }: StageStatus): string | undefined {
+  const [latest] = training.toSorted((first, second) => second.time - first.time);
+  if (!latest) return undefined;
+  const { unit, done, total, isLive } = latest;
+  const state = isLive ? 'In training' : failure ? 'Failed' : 'Interrupted';
+  return `${state}, after ${unit} ${formatCount(done)} of ${formatCount(total)}.`;
 }
 
 function models(status: PipelineStatus): { stage: StageStatus; log: LogRow[] }[] {
   return status.stages
     .filter(({ node }) => node.kind === 'model')
-    .map((stage) => ({ stage, log: status.rows<LogRow>(stage) }));
+    .map((stage) => ({ stage, log: (stage.training?.[0]?.log as LogRow[] | undefined) ?? status.rows<LogRow>(stage) }));
 }
 
 export function lossCurves(status: PipelineStatus): Drawing[] {
@@ -43,7 +60,8 @@ export function lossCurves(status: PipelineStatus): Drawing[] {
       { label: 'validation', look: 'main', points: logged(log, 'validation_loss') },
       { label: 'unigram entropy', look: 'reference', points: level(stage.result?.meta['unigram-entropy'], training) },
     ];
-    return [{ name: `loss-${stage.name}`, svg: lineChart(`${stage.name}: loss`, lines) }];
+    const svg = lineChart(`${stage.name}: loss`, { x: 'steps', y: 'nats per masked token' }, lines);
+    return [{ name: `loss-${stage.name}`, svg, note: progressNote(stage) ?? UNIGRAM_ENTROPY }];
   });
 }
 
@@ -58,6 +76,7 @@ export function trainingTable(status: PipelineStatus): Table {
     note: "Losses are in nats for each masked token. Perplexity is on each model's own validation text and masks.",
     heading: 'Model',
     columns: ['Step', 'Tokens', 'Loss', 'Validation loss', 'Perplexity'],
+    units: [undefined, undefined, 'nats', 'nats'],
     rows: models(status).flatMap(({ stage, log }) => log.map((row) => rowOf(stage.name, row))),
     isFolded: models(status).length > 1,
   };
@@ -95,15 +114,18 @@ export function scoreCurves(status: PipelineStatus): Drawing[] {
       const [{ way, data, row }] = scores;
       const subject = `${headingOf(row.metric)} on ${data.length > 1 ? `${data.length} datasets` : data[0]}`;
       const lines: Line[] = [
-        { label: `${way}, dev, with 95% interval`, look: 'main', points },
+        { label: way, look: 'main', points },
         { label: 'baseline', look: 'reference', points: level(row.baseline, points) },
       ];
-      return [{ name: `${model}-${way}-${subject}`, svg: lineChart(`${model}: ${subject}`, lines) }];
+      const svg = lineChart(`${model}: ${subject}`, { x: PRETRAINING, y: `dev ${headingOf(row.metric)} (%)` }, lines);
+      return [{ name: `${model}-${way}-${subject}`, svg, note: `The band is a 95% interval. ${BASELINE}` }];
     });
     const losses = logged(status.rows(status.of({ name: model })), 'validation_loss');
     if (figures.length === 0 || losses.length === 0) return figures;
     const points = losses.map(({ x, y }) => ({ x, y: Math.exp(y) }));
-    const svg = lineChart(`${model}: perplexity`, [{ label: 'validation', look: 'main', points }]);
-    return [{ name: `${model}-perplexity`, svg }, ...figures];
+    const svg = lineChart(`${model}: perplexity`, { x: PRETRAINING, y: 'perplexity' }, [
+      { label: 'validation', look: 'main', points },
+    ]);
+    return [{ name: `${model}-perplexity`, svg, note: PERPLEXITY }, ...figures];
   });
 }

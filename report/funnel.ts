@@ -1,103 +1,122 @@
 import type { PipelineStatus, StageOutline, StageStatus } from '../api/status.js';
-import type { Counts } from '../engine/store/record.js';
+import { outputName } from '../engine/pipeline/outputs.js';
+import type { Shard } from '../engine/task/values.js';
 import { groupBy, sum } from '../lib/algorithms/collections.js';
-import { formatBytes, formatCount } from '../lib/messages/units.js';
-import { type Example, examplesOf } from './examples.js';
-import { bar, type Content, type Html, html } from './html.js';
-import { publicMessage } from './privacy.js';
+import { formatBytes, formatCount, plural } from '../lib/messages/units.js';
+import { countList, removalList } from './breakdowns.js';
+import { cutsCard } from './cuts.js';
+import { quotes } from './examples.js';
+import { Examiner, type Findings } from './filters.js';
+import { bar, type Content, type Html, html, percentOf } from './html.js';
+import { removalsOf } from './removals.js';
 import { forgetExamples, sampleOf } from './samples.js';
 
-/** Documents and text through each stage, from each source down. */
+/** Documents and text through each stage, from each source down, and the cuts of the filters among them. */
 
 const MOST_STEPS = 100;
-const MOST_COUNTS = 12;
+const MOST_QUOTED_REASONS = 30;
 
-interface Step {
-  readonly stage: StageStatus;
+interface Size {
   readonly documents: number;
   readonly bytes: number;
   /** Why `bytes` is not exact. */
   readonly caveat?: string;
 }
 
-async function stepOf(stage: StageStatus, { store }: PipelineStatus): Promise<Step> {
-  const sample = await sampleOf(stage, store);
-  const documents = stage.report?.rows ?? 0;
-  if (sample) return { stage, documents, bytes: sample.textBytes, caveat: sample.caveat && `from ${sample.caveat}` };
-  const bytes = sum(stage.result?.shards ?? [], (shard) => shard.bytes);
-  return { stage, documents, bytes, caveat: 'with ids and URLs, since the rows are not stored' };
+interface Step extends Size {
+  readonly stage: StageStatus;
+  readonly input: Size;
 }
 
-function sourceOf(stage: StageStatus, status: PipelineStatus): StageStatus {
-  const [first] = stage.node.from;
-  return first?.kind === 'documents' ? sourceOf(status.of(first), status) : stage;
+async function sizeOf(shards: readonly Shard[], { store }: PipelineStatus): Promise<Size> {
+  const sample = await sampleOf(shards, store);
+  const documents = sum(shards, ({ rows }) => rows);
+  if (sample) return { documents, bytes: sample.textBytes, caveat: sample.caveat && `from ${sample.caveat}` };
+  const bytes = sum(shards, (shard) => shard.bytes);
+  return { documents, bytes, caveat: 'with ids and URLs, since the rows are not stored' };
 }
 
-function countList(title: string, counts: Counts, { origin }: StageOutline): Content {
-  const largest = Object.entries(counts).sort(([, first], [, second]) => second - first);
-  const chips = largest
-    .slice(0, MOST_COUNTS)
-    .map(
-      ([name, count]) =>
-        html`<span class="chip">${publicMessage(name, origin.folder)} <b>${formatCount(count)}</b></span> `,
-    );
-  const rest = largest.length > MOST_COUNTS && `and ${largest.length - MOST_COUNTS} more`;
-  return largest.length > 0 && html`<p class="counts">${title} ${chips}${rest}</p>`;
+async function stepOf(stage: StageStatus, status: PipelineStatus): Promise<Step> {
+  const input = await sizeOf(stage.result ? status.inputOf(stage.node) : [], status);
+  return { stage, input, ...(await sizeOf(stage.result?.shards ?? [], status)) };
 }
 
-function quotes(title: string, examples: readonly Example[]): Content {
-  const quote = ({ source, text, reason }: Example): Html =>
-    html`<figure class="quote"><figcaption>${reason && html`<span class="chip">${reason}</span> `}${source}</figcaption>
-      <blockquote dir="auto">${text}</blockquote></figure>`;
-  return examples.length > 0 && html`<div><h4>${title}</h4>${examples.map(quote)}</div>`;
+/** The stage at the head of a funnel: a source, or one that joins the documents of several. */
+function headOf(stage: StageStatus, status: PipelineStatus, known: Map<StageStatus, StageStatus>): StageStatus {
+  const inputs = stage.node.from.filter(({ kind }) => kind === 'documents');
+  const heads = new Set(inputs.map((input) => known.get(status.of(input))));
+  const head = (heads.size === 1 && [...heads][0]) || stage;
+  known.set(stage, head);
+  return head;
 }
 
-async function stepHtml(
-  step: Step,
-  at: number,
-  steps: readonly Step[],
-  status: PipelineStatus,
-  nodes: readonly StageOutline[],
-): Promise<Html> {
-  const { stage, documents, bytes, caveat } = step;
-  const { name, node, report } = stage;
-  const inputs = node.from.map((input) => input.name).join(', ');
-  const origin = at > 0 && inputs !== steps[at - 1].stage.name && ` of ${inputs}`;
+/** As `from` names them. */
+export function inputNames({ from, pickedOutputs }: StageOutline): string[] {
+  return from.map(({ name }, at) => (pickedOutputs[at] === undefined ? name : `${name}@${pickedOutputs[at]}`));
+}
+
+/** The documents of each `name@output`. A stage below one output passes its folder on, and has no outputs of its own. */
+function outputsOf({ name, result, report }: StageStatus): Record<string, number> {
+  const byFolder = report?.counts.outputs ? groupBy(result?.shards ?? [], ({ folder }) => folder ?? '') : [];
+  return Object.fromEntries(
+    [...byFolder].map(([folder, shards]) => [`${name}@${outputName(folder)}`, sum(shards, ({ rows }) => rows)]),
+  );
+}
+
+function stepHtml(step: Step, steps: readonly Step[], status: PipelineStatus, findings: Findings): Html {
+  const { stage, documents, bytes, caveat, input } = step;
+  const { name, node, report, failure } = stage;
+  const inputs = inputNames(node).join(', ');
+  const origin = inputs && inputs !== steps[steps.indexOf(step) - 1]?.stage.name && ` of ${inputs}`;
   const label = html`<div class="name"><b>${name}</b> <small>${node.stage.name}${origin}</small></div>`;
+  if (failure) return html`<li class="step">${label}<small><a class="failed" href="#failures">Failed.</a></small></li>`;
   if (!stage.result || !report) return html`<li class="step">${label}<small>Not run yet.</small></li>`;
   const [mostDocuments, mostBytes] = [steps.map((one) => one.documents), steps.map((one) => one.bytes)].map((all) =>
     Math.max(...all),
   );
-  const { kept, dropped } = examplesOf(stage, status, nodes);
-  const removes = Object.keys(report.dropped).length > 0 || 'lines removed' in report.counts;
+  const { quoter, meanings, evidence } = findings;
+  const { byReason, unexplained } = removalsOf(stage, status, quoter, evidence?.rejects);
+  const kept = quoter.kept();
+  const dropped = [...byReason.slice(0, MOST_QUOTED_REASONS).flatMap(({ examples }) => examples), ...unexplained];
   const advice =
-    removes &&
     node.from.length > 0 &&
     !node.spec.keepsRejects &&
-    html`<p class="note">With <code>keep-rejected: true</code>, this also shows removed lines, and each reason.</p>`;
+    byReason.some(({ bytes }) => bytes === undefined) &&
+    html`<p class="note">With <code>keep-rejected: true</code>, every reason has its size and its examples.</p>`;
+  const ofInput = (part: number, whole: number): Content => whole > 0 && `, ${percentOf(part, whole)} of its input`;
+  const { 'lines removed': _, outputs, ...others } = report.counts;
   return html`<li class="step">${label}
-    <div>${formatCount(documents)} <small>documents</small>${bar(documents, mostDocuments)}</div>
-    <div class="text">${caveat && '≈ '}${formatBytes(bytes)} <small>${caveat ?? 'of text'}</small>${bar(bytes, mostBytes)}</div>
-    <div class="removed">${countList('documents dropped', report.dropped, node)}
-    ${Object.entries(report.counts).map(([group, counts]) => countList(group, counts, node))}
+    <div class="size"><p>${formatCount(documents)} <small>${plural(documents, 'document').replace(/^\S+ /, '')}${ofInput(documents, input.documents)}</small></p>${bar(documents, mostDocuments)}</div>
+    <div class="size text"><p>${caveat && '≈ '}${formatBytes(bytes)} <small>${caveat ?? ['of text', !input.caveat && ofInput(bytes, input.bytes)]}</small></p>${bar(bytes, mostBytes)}</div>
+    <div class="removed">${removalList(byReason, input, meanings, node)}${countList('outputs, in documents', outputsOf(stage), node)}
+    ${Object.entries(others).map(([group, counts]) => countList(group, counts, node))}${advice}
     ${
       kept.length + dropped.length > 0 &&
       html`<details><summary>Examples</summary>
-        <div class="quotes">${quotes('Kept', kept)}${quotes('Dropped', dropped)}</div>${advice}</details>`
+        <div class="quotes">${quotes('Kept', kept)}${quotes('Dropped', dropped)}</div></details>`
     }</div></li>`;
 }
 
-export async function funnel(status: PipelineStatus, nodes: readonly StageOutline[]): Promise<Content> {
+export async function funnelAndCuts(
+  status: PipelineStatus,
+  nodes: readonly StageOutline[],
+): Promise<{ funnel: Content; cuts: Html[] }> {
   forgetExamples(status.store);
   const stages = status.stages.filter(({ node }) => node.kind === 'documents');
-  const cards: Html[] = [];
-  for (const chain of groupBy(stages.slice(0, MOST_STEPS), (stage) => sourceOf(stage, status)).values()) {
+  const [examiner, heads] = [new Examiner(status, nodes), new Map<StageStatus, StageStatus>()];
+  const [cards, cuts]: Html[][] = [[], []];
+  for (const chain of groupBy(stages.slice(0, MOST_STEPS), (stage) => headOf(stage, status, heads)).values()) {
     const steps: Step[] = [];
     for (const stage of chain) steps.push(await stepOf(stage, status));
     const items: Html[] = [];
-    for (const [at, step] of steps.entries()) items.push(await stepHtml(step, at, steps, status, nodes));
+    for (const step of steps) {
+      const findings = await examiner.findingsOn(step.stage);
+      items.push(stepHtml(step, steps, status, findings));
+      const card = cutsCard(step.stage, findings);
+      if (card) cuts.push(html`${card}`);
+    }
     cards.push(html`<ol class="card funnel">${items}</ol>`);
   }
   const rest = html`<p class="note">These are the first ${MOST_STEPS} of ${formatCount(stages.length)} stages.</p>`;
-  return cards.length > 0 && [cards, stages.length > MOST_STEPS && rest];
+  return { funnel: cards.length > 0 && [cards, stages.length > MOST_STEPS && rest], cuts };
 }

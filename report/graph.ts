@@ -1,6 +1,7 @@
 import type { PipelineStatus, StageStatus } from '../api/status.js';
 import { sum } from '../lib/algorithms/collections.js';
 import { formatBytes, formatCount, formatDuration } from '../lib/messages/units.js';
+import { progressNote } from './curves.js';
 import { familiesOf, type StageFamily } from './families.js';
 import { bar, type Content, type Html, html } from './html.js';
 import { publicMessage } from './privacy.js';
@@ -11,7 +12,14 @@ const LANE_WIDTH = 14;
 const MOST_WIDTH = 112;
 const DOT_HEIGHT = 19;
 const MOST_WARNINGS = 3;
-const STATES = { cached: 'done', stale: 'to run', waiting: 'waiting' };
+const STATES = {
+  cached: 'done',
+  stale: 'to run',
+  waiting: 'waiting',
+  failed: 'failed',
+  training: 'training',
+  interrupted: 'interrupted',
+};
 
 export function secondsOf(stages: readonly StageStatus[]): number {
   return sum(stages, ({ report }) => report?.seconds ?? 0);
@@ -24,6 +32,9 @@ export function sizeOf(stages: readonly StageStatus[]): number {
 
 function stateOf(members: readonly StageStatus[]): keyof typeof STATES {
   const has = (state: string): boolean => members.some(({ plan }) => plan.state === state);
+  const training = members.flatMap((member) => member.training ?? []);
+  if (members.some(({ failure }) => failure)) return 'failed';
+  if (training.length > 0) return training.some(({ isLive }) => isLive) ? 'training' : 'interrupted';
   if (has('stale')) return 'stale';
   return has('waiting') ? 'waiting' : 'cached';
 }
@@ -40,7 +51,7 @@ function rails({ members, lane, joining, passing, isNeeded }: StageFamily, xOf: 
 function line(name: Content, members: readonly StageStatus[], longest: number): Html {
   const done = members.filter(({ result }) => result);
   const state = stateOf(members);
-  const isPartly = done.length > 0 && done.length < members.length;
+  const isPartly = state !== 'failed' && done.length > 0 && done.length < members.length;
   const seconds = secondsOf(members);
   return html`<span class="name">${name}</span>
     <span class="state ${state}">${isPartly ? `${done.length} of ${members.length} done` : STATES[state]}</span>
@@ -53,7 +64,14 @@ function stageHtml(stage: StageStatus, longest: number): Html {
   const { name, node, plan, report } = stage;
   const warnings = [...new Set(report?.warnings)];
   const rest = warnings.length > MOST_WARNINGS ? [`${warnings.length - MOST_WARNINGS} more`] : [];
-  const remarks = [...plan.why, ...[...warnings.slice(0, MOST_WARNINGS), ...rest].map((text) => `warning: ${text}`)];
+  const attempt = [progressNote(stage) ?? [], stage.failure?.message.split('\n')[0] ?? []].flat();
+  // A plan knows nothing of an attempt that left no finished task.
+  const why = attempt.length > 0 ? plan.why.filter((cause) => cause !== 'never run') : plan.why;
+  const remarks = [
+    ...attempt,
+    ...why,
+    ...[...warnings.slice(0, MOST_WARNINGS), ...rest].map((text) => `warning: ${text}`),
+  ];
   const label = html`<b>${name}</b> <small>${node.stage.name}</small>${remarks.map((text) => html`<small class="why">${publicMessage(text, node.origin.folder)}</small>`)}`;
   return html`<div class="line">${line(label, [stage], longest)}</div>`;
 }

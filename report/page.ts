@@ -1,15 +1,16 @@
 import type { PipelineStatus, StageOutline } from '../api/status.js';
-import { askFor } from '../engine/pipeline/located.js';
-import { formatBytes, formatCount, formatDuration } from '../lib/messages/units.js';
 import { corpora } from './corpora.js';
 import { type Drawing, lossCurves, scoreCurves, trainingTable } from './curves.js';
+import { CUTS_NOTE } from './cuts.js';
 import { dataTables } from './data-tables.js';
-import { funnel } from './funnel.js';
-import { graph, secondsOf, sizeOf } from './graph.js';
+import { funnelAndCuts } from './funnel.js';
+import { graph } from './graph.js';
+import { header, originOf, type Subject } from './header.js';
 import { type Content, Html, html } from './html.js';
 import { scoreTables } from './score-tables.js';
 import { CHART_STYLE, PAGE_STYLE } from './style.js';
 import { FORMATS, tableHtml } from './table-formats.js';
+import { tuningCurves } from './tuning-curves.js';
 
 /** The page has no script. Even if some text got past `html`, this would let it neither run nor fetch anything. */
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
@@ -24,42 +25,41 @@ function fileNameOf(name: string): string {
   return name.toLowerCase().replace(/[^\p{L}\p{N}_+]+/gu, '-');
 }
 
-function cards(drawings: readonly Drawing[]): Content {
-  return (
-    drawings.length > 0 &&
-    html`<div class="cards">${drawings.map(({ svg }) => html`<div class="card">${svg}</div>`)}</div>`
-  );
+function figure({ svg, note }: Drawing): Html {
+  return html`<figure class="card">${svg}${note && html`<figcaption class="note">${note}</figcaption>`}</figure>`;
 }
 
-function header(name: string, { stages, missingVariables }: PipelineStatus, links: Content): Html {
-  const done = stages.filter(({ result }) => result).length;
-  const facts = [
-    [`${formatCount(done)} of ${formatCount(stages.length)}`, 'stages done'],
-    [formatDuration(secondsOf(stages)), 'of task time'],
-    [formatBytes(sizeOf(stages)), 'of results'],
-  ];
-  return html`<header class="top"><div><p class="brand">affinage report</p><h1>${name}</h1></div>
-    <ul class="facts">${facts.map(([value, meaning]) => html`<li><b>${value}</b> ${meaning}</li>`)}</ul></header>
-    ${missingVariables.map((missing) => html`<p class="card missing">${askFor(missing)}</p>`)}<nav>${links}</nav>`;
+function cards(drawings: readonly Drawing[]): Content {
+  return drawings.length > 0 && html`<div class="cards">${drawings.map(figure)}</div>`;
 }
 
 /** `nodes` are all the stages of the pipeline, of which `status` may show only some. */
-export async function reportOn(name: string, status: PipelineStatus, nodes: readonly StageOutline[]): Promise<Report> {
+export async function reportOn(
+  subject: Subject,
+  status: PipelineStatus,
+  nodes: readonly StageOutline[],
+): Promise<Report> {
+  const origin = originOf(subject, status);
   const [results, logs] = [[...dataTables(status), ...scoreTables(status)], [trainingTable(status)]].map((tables) =>
-    tables.filter(({ rows }) => rows.length > 0),
+    tables.filter(({ rows }) => rows.length > 0).map((table) => ({ ...table, origin })),
   );
   const [resultsHtml, logsHtml] = [results, logs].map((tables) =>
     tables.map((table) => tableHtml(table, fileNameOf(table.name))),
   );
-  const [losses, scores] = [lossCurves(status), scoreCurves(status)];
+  const [losses, scores, tuning] = [lossCurves(status), scoreCurves(status), tuningCurves(status)];
   const isSingle = losses.length === 1 && !logs[0].isFolded;
   const training = isSingle
-    ? html`<div class="single"><div class="card">${losses[0].svg}</div>${logsHtml}</div>`
+    ? html`<div class="single">${figure(losses[0])}${logsHtml}</div>`
     : [cards(losses), logsHtml];
+  const moreTuning =
+    tuning.left > 0 && html`<p class="note">Name a stage in the command to see one of the ${tuning.left} others.</p>`;
+  const { funnel, cuts } = await funnelAndCuts(status, nodes);
   const sections = Object.entries({
-    Funnel: await funnel(status, nodes),
+    Funnel: funnel,
+    Cuts: cuts.length > 0 && [CUTS_NOTE, cuts],
     Corpora: await corpora(status),
     Training: logs.length > 0 && training,
+    Tuning: tuning.curves.length > 0 && [cards(tuning.curves), moreTuning],
     Checkpoints: cards(scores),
     Tables: results.length > 0 && resultsHtml,
     Graph: graph(status),
@@ -69,16 +69,16 @@ export async function reportOn(name: string, status: PipelineStatus, nodes: read
     <html lang="en"><head><meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="${POLICY}">
     <meta name="viewport" content="width=device-width, initial-scale=1">
-    <link rel="icon" href="data:,"><title>${name}: affinage report</title>
+    <link rel="icon" href="data:,"><title>${subject.name}: affinage report</title>
     <style>${new Html(CHART_STYLE + PAGE_STYLE)}</style></head>
-    <body>${header(name, status, links)}<main>
+    <body>${header(subject, status)}<nav>${links}</nav><main>
     ${sections.map(([title, content]) => html`<section id="${title.toLowerCase()}"><h2>${title}</h2>${content}</section>`)}
     </main></body></html>\n`;
 
   const files = new Map<string, string>();
   for (const table of [...results, ...logs])
     for (const { extension, write } of FORMATS) files.set(`${fileNameOf(table.name)}.${extension}`, write(table));
-  for (const { name, svg } of [...losses, ...scores])
+  for (const { name, svg } of [...losses, ...tuning.curves, ...scores])
     files.set(`${fileNameOf(name)}.svg`, svg.markup.replace('</svg>', `<style>${CHART_STYLE}</style></svg>\n`));
   return { page: page.markup, files };
 }

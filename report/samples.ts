@@ -1,24 +1,30 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RecordBatch } from 'apache-arrow';
-import type { StageStatus } from '../api/status.js';
 import type { Store } from '../engine/store/store.js';
 import { readBatch } from '../engine/task/context.js';
 import { digestOf } from '../engine/task/key.js';
 import type { Shard } from '../engine/task/values.js';
 import { sum } from '../lib/algorithms/collections.js';
+import { Random } from '../lib/algorithms/random.js';
+import { batchFromRows } from '../lib/arrow/batches.js';
+import { concatBatches, takeRows } from '../lib/arrow/take.js';
 import { parseIfWhole, readIfPresent } from '../lib/io/optional-files.js';
 import { formatCount, plural } from '../lib/messages/units.js';
 import { type CorpusProfile, profileOf, spread } from '../lib/metrics/corpus-profile.js';
+import { documents } from '../schemas/corpus.js';
 
 /** The report reads a bounded sample of each stage's shards, and remembers what it found there. */
 
 const MOST_SHARDS = 32;
 const MOST_BYTES = 100_000_000;
 const JUDGED_DOCUMENTS = 400;
+/** The bounds of the sample that a filter judges again. */
+const FILTERED = { shards: 8, documents: 2000, bytes: 4_000_000 };
 /** The version of the cached samples. Raise it when the same shards would give other figures. */
 const VERSION = 2;
 const FINDING_NAME = /^[\da-f]{64}\.json$/;
+const NO_PROFILE = { documents: 0, textBytes: 0, lengths: {}, perplexities: {}, domains: [], languages: [], judged: 0 };
 
 export interface Sample {
   readonly profile: CorpusProfile;
@@ -54,14 +60,40 @@ function* batchesOf(store: Store, shards: readonly Shard[]): Generator<RecordBat
   for (const shard of shards) yield readBatch(store, shard);
 }
 
-/** Returns undefined if the stage is unfinished or its rows are not stored. */
-export async function sampleOf({ result }: StageStatus, store: Store): Promise<Sample | undefined> {
-  if (!result) return undefined;
-  const all = result.shards.filter(({ rows }) => rows > 0);
+/** At most `count` of the items, evenly spaced. */
+export function some<Item>(items: readonly Item[], count: number): Item[] {
+  return spread(items.length, count).map((at) => items[at]);
+}
+
+export function rowNumbers({ numRows }: RecordBatch): number[] {
+  return Array.from({ length: numRows }, (_, row) => row);
+}
+
+/** Documents for a filter to judge again, drawn from several shards. Returns undefined if those are not stored. */
+export function documentSample(shards: readonly Shard[], store: Store): RecordBatch | undefined {
+  const read = some(
+    shards.filter(({ rows }) => rows > 0),
+    FILTERED.shards,
+  );
+  if (read.length === 0) return batchFromRows(documents, []);
+  if (!read.every((shard) => store.has(shard))) return undefined;
+  const [rows, bytes] = [sum(read, (shard) => shard.rows), sum(read, (shard) => shard.bytes)];
+  const share = Math.min(1, FILTERED.documents / rows, FILTERED.bytes / bytes);
+  // Evenly spaced rows could keep step with a corpus that alternates its sources.
+  const random = new Random(1);
+  const drawnFrom = (shard: Shard): RecordBatch =>
+    takeRows(readBatch(store, shard), random.distinctBelow(shard.rows, Math.ceil(share * shard.rows)));
+  return concatBatches(read.map(drawnFrom));
+}
+
+/** Returns undefined if the rows are not stored. */
+export async function sampleOf(shards: readonly Shard[], store: Store): Promise<Sample | undefined> {
+  const all = shards.filter(({ rows }) => rows > 0);
   const size = sum(all, ({ bytes }) => bytes);
   const wanted = Math.min(MOST_SHARDS, Math.ceil((MOST_BYTES * all.length) / Math.max(1, size)));
-  const read = spread(all.length, wanted).map((at) => all[at]);
+  const read = some(all, wanted);
   if (!read.every((shard) => store.has(shard))) return undefined;
+  if (all.length === 0) return { profile: NO_PROFILE, textBytes: 0 };
   const profile = await remembered(store, ['profile', read.map(({ sha256 }) => sha256)], async () => {
     const detector = await (await import('../lib/text/language/built-in.js')).builtInDetector();
     return profileOf(batchesOf(store, read), detector, Math.ceil(JUDGED_DOCUMENTS / read.length));

@@ -1,6 +1,7 @@
 import type { PipelineStatus, StageStatus } from '../api/status.js';
 import { groupBy } from '../lib/algorithms/collections.js';
 import { CAMEMBERT, PUBLISHED_SCORES, TABLE_3_COLUMNS } from '../lib/metrics/published.js';
+import { isFrench, mayBeFrench } from './languages.js';
 import { type Cell, count, decimal, figure, PENDING, type Row, signed, type Table, withPublished } from './table.js';
 
 /** A `score` stage with a `metric` and a name such as `table/row/column` is a cell of a grid. Others are listed. */
@@ -41,6 +42,7 @@ const SPELLINGS = [
   'Accuracy',
 ];
 const INTERVALS = 'in percent: the mean of the runs, with a 95% bootstrap interval over sentences.';
+export const BASELINE = 'The baseline gives each word, or each pair, its commonest label in the train split.';
 const DIFFERENCES = 'are paired, in points. In bold, the 95% interval leaves out 0.';
 
 export function headingOf(column: string): string {
@@ -81,7 +83,8 @@ function grid(name: string, cells: readonly GridCell[], split: string): Table {
     cells: columns.map((column) => shown(inRow.find((cell) => cell.column === column))),
   }));
   const published = (PUBLISHED_SCORES.get(name) ?? []).filter(
-    ({ beside }) => split === 'dev' && ours.some(({ label }) => label === beside),
+    ({ beside }) =>
+      split === 'dev' && mayBeFrench(cells.filter(({ row }) => row === beside).map(({ stage }) => stage.node)),
   );
   const rows = withPublished(ours, published, Object.is, (values) =>
     columns.map((column) => (compares ? signed : decimal)(values[column])),
@@ -89,12 +92,16 @@ function grid(name: string, cells: readonly GridCell[], split: string): Table {
   const baselines = columns.map((column) =>
     decimal(scoreOf(cells.find((cell) => cell.column === column && scoreOf(cell)))?.baseline),
   );
-  if (!compares && baselines.some(Boolean)) rows.push({ label: 'trivial baseline', cells: baselines });
+  const hasBaseline = !compares && baselines.some(Boolean);
+  if (hasBaseline) rows.push({ label: 'trivial baseline', cells: baselines });
   const title = TITLES.get(name) ?? name;
   return {
     name: split === 'dev' ? name : `${name}-${split}`,
     title: split === 'dev' ? title : `${title}, on the ${split} split`,
-    note: compares ? `Differences on the ${split} split ${DIFFERENCES}` : `Scores on the ${split} split, ${INTERVALS}`,
+    note: compares
+      ? `Differences on the ${split} split ${DIFFERENCES}`
+      : `Scores on the ${split} split, ${INTERVALS}${hasBaseline ? ` ${BASELINE}` : ''}`,
+    unit: compares ? 'points' : 'percent',
     heading: '',
     columns: columns.map(headingOf),
     rows,
@@ -119,7 +126,7 @@ function list(stages: readonly StageStatus[], status: PipelineStatus): Table {
     result ? scores[at].map((score) => ({ label, cells: cellsOf(score) })) : [{ label, cells: ['', '', PENDING] }],
   );
   const published = [...new Set(scores.flat().map(({ metric }) => metric))]
-    .filter((metric) => Object.hasOwn(CAMEMBERT, metric))
+    .filter((metric) => Object.hasOwn(CAMEMBERT, metric) && isFrench(stages.map(({ node }) => node)))
     .map((metric) => ({
       label: 'CamemBERT, on its own datasets',
       isPublished: true,
@@ -128,7 +135,8 @@ function list(stages: readonly StageStatus[], status: PipelineStatus): Table {
   return {
     name: 'scores',
     title: 'Scores',
-    note: `Scores are ${INTERVALS}${compares ? ` Differences ${DIFFERENCES}` : ''}`,
+    note: `Scores are ${INTERVALS}${compares ? ` Differences ${DIFFERENCES}` : ''} ${BASELINE}`,
+    unit: 'percent',
     heading: 'Stage',
     columns,
     rows: [...ours, ...published].map((row) => ({ ...row, cells: columns.map((_, at) => row.cells[at]) })),

@@ -1,15 +1,17 @@
 /** The colours and the rules for charts, which a chart needs in a file of its own too. */
 export const CHART_STYLE = `
 :root { color-scheme: light dark; --page: #f7f4ee; --card: #fffefb; --ink: #26221c; --soft: #6b6355; --rule: #e5dfd2;
-  --main: #1c6b72; --second: #c27a1a; --wash: #f3ede0; --paper: #85530c }
+  --main: #1c6b72; --second: #c27a1a; --wash: #f3ede0; --paper: #85530c; --faint: #a39b8b; --alarm: #b3261e }
 @media (prefers-color-scheme: dark) {
   :root { --page: #161513; --card: #201e1b; --ink: #ece7dc; --soft: #a79f90; --rule: #38342e;
-    --main: #62bcc3; --second: #e0a552; --wash: #2c2923; --paper: #e0b776 }
+    --main: #62bcc3; --second: #e0a552; --wash: #2c2923; --paper: #e0b776; --faint: #7d766a; --alarm: #f2938c }
 }
 .chart { background: var(--card); color: var(--soft); font: 11px system-ui, sans-serif }
 .chart .title { color: var(--ink); font-size: 13px; font-weight: 600 }
 .chart .main { color: var(--main) }
 .chart .second { color: var(--second) }
+.chart .faint { color: var(--faint) }
+.chart .ink { color: var(--ink) }
 `;
 
 export const PAGE_STYLE = `
@@ -34,10 +36,18 @@ nav { position: sticky; top: 0; z-index: 2; display: flex; gap: 20px; overflow-x
   border-bottom: 1px solid var(--rule); background: var(--page); white-space: nowrap }
 nav a { font-size: 14px; text-decoration: none }
 .card { padding: 14px 18px; border: 1px solid var(--rule); border-radius: 10px; background: var(--card) }
-.cards { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(300px, 100%), 1fr)); gap: 12px }
-.corpora { grid-template-columns: repeat(auto-fit, minmax(min(250px, 100%), 1fr)) }
+.cards { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(340px, 100%), 1fr)); gap: 12px }
+.corpora { grid-template-columns: repeat(auto-fit, minmax(min(320px, 100%), 1fr)) }
 .corpus .chart { max-width: 380px }
 .single { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(400px, 100%), 1fr)); gap: 12px }
+.identity { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: 1px 14px; margin-bottom: 12px; font-size: 13px }
+.identity dt { color: var(--soft) }
+.identity code { margin-right: 8px }
+.failure { margin-bottom: 8px; border-left: 3px solid var(--alarm) }
+.failure pre { font-size: 12.5px; white-space: pre-wrap }
+.failed, .failure b { color: var(--alarm) }
+.single > figure { align-self: start }
+figure.card figcaption { margin-top: 6px }
 .missing { margin-bottom: 8px; border-left: 3px solid var(--second); font-size: 14px }
 .chart { display: block; width: 100%; height: auto }
 .chip { padding: 1px 7px; border-radius: 5px; background: var(--wash); color: var(--ink); font-size: 12.5px; display: inline-block }
@@ -50,12 +60,32 @@ nav a { font-size: 14px; text-decoration: none }
 .step .name { grid-row: span 2 }
 .step .name small { display: block }
 .text .bar span, .time .bar span { background: var(--second) }
-.removed { grid-column: 2 / -1; display: flex; flex-wrap: wrap; align-items: baseline; gap: 4px 18px; padding-top: 8px;
-  color: var(--soft); font-size: 13px }
-.removed details[open] { width: 100% }
+.size { display: grid; align-content: space-between }
+.removed { grid-column: 2 / -1; display: grid; grid-template-columns: minmax(0, 1fr); gap: 8px; padding-top: 10px; font-size: 13px }
+.removed > div > h4 { margin: 0; color: var(--soft); font-weight: 400 }
+.removed > div > h4::first-letter { text-transform: uppercase }
+.breakdown li { display: grid; grid-template-columns: minmax(0, 1fr) auto 44px 22%; align-items: baseline; gap: 0 10px }
+.breakdown li > :nth-child(n + 2) { text-align: right }
+.breakdown li > :first-child b { font-weight: 600 }
 .quotes { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(280px, 100%), 1fr)); gap: 8px 24px; margin-top: 8px }
 .quote { margin-bottom: 10px; padding-left: 10px; border-left: 2px solid var(--rule); overflow: hidden }
+.quote figcaption { color: var(--soft) }
+.quotes { font-size: 13px }
 blockquote { max-height: 13em; overflow: auto; color: var(--ink); white-space: pre-wrap }
+
+.cuts > .note { margin-bottom: 8px }
+.cut { border-top: 1px solid var(--rule) }
+.cut > summary { padding: 8px 0; font-size: 14px }
+.cut > summary span { margin: 0 8px; color: var(--ink) }
+.cut .cut { margin-left: 14px }
+.evidence { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(280px, 100%), 1fr)); align-items: start; gap: 8px 24px }
+.evidence .chart { max-width: 420px }
+.outcomes caption { font-size: 13px; font-weight: 600; text-align: left }
+.outcomes tr > * { padding-block: 2px; font-weight: 400 }
+.outcomes th:first-child { position: static; min-width: 0; padding-left: 6px; background: none; white-space: nowrap }
+.outcomes td:last-child { width: 35%; vertical-align: middle }
+.outcomes .now { background: var(--wash) }
+.outcomes .now > * { font-weight: 700 }
 
 .corpus { display: grid; grid-row: span 5; grid-template-columns: minmax(0, 1fr); grid-template-rows: subgrid }
 .ranking li { display: grid; grid-template-columns: minmax(0, 1fr) 44px 30%; align-items: center; gap: 8px; font-size: 13px }
@@ -81,7 +111,7 @@ thead th { color: var(--soft); font-size: 12.5px; vertical-align: bottom }
 .rails circle { fill: currentColor; stroke: var(--card); stroke-opacity: 1 }
 .rails circle.waiting { fill: var(--card); stroke: currentColor }
 .cached { color: var(--main) }
-.stale { color: var(--paper) }
+.stale, .training, .interrupted { color: var(--paper) }
 .waiting { color: var(--soft) }
 .line { display: grid; grid-template-columns: minmax(0, 1fr) 120px 110px 76px 110px; gap: 0 12px; min-height: 38px; padding: 8px 0 4px;
   border-top: 1px solid var(--rule); color: var(--ink); font-size: 14px; text-align: right }
@@ -99,6 +129,19 @@ details > div.line b { font-weight: 400 }
   .step { grid-template-columns: 1fr 1fr; gap: 2px 14px }
   .step .name, .removed { grid-area: auto / 1 / auto / -1 }
   .step .name small { display: inline }
+  nav { flex-wrap: wrap; gap: 2px 14px }
+  section { scroll-margin-top: 48px }
+  h1 { font-size: 30px }
+  .breakdown li { grid-template-columns: minmax(0, 1fr) 44px 30%; margin-top: 3px }
+  .breakdown li > :first-child { grid-column: 1 / -1 }
+  .breakdown li > :nth-child(2) { color: var(--soft); text-align: left }
+  .cut > summary span, .cut > summary small { display: block; margin: 0 }
+  .results table, .results tbody { display: block }
+  .results thead, .results td:empty { display: none }
+  .results tr { display: flex; flex-wrap: wrap; gap: 2px 14px; padding: 6px 0 }
+  .results tr > * { position: static; padding: 0; text-align: left }
+  .results tr > th { width: 100% }
+  .results td::before { content: attr(data-column); display: block; color: var(--soft); font-size: 11px; font-style: normal }
   .line { grid-template-columns: repeat(3, auto); justify-content: start; font-size: 13px; text-align: left }
   .line .name { grid-column: 1 / -1 }
   .line .rows, .line .bar, .heading { display: none }

@@ -28,6 +28,12 @@ export interface Table {
   /** Of the rows' labels. */
   readonly heading: string;
   readonly columns: readonly string[];
+  /** Of each column, for the CSV, whose numbers are bare. */
+  readonly units?: readonly (string | undefined)[];
+  /** Of all its scores. The CSV has it as a column, so that the others keep their names. */
+  readonly unit?: string;
+  /** The pipeline and the run that it came from. */
+  readonly origin?: string;
   readonly rows: readonly Row[];
   /** Whether the page shows it only on request. */
   readonly isFolded?: boolean;
@@ -50,20 +56,25 @@ export function decimal(value: Given): Figure | undefined {
   return figure(value, (number) => number.toFixed(2));
 }
 
+/** Four significant digits, for a score or a column of any size. */
+export function rounded(value: number): string {
+  return Math.abs(value) >= 1000 ? formatCount(Math.round(value)) : String(Number(value.toPrecision(4)));
+}
+
 export function signed(value: Given): Figure | undefined {
   return figure(value, (number) => `${number > 0 ? '+' : ''}${number.toFixed(2)}`);
 }
 
-/** Puts each of the paper's rows under the first of ours that it goes with, or else at the end. */
+/** Puts each of the paper's rows under the first of ours that it goes with. */
 export function withPublished(
   ours: readonly Row[],
   published: readonly PublishedRow[],
   goesWith: (label: string, beside: string) => boolean,
   cellsOf: (values: PublishedRow['values']) => Cell[],
 ): Row[] {
-  const under = (row?: Row): Row[] =>
+  const under = (row: Row): Row[] =>
     published
       .filter(({ beside }) => ours.find(({ label }) => goesWith(label, beside)) === row)
       .map(({ label, values }) => ({ label, isPublished: true, cells: cellsOf(values) }));
-  return ours.length === 0 ? [] : [...ours.flatMap((row) => [row, ...under(row)]), ...under(undefined)];
+  return ours.flatMap((row) => [row, ...under(row)]);
 }

@@ -35,7 +35,7 @@ if (unfinished) {
 const contents = new Map([
   ...(
     await reportOn(
-      'study',
+      { name: 'study' },
       study,
       study.stages.map(({ node }) => node),
     )

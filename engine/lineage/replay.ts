@@ -23,21 +23,11 @@ export function canReplay({ input }: Work): boolean {
   return 'source' in input || ('joined' in input && input.firstSource === undefined);
 }
 
-export async function replay(
-  { stage, phase, params, input }: Work,
-  store: Store,
-  read: (shard: Shard) => Promise<RecordBatch>,
-  listener: Listener,
-): Promise<void> {
-  const readAll = async (shards: readonly Shard[]): Promise<RecordBatch> => {
-    const batches: RecordBatch[] = [];
-    for (const shard of shards) batches.push(await read(shard));
-    return concatBatches(batches);
-  };
+/** A task that tells the listener what its phase gives, and stores nothing. */
+export function listeningTask<Params>(params: Params, store: Store, listener: Listener): Task<Params> {
   const ignore = (): void => {};
-  const task: Task = {
+  return {
     params,
-    inbox: 'joined' in input && input.inbox?.length ? await readAll(input.inbox) : undefined,
     signal: new AbortController().signal,
     keepsRejects: listener.reject !== undefined,
     async emit(batch) {
@@ -57,6 +47,21 @@ export async function replay(
     note: ignore,
     progress: ignore,
   };
+}
+
+export async function replay(
+  { stage, phase, params, input }: Work,
+  store: Store,
+  read: (shard: Shard) => Promise<RecordBatch>,
+  listener: Listener,
+): Promise<void> {
+  const readAll = async (shards: readonly Shard[]): Promise<RecordBatch> => {
+    const batches: RecordBatch[] = [];
+    for (const shard of shards) batches.push(await read(shard));
+    return concatBatches(batches);
+  };
+  const inbox = 'joined' in input && input.inbox?.length ? await readAll(input.inbox) : undefined;
+  const task = { ...listeningTask(params, store, listener), inbox };
   const run = phaseOf(await loadStage(stage), phase);
   try {
     const given = 'joined' in input ? await readAll(input.joined) : 'source' in input && input.source;

@@ -3,7 +3,9 @@ import type { z } from 'zod';
 import type { Kind } from '../../schemas/kinds.js';
 import type { CopyFinder } from '../lineage/follow.js';
 import type { StageProvenance } from '../lineage/provenance.js';
+import type { Counts } from '../store/record.js';
 import type { FileRef, Input, Json, Result, Shard, Source } from '../task/values.js';
+import type { Cut } from './cuts.js';
 import type { Cost, Forecast, ForecastContext } from './forecast.js';
 
 /**
@@ -74,6 +76,13 @@ export interface Stage<Params = Record<string, unknown>> {
   readonly forecast?: (params: Params, context: ForecastContext) => Forecast;
   /** What `plan` shows of a stage that runs a model. Files and stages are not resolved. */
   readonly cost?: (params: Params, context: ForecastContext) => Cost;
+  /**
+   * For the report. Filters a sample of its input as its tasks did, and gives the scores behind each of its thresholds.
+   * `counts` are those of the whole finished stage. A parameter that names a stage is that stage's whole result.
+   */
+  readonly cuts?: (sample: RecordBatch, task: Task<Params>, counts: Readonly<Record<string, Counts>>) => Promise<Cut[]>;
+  /** What each of its reasons for a drop means, for the report. */
+  readonly reasons?: Readonly<Record<string, string>>;
   /** Loads what `trace` needs to find the copy that the stage kept in place of a removed one. */
   readonly copyFinder?: () => Promise<CopyFinder>;
 }

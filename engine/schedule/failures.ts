@@ -1,4 +1,4 @@
-import { DataError, UsageError, UserError } from '../../lib/messages/errors.js';
+import { DataError, messageOf, UsageError, UserError } from '../../lib/messages/errors.js';
 import type { TaskFailure } from '../task/spec.js';
 
 /** Work that was given up because something else failed, or because the run was stopped. */
@@ -25,6 +25,8 @@ export interface Staleness {
   readonly recomputes: readonly string[];
   /** Whether one of them would go on from a checkpoint. */
   readonly resumes: boolean;
+  /** The work folders of those that train. A folder exists once its task has begun. */
+  readonly workFolders: readonly string[];
 }
 
 /** Thrown to stop a flow when a plan reaches tasks that have yet to run. */
@@ -50,7 +52,8 @@ export function withStageName(stage: string, error: unknown): unknown {
 /** What has gone wrong in a run. Unless it keeps going, the first failure halts it. */
 export class Failures {
   readonly errors: unknown[] = [];
-  readonly #stages = new Set<string>();
+  /** The message of each stage's first failure. */
+  readonly byStage = new Map<string, string>();
   readonly #messages = new Set<string>();
   readonly #halt = new AbortController();
 
@@ -69,13 +72,13 @@ export class Failures {
   }
 
   has(stage: string): boolean {
-    return this.#stages.has(stage);
+    return this.byStage.has(stage);
   }
 
   add(stage: string, error: unknown): void {
     if (this.halted.aborted || error instanceof Abandoned) return;
-    this.#stages.add(stage);
     const charged = withStageName(stage, error);
+    if (!this.byStage.has(stage)) this.byStage.set(stage, messageOf(charged));
     // A fault in a stage's code is met again on every shard.
     const [message] = String(charged).split('\n');
     if (!this.#messages.has(message)) this.errors.push(charged);

@@ -3,12 +3,14 @@ import type { PipelineRequest } from '../pipeline/pipeline.js';
 import { type History, type PipelinePlace, type RecordedStage, type RunRecord, shortRunId } from '../store/history.js';
 
 const FLUSH_MS = 1000;
+const MOST_MESSAGE_CHARACTERS = 2000;
 
 /** Keeps the record of a run up to date, so that what a killed run finished can be opened. */
 export class RunRecorder {
   readonly #start: Omit<RunRecord, 'outcome' | 'stages'>;
   readonly #stages: RecordedStage[] = [];
   readonly #held: string[] = [];
+  #failures: RunRecord['failures'];
   #timer?: NodeJS.Timeout;
   #hasEnded = false;
 
@@ -31,7 +33,8 @@ export class RunRecorder {
   #write(outcome: RunRecord['outcome']): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    if (!this.#hasEnded) this.history.write({ ...this.#start, outcome, stages: this.#stages, held: this.#held });
+    if (this.#hasEnded) return;
+    this.history.write({ ...this.#start, outcome, stages: this.#stages, failures: this.#failures, held: this.#held });
   }
 
   /** Saves the record at once only for a stage that ran, since thousands of cached stages can end within a second. */
@@ -55,7 +58,13 @@ export class RunRecorder {
     }
   }
 
-  end(outcome: RunRecord['outcome']): void {
+  /** `failures` has a message for each stage that failed. */
+  end(outcome: RunRecord['outcome'], failures?: ReadonlyMap<string, string>): void {
+    if (failures?.size)
+      this.#failures = Array.from(failures, ([stage, message]) => ({
+        stage,
+        message: withoutSecrets(message).slice(0, MOST_MESSAGE_CHARACTERS),
+      }));
     this.#writeIfPossible(outcome);
     this.#hasEnded = true;
   }

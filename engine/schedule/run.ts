@@ -138,7 +138,7 @@ export class Run {
   /** Ends the run now. With `saveWork`, long tasks first write their checkpoints. */
   async stop(saveWork = false): Promise<void> {
     this.failures.halt();
-    this.#recorder?.end(this.failures.errors.length > 0 ? 'failed' : 'unfinished');
+    this.#recorder?.end(this.failures.errors.length > 0 ? 'failed' : 'unfinished', this.failures.byStage);
     if (saveWork) await this.options.executor?.saveWork();
     await this.options.executor?.stop();
     this.#leave?.();

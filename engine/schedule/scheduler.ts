@@ -2,7 +2,7 @@ import { forEachInWaves } from '../../lib/algorithms/collections.js';
 import { isUrl } from '../../lib/messages/paths.js';
 import { yieldToEventLoop } from '../../lib/system/event-loop.js';
 import type { TaskRecord } from '../store/record.js';
-import { keyOf } from '../task/key.js';
+import { checkpointKeyOf, keyOf } from '../task/key.js';
 import { inputBytes } from '../task/size.js';
 import type { Work } from '../task/spec.js';
 import type { Shard } from '../task/values.js';
@@ -112,10 +112,11 @@ export class Scheduler {
   async #staleness(
     owner: TaskOwner,
     tasks: Iterable<ScheduledTask>,
-  ): Promise<Pick<Staleness, 'inputSize' | 'downloads' | 'recomputes' | 'resumes'>> {
+  ): Promise<Pick<Staleness, 'inputSize' | 'downloads' | 'recomputes' | 'resumes' | 'workFolders'>> {
     const { recovery } = this.#dispatcher;
     const [seen, recomputes] = [new Set<string>(), new Set<string>()];
     let [inputSize, downloads, resumes] = [0, 0, false];
+    const workFolders: string[] = [];
     const visit = async (task: ScheduledTask): Promise<void> => {
       const { work, group } = task;
       if ('source' in work.input && isUrl(work.input.source.location)) downloads++;
@@ -129,9 +130,10 @@ export class Scheduler {
     for (const task of tasks) {
       inputSize += inputBytes(task.work, 'size') ?? 0;
       resumes ||= task.group.call.needsProcess === true && hasCheckpoint(this.services.store, task.work);
+      if (task.group.call.needsProcess) workFolders.push(this.services.store.workPath(checkpointKeyOf(task.work)));
       await visit(task);
     }
-    return { inputSize, downloads, recomputes: [...recomputes], resumes };
+    return { inputSize, downloads, recomputes: [...recomputes], resumes, workFolders };
   }
 }
 

@@ -39,6 +39,8 @@ export interface RunRecord {
   readonly outcome: 'done' | 'failed' | 'unfinished';
   /** Those that finished, whether they ran or were cached. */
   readonly stages: readonly RecordedStage[];
+  /** The stages that failed, with the start of each one's message. Earlier releases did not keep them. */
+  readonly failures?: readonly { readonly stage: string; readonly message: string }[];
   /** The manifests of earlier results that its unfinished training reads. */
   readonly held?: readonly string[];
 }

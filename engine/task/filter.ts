@@ -54,12 +54,13 @@ export function filterDocuments(batch: RecordBatch, task: Task, judge: (row: num
 
 /**
  * The documents with only the lines that `judge` gives no reason to remove. It sees every line once, in order.
- * A document that is left with no line, or only blank ones, is dropped for `emptiedReason`.
+ * A document that is left with no line, or only blank ones, is dropped for `emptiedReason`, which may be a function that
+ * is called once the document's last line has been judged.
  */
 export function filterLines(
   batch: RecordBatch,
   task: Task,
-  emptiedReason: string,
+  emptiedReason: string | (() => string),
   judge: (bytes: Uint8Array, start: number, end: number, row: number) => Verdict,
 ): RecordBatch {
   const column = textColumn(batch, 'text');
@@ -83,7 +84,7 @@ export function filterLines(
     }
     if (isBlank(texts.values, textStart, texts.length)) {
       texts.length = textStart;
-      removals.document(row, emptiedReason);
+      removals.document(row, typeof emptiedReason === 'string' ? emptiedReason : emptiedReason());
     } else {
       texts.endRow();
       kept.push(row);

@@ -6,8 +6,9 @@ import { readIfPresent } from '../../lib/io/optional-files.js';
 
 const VERSION_FILE = '.version';
 
+/** Hidden files are notes about the work, and no part of it. */
 export function holdsWork(folder: string): boolean {
-  return existsSync(folder) && readdirSync(folder).some((name) => name !== VERSION_FILE);
+  return existsSync(folder) && readdirSync(folder).some((name) => !name.startsWith('.'));
 }
 
 /** The version of the stage that began the work. A store of format 1 did not note it, and had only version 1. */

@@ -61,6 +61,16 @@ export class Random {
     return Math.floor(this.float() * count);
   }
 
+  /** `size` distinct numbers below `count`, in ascending order, by Floyd's method. */
+  distinctBelow(count: number, size: number): Float64Array {
+    const drawn = new Set<number>();
+    for (let last = count - size; last < count; last++) {
+      const pick = this.below(last + 1);
+      drawn.add(drawn.has(pick) ? last : pick);
+    }
+    return Float64Array.from(drawn).sort();
+  }
+
   /** Standard normal, by Box and Muller's transform. */
   normal(): number {
     return Math.sqrt(-2 * Math.log(1 - this.float())) * Math.cos(2 * Math.PI * this.float());

@@ -26,7 +26,7 @@ interface Use {
   readonly start: number;
 }
 
-function pathOf(node: ASTNode): string[] | undefined {
+export function pathOf(node: ASTNode): string[] | undefined {
   if (node.op === 'id') return [node.args];
   if (node.op !== '.' && node.op !== '[]') return undefined;
   const [outer, key] = node.args;

@@ -40,3 +40,14 @@ export function countCharacters(bytes: Uint8Array, start: number, end: number): 
   for (let at = start; at < end; at++) if ((bytes[at] & 0xc0) !== 0x80) characters++;
   return characters;
 }
+
+/** The lines of `text` that `other` lacks, in order. A line that is repeated must be there as often. */
+export function linesMissingFrom(other: string, text: string): string[] {
+  const unmatched = new Map<string, number>();
+  for (const line of other.split('\n')) unmatched.set(line, (unmatched.get(line) ?? 0) + 1);
+  return text.split('\n').filter((line) => {
+    const left = unmatched.get(line) ?? 0;
+    if (left > 0) unmatched.set(line, left - 1);
+    return left === 0;
+  });
+}

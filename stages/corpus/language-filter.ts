@@ -1,5 +1,6 @@
 import { Field, Float64, type RecordBatch, Utf8 } from 'apache-arrow';
 import { z } from 'zod';
+import type { Cut } from '../../engine/pipeline/cuts.js';
 import { choice, file } from '../../engine/pipeline/params.js';
 import { defineStage, type Task } from '../../engine/pipeline/stage.js';
 import { addColumn } from '../../engine/task/columns.js';
@@ -11,7 +12,7 @@ import { UsageError } from '../../lib/messages/errors.js';
 import { suggest } from '../../lib/messages/suggest.js';
 import { BUILT_IN_LANGUAGES, builtInDetector } from '../../lib/text/language/built-in.js';
 import { labelsFor, usualCode } from '../../lib/text/language/codes.js';
-import type { Detector } from '../../lib/text/language/detector.js';
+import type { Detection, Detector } from '../../lib/text/language/detector.js';
 import { FastTextDetector } from '../../lib/text/language/fasttext.js';
 import { hasCharacters, hasLetters, withoutLineFeeds } from '../../lib/text/language/spans.js';
 import { LanguageVotes } from '../../lib/text/language/votes.js';
@@ -21,6 +22,8 @@ import { withFields } from './shard-fields.js';
 /** OSCAR's settings by line, and CCNet's threshold by document. */
 const DEFAULTS = { line: { threshold: 0.8 }, document: { 'min-chars': 0, threshold: 0.5 } };
 const LEAST_LETTERS = 100;
+const LINE_REASONS = ['short', 'language', 'uncertain'] as const;
+type LineReason = (typeof LINE_REASONS)[number];
 
 const ANNOTATIONS = [new Field('language', new Utf8(), true), new Field('language_score', new Float64(), true)];
 
@@ -95,6 +98,17 @@ function findLabels(languages: readonly string[], labels: readonly string[], mod
   });
 }
 
+/** CCNet gives fastText the lines joined with nothing between them. */
+function detectDocument(detector: Detector, bytes: Uint8Array, model?: FileRef): Detection {
+  const text = model ? withoutLineFeeds(bytes) : bytes;
+  return detector.detect(text, 0, text.length);
+}
+
+/** CCNet rounds a document's score before comparing it. */
+function rounded(probability: number): number {
+  return Number(probability.toFixed(2));
+}
+
 async function map(batch: RecordBatch, task: Task<Params>): Promise<RecordBatch> {
   const { language, level, model, threshold = 0, 'min-chars': minChars } = task.params;
   const detector = await detectorOf(model);
@@ -128,13 +142,22 @@ async function map(batch: RecordBatch, task: Task<Params>): Promise<RecordBatch>
   );
 
   function byLine(): RecordBatch {
-    return filterLines(batch, task, 'language', (bytes, start, end, row) => {
+    // A document that loses every line goes for the reason that took the most of its text.
+    const lost = { row: -1, short: 0, language: 0, uncertain: 0 };
+    const mainReason = (): string => LINE_REASONS.reduce((most, reason) => (lost[reason] > lost[most] ? reason : most));
+    function judge(bytes: Uint8Array, start: number, end: number, row: number): LineReason | undefined {
       if (isShort(bytes, start, end)) return 'short';
       const top = detector.detect(bytes, start, end);
       const isWanted = wanted.includes(top.label);
       if (!(isWanted ? top.probability > threshold : runnerUpPasses())) return isWanted ? 'uncertain' : 'language';
       if (task.params.annotate) votes.add(row, top, end - start);
       return undefined;
+    }
+    return filterLines(batch, task, mainReason, (bytes, start, end, row) => {
+      if (row !== lost.row) Object.assign(lost, { row, short: 0, language: 0, uncertain: 0 });
+      const reason = judge(bytes, start, end, row);
+      if (reason) lost[reason] += end - start;
+      return reason;
     });
   }
 
@@ -143,15 +166,36 @@ async function map(batch: RecordBatch, task: Task<Params>): Promise<RecordBatch>
     return filterDocuments(batch, task, (row) => {
       const bytes = rowOf(texts, row);
       if (isBlank(bytes, 0, bytes.length)) return 'empty';
-      if (isShort(bytes, 0, bytes.length)) return 'language';
-      // CCNet gives fastText the lines joined with nothing between them, and rounds the score before comparing it.
-      const text = model ? withoutLineFeeds(bytes) : bytes;
-      const top = detector.detect(text, 0, text.length);
-      const passes = wanted.includes(top.label) ? Number(top.probability.toFixed(2)) >= threshold : runnerUpPasses();
-      if (passes && task.params.annotate) votes.add(row, top, bytes.length);
-      return passes ? undefined : 'language';
+      if (isShort(bytes, 0, bytes.length)) return 'short';
+      const top = detectDocument(detector, bytes, model);
+      const isWanted = wanted.includes(top.label);
+      if (!(isWanted ? rounded(top.probability) >= threshold : runnerUpPasses()))
+        return isWanted ? 'uncertain' : 'language';
+      if (task.params.annotate) votes.add(row, top, bytes.length);
+      return undefined;
     });
   }
+}
+
+async function cuts(sample: RecordBatch, task: Task<Params>): Promise<Cut[]> {
+  const { language, level = 'line', model, threshold = 0, 'min-chars': minChars } = task.params;
+  await map(sample, task);
+  const detector = await detectorOf(model);
+  const wanted = findLabels(language, detector.labels, model);
+  const { languageCuts } = await import('./language-cuts.js');
+  return languageCuts(sample, {
+    ...{ level, threshold, languages: language },
+    least: minChars ?? LEAST_LETTERS,
+    countsLetters: minChars === undefined,
+    judge(text) {
+      const top = level === 'line' ? detector.detect(text, 0, text.length) : detectDocument(detector, text, model);
+      const isWanted = wanted.includes(top.label);
+      if (isWanted && level === 'document')
+        return { score: rounded(top.probability), passes: rounded(top.probability) >= threshold };
+      const score = isWanted ? top.probability : Math.max(...wanted.map((label) => detector.probabilityOf(label)));
+      return { score, passes: score > threshold };
+    },
+  });
 }
 
 export function checkLanguages(given: Partial<Params>): void {
@@ -163,8 +207,11 @@ export function checkLanguages(given: Partial<Params>): void {
 
 export default defineStage<Params>({
   name: 'language-filter',
-  version: 2,
-  corrections: { 2: 'it dropped plain text in some languages, took their neighbours, and read only the top label' },
+  version: 3,
+  corrections: {
+    2: 'it dropped plain text in some languages, took their neighbours, and read only the top label',
+    3: 'it gave the reason "language" for a document that was only short or uncertain',
+  },
   formerDefaults: { 'min-chars': 100 },
   summary: 'Keeps the lines or documents that are in the given languages.',
   params,
@@ -172,6 +219,13 @@ export default defineStage<Params>({
   output: 'documents',
   keepsRows: true,
   phases: { map },
+  cuts,
+  reasons: {
+    short: 'under min-chars, in whatever language',
+    language: 'another language is likelier',
+    uncertain: 'a wanted language is the likeliest, but under the threshold',
+    empty: 'nothing but white space',
+  },
   check: checkLanguages,
   declares: ({ language }) => ({ language }),
   columns: ({ annotate }, input) => withFields(input, annotate ? ANNOTATIONS : []),

@@ -1,9 +1,11 @@
 import { Float64, type RecordBatch, Utf8 } from 'apache-arrow';
 import { z } from 'zod';
+import type { Cut } from '../../engine/pipeline/cuts.js';
 import { choice, fileOrStage, stageOrFile } from '../../engine/pipeline/params.js';
 import { defineStage, type Task } from '../../engine/pipeline/stage.js';
+import type { Counts } from '../../engine/store/record.js';
 import { filterDocuments } from '../../engine/task/filter.js';
-import type { FileRef } from '../../engine/task/values.js';
+import type { FileRef, Result } from '../../engine/task/values.js';
 import { makeBatch, withColumn } from '../../lib/arrow/batches.js';
 import { TextBuilder } from '../../lib/arrow/builders.js';
 import { hasColumn, numberColumn, textColumn } from '../../lib/arrow/columns.js';
@@ -45,9 +47,10 @@ const params = z
     error: 'give "cutoffs" or "percentiles", not both',
   });
 
+type Params = z.infer<typeof params>;
 type Scoring = { model: FileRef; tokenizer?: FileRef; normalize: Normalisation };
 
-function scoringOf({ model, tokenizer, normalize }: z.infer<typeof params>): Scoring {
+function scoringOf({ model, tokenizer, normalize }: Params): Scoring {
   if (!('files' in model)) return { model, tokenizer, normalize: normalize ?? (tokenizer ? 'ccnet' : 'none') };
   return {
     model: model.files['model.arpa'],
@@ -56,17 +59,19 @@ function scoringOf({ model, tokenizer, normalize }: z.infer<typeof params>): Sco
   };
 }
 
-async function score(batch: RecordBatch, task: Task<Scoring>): Promise<void> {
-  const { model, tokenizer, normalize } = task.params;
+async function scoresOf(batch: RecordBatch, { model, tokenizer, normalize }: Scoring): Promise<Float64Array> {
   const { loadScorer } = await import('../../lib/text/ngram/perplexity.js');
   const scorer = await loadScorer(model, tokenizer);
   const texts = textColumn(batch, 'text');
   const { values, offsets } = texts;
   // A blank document has no score, so that it does not move the percentiles.
-  const perplexity = scorer
+  return scorer
     .perplexities(normalised(texts, normalize))
     .map((value, row) => (isBlank(values, offsets[row], offsets[row + 1]) ? Number.NaN : value));
-  task.send(makeBatch(perplexities, { perplexity }));
+}
+
+async function score(batch: RecordBatch, task: Task<Scoring>): Promise<void> {
+  task.send(makeBatch(perplexities, { perplexity: await scoresOf(batch, task.params) }));
 }
 
 function findCutoffs(batches: Iterable<RecordBatch>, task: Task<{ percentiles: number[] }>): void {
@@ -98,6 +103,43 @@ function sort(batch: RecordBatch, task: Task<{ cutoffs: number[]; keep: Bucket[]
   });
 }
 
+/** The cut-offs that percentiles gave, which only the names of the counts of `sort` record. NaN where none does. */
+function cutoffsIn(buckets: Counts = {}): number[] {
+  const names = Object.keys(buckets).join();
+  return [/head \(below (.+?)\)/, /(?:middle \(below|tail \(from) (.+?)\)/].map((form) =>
+    Number(form.exec(names)?.[1]),
+  );
+}
+
+/** A bound between two buckets is a cut only if one of them is kept and the other is not. */
+async function cuts(sample: RecordBatch, task: Task<Params>, counts: Record<string, Counts>): Promise<Cut[]> {
+  const { keep, cutoffs = cutoffsIn(counts.buckets) } = task.params;
+  if (BUCKETS.every((bucket) => keep.includes(bucket))) return [];
+  const given = task.params.tokenizer as FileRef | Result | undefined;
+  const tokenizer = given && 'files' in given ? given.files['tokenizer.json'] : given;
+  const perplexity = await scoresOf(sample, scoringOf({ ...task.params, tokenizer }));
+  sort(sample, { ...task, params: { cutoffs, keep }, inbox: makeBatch(perplexities, { perplexity }) });
+  const isKept = (score: number, bound: number, value: number): boolean =>
+    !Number.isNaN(score) && keep.includes(bucketOf(score, cutoffs.with(bound, value)));
+  return [0, 1]
+    .filter((bound) => keep.includes(BUCKETS[bound]) !== keep.includes(BUCKETS[bound + 1]))
+    .filter((bound) => cutoffs[bound] < Number.MAX_VALUE)
+    .map((bound) => ({
+      setting: `cutoffs, end of ${BUCKETS[bound]}`,
+      measure: 'perplexity',
+      unit: 'document',
+      comparison: '<',
+      value: cutoffs[bound],
+      isLogarithmic: true,
+      texts: Array.from(perplexity, (score, row) => ({
+        row,
+        score,
+        isKeptIfPasses: isKept(score, bound, Number.POSITIVE_INFINITY),
+        isKeptIfFails: isKept(score, bound, Number.NEGATIVE_INFINITY),
+      })),
+    }));
+}
+
 export default defineStage({
   name: 'perplexity-filter',
   version: 2,
@@ -108,6 +150,7 @@ export default defineStage({
   output: 'documents',
   keepsRows: true,
   phases: { score, findCutoffs, sort },
+  cuts,
   async flow(flow) {
     const { percentiles = CCNET_PERCENTILES, cutoffs: given } = flow.params;
     const scores = (await flow.map(score, flow.input.shards, scoringOf(flow.params))).sent();

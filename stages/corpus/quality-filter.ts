@@ -1,7 +1,7 @@
-import { Field, Float64 } from 'apache-arrow';
+import { Field, Float64, type RecordBatch } from 'apache-arrow';
 import { z } from 'zod';
 import { choice } from '../../engine/pipeline/params.js';
-import { type Declaration, defineStage } from '../../engine/pipeline/stage.js';
+import { type Declaration, defineStage, type Task } from '../../engine/pipeline/stage.js';
 import { addColumn } from '../../engine/task/columns.js';
 import { filterDocuments } from '../../engine/task/filter.js';
 import { rowOf, textColumn } from '../../lib/arrow/columns.js';
@@ -40,6 +40,8 @@ const params = z.strictObject({
     .describe("Whether to add a column with each rule's measure, such as `quality_few_words`."),
 });
 
+type Params = z.infer<typeof params>;
+
 const MEASURES = RULE_NAMES.map((rule) => new Field(`quality_${rule.replaceAll('-', '_')}`, new Float64(), true));
 
 function languageOf(filters: readonly Declaration[]): QualityLanguage {
@@ -58,7 +60,22 @@ function languageOf(filters: readonly Declaration[]): QualityLanguage {
   );
 }
 
-export default defineStage<z.infer<typeof params>>({
+function map(batch: RecordBatch, task: Task<Params>): RecordBatch {
+  const { language, thresholds, annotate } = task.params;
+  const measures: number[][] = [];
+  const judge = qualityJudge(
+    language as QualityLanguage,
+    thresholds,
+    annotate ? (row) => measures.push(row) : undefined,
+  );
+  const texts = textColumn(batch, 'text');
+  const kept = filterDocuments(batch, task, (row) => judge(rowOf(texts, row)));
+  // A share of nothing, such as the mean length of no words, is null.
+  const columnOf = (rule: number): unknown[] => measures.map((row) => (Number.isFinite(row[rule]) ? row[rule] : null));
+  return annotate ? MEASURES.reduce((rows, field, rule) => addColumn(rows, task, field, columnOf(rule)), kept) : kept;
+}
+
+export default defineStage<Params>({
   name: 'quality-filter',
   version: 2,
   corrections: { 2: 'it took any text for French, and a line of white space for a repeated one' },
@@ -70,23 +87,10 @@ export default defineStage<z.infer<typeof params>>({
   keepsRows: true,
   infer: ({ language }, nearest) => ({ language: language ?? languageOf(nearest('language')) }),
   columns: ({ annotate }, input) => withFields(input, annotate ? MEASURES : []),
-  phases: {
-    map(batch, task) {
-      const { language, thresholds, annotate } = task.params;
-      const measures: number[][] = [];
-      const judge = qualityJudge(
-        language as QualityLanguage,
-        thresholds,
-        annotate ? (row) => measures.push(row) : undefined,
-      );
-      const texts = textColumn(batch, 'text');
-      const kept = filterDocuments(batch, task, (row) => judge(rowOf(texts, row)));
-      // A share of nothing, such as the mean length of no words, is null.
-      const columnOf = (rule: number): unknown[] =>
-        measures.map((row) => (Number.isFinite(row[rule]) ? row[rule] : null));
-      return annotate
-        ? MEASURES.reduce((rows, field, rule) => addColumn(rows, task, field, columnOf(rule)), kept)
-        : kept;
-    },
+  phases: { map },
+  async cuts(sample, task) {
+    map(sample, task);
+    const { language, thresholds } = task.params;
+    return (await import('./quality-cuts.js')).qualityCuts(sample, language as QualityLanguage, thresholds);
   },
 });

@@ -1,5 +1,6 @@
 import type { RecordBatch } from 'apache-arrow';
 import { z } from 'zod';
+import type { Cut } from '../../engine/pipeline/cuts.js';
 import { defineStage, type Task } from '../../engine/pipeline/stage.js';
 import { filterDocuments } from '../../engine/task/filter.js';
 import { stringAt, textColumn } from '../../lib/arrow/columns.js';
@@ -29,6 +30,28 @@ function map(batch: RecordBatch, task: Task<Params>): RecordBatch {
   });
 }
 
+async function cuts(sample: RecordBatch, task: Task<Params>): Promise<Cut[]> {
+  map(sample, task);
+  const { comparisonsIn, numbersAt } = await import('../../lib/arrow/comparisons.js');
+  return comparisonsIn(task.params.keep).map(({ path, operator, value, always, never }) => {
+    const [ifPasses, ifFails] = [always, never].map((source) => new Condition(source).on(sample));
+    const scoreAt = numbersAt(sample, path);
+    return {
+      setting: 'keep',
+      measure: path.join('.'),
+      unit: 'document',
+      comparison: operator,
+      value,
+      texts: Array.from({ length: sample.numRows }, (_, row) => ({
+        row,
+        score: scoreAt(row),
+        isKeptIfPasses: ifPasses(row) === true,
+        isKeptIfFails: ifFails(row) === true,
+      })),
+    };
+  });
+}
+
 export default defineStage<Params>({
   name: 'where',
   version: 1,
@@ -38,6 +61,8 @@ export default defineStage<Params>({
   output: 'documents',
   phases: { map },
   fuses: 'map',
+  cuts,
+  reasons: { condition: 'the condition is false', null: 'a column that the condition needs is null' },
   columns({ keep }, input) {
     const condition = new Condition(keep);
     if (input) condition.check(input);

@@ -5,6 +5,7 @@ import type { Predicted } from '../../metrics/predictions.js';
 import type { Weights } from '../architecture.js';
 import { Divergence } from '../divergence.js';
 import { type AdamSettings, type Precision, recordProgram } from '../graph/program.js';
+import { writeProgress } from '../progress.js';
 import type { Runtime } from '../runtimes/runtime.js';
 import type { Session } from '../runtimes/session.js';
 import type { TrainingHost } from '../training-host.js';
@@ -69,6 +70,8 @@ class EpochLoop {
     if (await history.restore()) this.host.note(`resuming after step ${session.steps}`);
     else await session.write(this.setup.initialWeights);
     while (history.progress.epochs.length < this.settings.epochs) {
+      const log = history.progress.epochs;
+      writeProgress(this.host.workFolder(), { unit: 'epoch', done: log.length, total: this.settings.epochs, log });
       await this.#trainEpoch();
       if (!(await history.endEpoch(await scoreOnDev()))) throw this.#notFinite();
     }

@@ -6,6 +6,7 @@ import { countParameters, type EncoderConfig, languageModelShapes, type Weights 
 import { Checkpoints, isFinite32 } from '../checkpoint.js';
 import { Divergence } from '../divergence.js';
 import { WEIGHTS_FILE } from '../folder.js';
+import { writeProgress } from '../progress.js';
 import type { Runtime } from '../runtimes/runtime.js';
 import type { Session } from '../runtimes/session.js';
 import { learningRateAt } from '../schedule.js';
@@ -40,6 +41,8 @@ function snapshotOf(step: number): string {
 
 /** A thread builds several million tokens a second, and the fastest device takes about one. */
 const RANKS_FOR_EACH_FEEDER_THREAD = 4;
+
+const PROGRESS_INTERVAL_MS = 5000;
 
 export interface PretrainingJob {
   readonly config: EncoderConfig;
@@ -134,6 +137,7 @@ export class Trainer {
     const threads = Math.ceil(this.runtime.hardware.ranks / RANKS_FOR_EACH_FEEDER_THREAD);
     using feeder = new Feeder(this.job.corpus, { layout, seed, batch, threads, firstStep: session.steps });
     let savedAt = performance.now();
+    let noted = { at: Number.NEGATIVE_INFINITY, rows: 0 };
     while (session.steps < steps) {
       await this.#throughput.time(async () => {
         const { feeds, tokens } = await feeder.next();
@@ -145,12 +149,22 @@ export class Trainer {
       await this.#record();
       const loss = this.#lastLoss === undefined ? '' : `loss ${this.#lastLoss.toFixed(2)}, `;
       host.progress(session.steps, steps, `${loss}${this.#throughput.overall()}`);
+      const rows = this.#state.log.length;
+      if (rows > noted.rows || performance.now() - noted.at >= PROGRESS_INTERVAL_MS) {
+        this.#noteProgress();
+        noted = { at: performance.now(), rows };
+      }
       if (session.steps < steps && performance.now() - savedAt >= 1000 * seconds) {
         await this.#saveCheckpoint();
         savedAt = performance.now();
       }
     }
     host.note(`trained on ${formatCount(this.#state.tokens)} tokens, at ${this.#throughput.overall()}`);
+  }
+
+  #noteProgress(): void {
+    const progress = { done: this.session.steps, total: this.#settings.steps, log: this.#state.log };
+    writeProgress(this.host.workFolder(), { unit: 'step', ...progress });
   }
 
   #count(losses: readonly number[]): void {
@@ -206,6 +220,7 @@ export class Trainer {
 
   async #saveCheckpoint(): Promise<void> {
     await this.#waitForDevices();
+    this.#noteProgress();
     if (!(await this.#checkpoints.save(this.#state))) throw this.#divergence('the weights are');
   }
 

@@ -32,6 +32,15 @@ export function hasLetters(bytes: Uint8Array, start: number, end: number, least:
   return letters >= least;
 }
 
+/** The length that `hasLetters` goes by. */
+export function countLetters(bytes: Uint8Array, start: number, end: number): number {
+  let [first, last, letters] = [start, end, 0];
+  while (first < last && isAsciiSpace(bytes[first])) first++;
+  while (last > first && isAsciiSpace(bytes[last - 1])) last--;
+  for (let at = first; at < last; at++) letters += lettersIn(bytes[at], bytes[at + 1]);
+  return letters;
+}
+
 export function withoutLineFeeds(text: Uint8Array): Uint8Array {
   const joined = new Uint8Array(text.length);
   let length = 0;

@@ -128,6 +128,29 @@ export function isShare(rule: string): boolean {
   return !rule.endsWith('-words') && rule !== 'line-breaks';
 }
 
+export interface ActiveRule {
+  readonly name: string;
+  /** Its place in `RULE_NAMES`. */
+  readonly index: number;
+  readonly drops: '>' | '<';
+  readonly threshold: number;
+}
+
+/** The rules that are on, in the order in which they are tried. */
+export function activeRules(
+  language: QualityLanguage,
+  thresholds: Readonly<Partial<Record<string, Threshold>>>,
+): ActiveRule[] {
+  return RULES.flatMap(([name, , drops, french, english], index) => {
+    const threshold = thresholds[name] ?? (language === 'fr' ? french : english);
+    return threshold === 'off' ? [] : { name, index, drops, threshold };
+  });
+}
+
+export function breaks({ drops, threshold }: ActiveRule, measure: number): boolean {
+  return drops === '>' ? measure > threshold : measure < threshold;
+}
+
 /**
  * Gives the first rule that a text breaks, if any. Make one for each shard. `onMeasures` hears every rule's measure of
  * a text that breaks none.
@@ -139,14 +162,12 @@ export function qualityJudge(
 ): (text: Uint8Array) => string | undefined {
   const splitter = new WordSplitter(LANGUAGES[language].splitting);
   const stopWords = LANGUAGES[language].stopWords.split(' ').map((word) => splitter.tokenOf(word));
+  const rules = activeRules(language, thresholds);
   return (text) => {
     const views = viewsOf(text, splitter, stopWords);
     if (views.text.trim() === '') return 'empty';
-    const broken = RULES.find(([reason, measure, drops, french, english]) => {
-      const threshold = thresholds[reason] ?? (language === 'fr' ? french : english);
-      return threshold !== 'off' && (drops === '>' ? measure(views) > threshold : measure(views) < threshold);
-    });
+    const broken = rules.find((rule) => breaks(rule, RULES[rule.index][1](views)));
     if (!broken) onMeasures?.(RULES.map(([, measure]) => measure(views)));
-    return broken?.[0];
+    return broken?.name;
   };
 }

@@ -1,0 +1,99 @@
+import { type Cut, isKeptAt, type ScoredText } from '../engine/pipeline/cuts.js';
+import { sum } from '../lib/algorithms/collections.js';
+
+/** The figures of one cut: how its scores spread, and what other values would keep. */
+
+const BINS = 24;
+const PERCENTILES = [0.1, 0.25, 0.5, 0.75, 0.9];
+/** This share of the scores at either end is put in the outer bars, so that one outlier cannot flatten the chart. */
+const OUTLIERS = 0.005;
+
+export interface Bin {
+  readonly from: number;
+  readonly to: number;
+  /** Shares of the texts that have a score: kept, removed by this cut alone, and removed whatever its value. */
+  readonly kept: number;
+  readonly cut: number;
+  readonly otherwise: number;
+}
+
+export interface Outcome {
+  /** Absent for no cut at all. */
+  readonly value?: number;
+  /** The shares of the sample that the stage would keep. */
+  readonly texts: number;
+  readonly bytes: number;
+}
+
+function sortedScores({ texts }: Cut): Float64Array {
+  return Float64Array.from(texts, ({ score }) => score)
+    .filter(Number.isFinite)
+    .sort();
+}
+
+function percentile(sorted: Float64Array, share: number): number {
+  return sorted[Math.min(sorted.length - 1, Math.floor(share * sorted.length))];
+}
+
+export function isDecidedBy({ isKeptIfPasses, isKeptIfFails }: ScoredText): boolean {
+  return isKeptIfPasses !== isKeptIfFails;
+}
+
+/** A cut is drawn on a logarithmic axis only where its value can lie on one. */
+export function isLogarithmic(cut: Cut): boolean {
+  return cut.isLogarithmic === true && cut.value >= 1;
+}
+
+/** The cut's value is an edge, so that no bar lies on both sides of it. */
+export function binsOf(cut: Cut): Bin[] {
+  const sorted = sortedScores(cut);
+  if (sorted.length === 0) return [];
+  const [forth, back] = isLogarithmic(cut)
+    ? [(score: number) => Math.log(Math.max(1, score)), Math.exp]
+    : [Number, Number];
+  const origin = forth(cut.value);
+  const low = Math.min(origin, forth(percentile(sorted, OUTLIERS)));
+  const high = Math.max(origin, forth(percentile(sorted, 1 - OUTLIERS)));
+  const width = (high - low) / BINS || 1;
+  const holdsValue = cut.comparison === '>=' || cut.comparison === '<';
+  const indexOf = (place: number): number =>
+    holdsValue ? Math.floor((place - origin) / width) : Math.ceil((place - origin) / width) - 1;
+  const first = Math.min(indexOf(low), -1);
+  const counts = Array.from({ length: Math.max(indexOf(high), 0) - first + 1 }, () => [0, 0, 0]);
+  for (const text of cut.texts.filter(({ score }) => Number.isFinite(score))) {
+    const fate = isKeptAt(text, cut, cut.value) ? 0 : isDecidedBy(text) ? 1 : 2;
+    counts[indexOf(Math.max(low, Math.min(high, forth(text.score)))) - first][fate]++;
+  }
+  return counts.map((ofBin, at) => {
+    const [kept, removed, otherwise] = ofBin.map((count) => count / sorted.length);
+    const [from, to] = [at, at + 1].map((edge) => back(origin + (first + edge) * width));
+    return { from, to, kept, cut: removed, otherwise };
+  });
+}
+
+function alternativesTo(cut: Cut): readonly number[] {
+  if (cut.alternatives) return cut.alternatives;
+  const sorted = sortedScores(cut);
+  return sorted.length > 0 ? PERCENTILES.map((share) => Number(percentile(sorted, share).toPrecision(3))) : [];
+}
+
+/** By ascending value, with the cut's own among them, and then with no cut. */
+export function outcomesOf(cut: Cut, bytesOf: (text: ScoredText) => number): Outcome[] {
+  const allBytes = sum(cut.texts, bytesOf);
+  const outcome = (isKept: (text: ScoredText) => boolean): Outcome => {
+    const kept = cut.texts.filter(isKept);
+    return { texts: kept.length / cut.texts.length, bytes: sum(kept, bytesOf) / allBytes };
+  };
+  const values = [...new Set([cut.value, ...alternativesTo(cut)])].sort((left, right) => left - right);
+  return [
+    ...values.map((value) => ({ value, ...outcome((text) => isKeptAt(text, cut, value)) })),
+    outcome(({ isKeptIfPasses, isKeptIfFails }) => isKeptIfPasses || isKeptIfFails),
+  ];
+}
+
+/** Of the texts whose fate this cut decides, those on one side of it, from the nearest. */
+export function nearestTo(cut: Cut, isKept: boolean): ScoredText[] {
+  return cut.texts
+    .filter((text) => isDecidedBy(text) && isKeptAt(text, cut, cut.value) === isKept)
+    .sort((left, right) => Math.abs(left.score - cut.value) - Math.abs(right.score - cut.value));
+}
