@@ -20,7 +20,7 @@ else
 NEEDS_demo := artifacts/demo/crawl
 endif
 
-.PHONY: all build lint test test-docs test-paper test-release test-package test-faults test-pytorch test-slurm gpu-check gpu-check-archive conformance bench results
+.PHONY: all build lint test test-docs test-report test-paper test-release test-package test-faults test-pytorch test-slurm gpu-check gpu-check-archive conformance bench results
 
 all: build $(NEEDS_$(PIPELINE))
 	$(AFFINAGE) run $(PIPELINE) --report $(DATA_$(PIPELINE)) $(SET)
@@ -38,6 +38,10 @@ test: build lint
 test-docs: build
 	$(AFFINAGE) setup
 	$(TSX) tests/run.ts docs.slow
+
+test-report: build
+	$(AFFINAGE) setup
+	tests/support/with-chromium.sh tests/support/with-latex.sh $(TSX) tests/run.ts report.slow
 
 test-paper: build
 	$(AFFINAGE) setup

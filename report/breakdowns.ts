@@ -50,7 +50,7 @@ export function removalList(
       bySize.length - sized.length,
       'text',
     ),
-    list('documents left with no line, as a share of those that it read', emptied, 0),
+    list('documents left with no line, as a share of those that it read', emptied, 0, 'counts'),
   ];
 }
 
@@ -65,6 +65,6 @@ export function countList(title: string, counts: Counts, { origin }: StageOutlin
     publicMessage(title, origin.folder),
     rows,
     largest.length - rows.length,
-    format === formatBytes ? 'text' : '',
+    format === formatBytes ? 'counts text' : 'counts',
   );
 }

@@ -65,7 +65,7 @@ export function lineChart(title: string, axes: { x: string; y: string }, given: 
 }
 
 function shareAxis(unit: string, most: number): Plot.ScaleOptions & { label: string } {
-  return { domain: [0, most], ticks: 3, nice: 3, tickFormat: (share) => `${brief(100 * share)}%`, label: `${unit}s` };
+  return { domain: [0, most], ticks: 3, tickFormat: (share) => `${brief(100 * share)}%`, label: `${unit}s` };
 }
 
 function sharesOf(bins: LogBins): { bin: number; share: number }[] {
@@ -86,7 +86,7 @@ export function histogram(bins: LogBins, all: readonly LogBins[], measure: strin
     description: `${measure} in ${corpus}`,
     height: 90,
     x: { domain: [ticks[0], ticks.at(-1)], ticks, tickFormat: (bin) => brief(edgeOf(bin)), label: measure },
-    y: shareAxis('document', 1.1 * Math.max(...bars.map(({ share }) => share))),
+    y: shareAxis('document', 1.15 * Math.max(...bars.map(({ share }) => share))),
     marks: [
       Plot.rectY(own, {
         x1: 'bin',
@@ -150,7 +150,7 @@ export function scoreHistogram(bins: readonly Bin[], { measure, unit, value, isL
       tickFormat: brief,
       ...(isLogarithmic && logTicks ? { type: 'log', ticks: logTicks } : { ticks: 5 }),
     },
-    y: shareAxis(unit, Math.max(...bins.map((bin) => below(bin, fates.length)))),
+    y: shareAxis(unit, 1.05 * Math.max(...bins.map((bin) => below(bin, fates.length)))),
     marks: [bars.reverse(), Plot.ruleX([value], { strokeDasharray: '3 3', className: 'ink' })],
   });
 }

@@ -54,15 +54,22 @@ export function binsOf(cut: Cut): Bin[] {
   const origin = forth(cut.value);
   const low = Math.min(origin, forth(percentile(sorted, OUTLIERS)));
   const high = Math.max(origin, forth(percentile(sorted, 1 - OUTLIERS)));
-  const width = (high - low) / BINS || 1;
+  const evenWidth = (high - low) / BINS || 1;
+  // Bars of a fractional width would leave gaps between whole numbers.
+  const isWhole = !isLogarithmic(cut) && sorted.every(Number.isInteger);
+  const width = isWhole ? Math.ceil(evenWidth) : evenWidth;
+  // A score that lies on an outer edge, as a probability of 1 does, must not get a bar of its own beyond that edge.
+  const margin = isWhole ? 0 : width / 100;
+  const least = low < origin - margin ? low + margin : low;
+  const most = high > origin + margin ? high - margin : high;
   const holdsValue = cut.comparison === '>=' || cut.comparison === '<';
   const indexOf = (place: number): number =>
     holdsValue ? Math.floor((place - origin) / width) : Math.ceil((place - origin) / width) - 1;
-  const first = Math.min(indexOf(low), -1);
-  const counts = Array.from({ length: Math.max(indexOf(high), 0) - first + 1 }, () => [0, 0, 0]);
+  const first = Math.min(indexOf(least), -1);
+  const counts = Array.from({ length: Math.max(indexOf(most), 0) - first + 1 }, () => [0, 0, 0]);
   for (const text of cut.texts.filter(({ score }) => Number.isFinite(score))) {
     const fate = isKeptAt(text, cut, cut.value) ? 0 : isDecidedBy(text) ? 1 : 2;
-    counts[indexOf(Math.max(low, Math.min(high, forth(text.score)))) - first][fate]++;
+    counts[indexOf(Math.max(least, Math.min(most, forth(text.score)))) - first][fate]++;
   }
   return counts.map((ofBin, at) => {
     const [kept, removed, otherwise] = ofBin.map((count) => count / sorted.length);

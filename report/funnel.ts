@@ -81,6 +81,7 @@ function stepHtml(step: Step, steps: readonly Step[], status: PipelineStatus, fi
   const advice =
     node.from.length > 0 &&
     !node.spec.keepsRejects &&
+    byReason.length > 1 &&
     byReason.some(({ bytes }) => bytes === undefined) &&
     html`<p class="note">With <code>keep-rejected: true</code>, every reason has its size and its examples.</p>`;
   const ofInput = (part: number, whole: number): Content => whole > 0 && `, ${percentOf(part, whole)} of its input`;

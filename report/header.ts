@@ -66,14 +66,14 @@ function identity({ stages }: Subject, status: PipelineStatus): Html {
   const { run, isLive } = status.context;
   const inputs = status.stages.flatMap((stage) => inputOf(stage, status));
   const rest = inputs.length > MOST_INPUTS && `and those of ${plural(inputs.length - MOST_INPUTS, 'more stage')}`;
+  const settings = settingsOf(status).map((setting) => html`<code>${setting}</code> `);
   const entries: [string, Content][] = [
     ['Run', run ? `${runName(run)}, ${isLive ? 'running' : run.outcome}` : 'none yet with these settings'],
-    ['Settings', settingsOf(status).map((setting) => html`<code>${setting}</code> `)],
+    ['Settings', settings.length > 0 ? settings : 'no --set'],
     ['Stages', stages?.length ? `only ${stages.join(', ')}, with all above` : false],
     ['Inputs', inputs.length > 0 && [inputs.slice(0, MOST_INPUTS), rest]],
     ['Written', `${utc(new Date().toISOString())}, by affinage ${RELEASE}`],
   ];
-  if (settingsOf(status).length === 0) entries[1][1] = 'no --set';
   return html`<dl class="identity">${entries.map(([term, value]) => value && html`<dt>${term}</dt><dd>${value}</dd>`)}</dl>`;
 }
 

@@ -9,7 +9,7 @@ import { Html } from './html.js';
 
 /** About the width of a card on a phone, so that the text keeps its size there. */
 export const WIDTH = 340;
-const MARGINS = { marginLeft: 48, marginRight: 14, marginBottom: 38 };
+const MARGINS = { marginLeft: 52, marginRight: 14, marginBottom: 38 };
 const LINE_HEIGHT = 16;
 /** In pixels, for the widest of the usual fonts. The text is laid out with no browser to measure it. */
 const CHARACTER_WIDTHS = { title: 8.6, plain: 6.6 };

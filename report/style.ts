@@ -1,10 +1,10 @@
 /** The colours and the rules for charts, which a chart needs in a file of its own too. */
 export const CHART_STYLE = `
 :root { color-scheme: light dark; --page: #f7f4ee; --card: #fffefb; --ink: #26221c; --soft: #6b6355; --rule: #e5dfd2;
-  --main: #1c6b72; --second: #c27a1a; --wash: #f3ede0; --paper: #85530c; --faint: #a39b8b; --alarm: #b3261e }
+  --main: #1c6b72; --second: #c27a1a; --wash: #f3ede0; --paper: #85530c; --faint: #8f8777; --alarm: #b3261e }
 @media (prefers-color-scheme: dark) {
   :root { --page: #161513; --card: #201e1b; --ink: #ece7dc; --soft: #a79f90; --rule: #38342e;
-    --main: #62bcc3; --second: #e0a552; --wash: #2c2923; --paper: #e0b776; --faint: #7d766a; --alarm: #f2938c }
+    --main: #62bcc3; --second: #e0a552; --wash: #2c2923; --paper: #e0b776; --faint: #8d8678; --alarm: #f2938c }
 }
 .chart { background: var(--card); color: var(--soft); font: 11px system-ui, sans-serif }
 .chart .title { color: var(--ink); font-size: 13px; font-weight: 600 }
@@ -135,12 +135,15 @@ details > div.line b { font-weight: 400 }
   .breakdown li { grid-template-columns: minmax(0, 1fr) 44px 30%; margin-top: 3px }
   .breakdown li > :first-child { grid-column: 1 / -1 }
   .breakdown li > :nth-child(2) { color: var(--soft); text-align: left }
+  .counts .breakdown li { grid-template-columns: minmax(0, 1fr) auto 44px 30%; margin: 0 }
+  .counts .breakdown li > :first-child { grid-column: auto }
   .cut > summary span, .cut > summary small { display: block; margin: 0 }
   .results table, .results tbody { display: block }
   .results thead, .results td:empty { display: none }
-  .results tr { display: flex; flex-wrap: wrap; gap: 2px 14px; padding: 6px 0 }
+  .results tr { display: grid; grid-template-columns: repeat(auto-fill, minmax(72px, 1fr)); gap: 2px 6px; padding: 6px 0 }
   .results tr > * { position: static; padding: 0; text-align: left }
-  .results tr > th { width: 100% }
+  .results tr > th { grid-column: 1 / -1 }
+  .results td { font-size: 13px; white-space: normal; overflow-wrap: anywhere }
   .results td::before { content: attr(data-column); display: block; color: var(--soft); font-size: 11px; font-style: normal }
   .line { grid-template-columns: repeat(3, auto); justify-content: start; font-size: 13px; text-align: left }
   .line .name { grid-column: 1 / -1 }

@@ -17,6 +17,7 @@ import { FastTextDetector } from '../../lib/text/language/fasttext.js';
 import { hasCharacters, hasLetters, withoutLineFeeds } from '../../lib/text/language/spans.js';
 import { LanguageVotes } from '../../lib/text/language/votes.js';
 import { isBlank } from '../../lib/text/lines.js';
+import { languageCuts } from './language-cuts.js';
 import { withFields } from './shard-fields.js';
 
 /** OSCAR's settings by line, and CCNet's threshold by document. */
@@ -182,7 +183,6 @@ async function cuts(sample: RecordBatch, task: Task<Params>): Promise<Cut[]> {
   await map(sample, task);
   const detector = await detectorOf(model);
   const wanted = findLabels(language, detector.labels, model);
-  const { languageCuts } = await import('./language-cuts.js');
   return languageCuts(sample, {
     ...{ level, threshold, languages: language },
     least: minChars ?? LEAST_LETTERS,

@@ -15,6 +15,7 @@ import { type Normalisation, normalised } from '../../lib/text/ngram/normalise.j
 import { perplexities } from '../../schemas/text-models.js';
 
 const CCNET_PERCENTILES = [30, 60];
+const DECILES = [10, 20, 30, 40, 50, 60, 70, 80, 90];
 
 function twoBounds(bound: z.ZodNumber): z.ZodType<number[]> {
   const error = 'expected two numbers, the smaller first';
@@ -121,6 +122,7 @@ async function cuts(sample: RecordBatch, task: Task<Params>, counts: Record<stri
   sort(sample, { ...task, params: { cutoffs, keep }, inbox: makeBatch(perplexities, { perplexity }) });
   const isKept = (score: number, bound: number, value: number): boolean =>
     !Number.isNaN(score) && keep.includes(bucketOf(score, cutoffs.with(bound, value)));
+  const deciles = cutoffsAt(DECILES, [perplexity]).filter((value) => value < Number.MAX_VALUE);
   return [0, 1]
     .filter((bound) => keep.includes(BUCKETS[bound]) !== keep.includes(BUCKETS[bound + 1]))
     .filter((bound) => cutoffs[bound] < Number.MAX_VALUE)
@@ -130,6 +132,8 @@ async function cuts(sample: RecordBatch, task: Task<Params>, counts: Record<stri
       unit: 'document',
       comparison: '<',
       value: cutoffs[bound],
+      // One cut-off cannot pass the other.
+      alternatives: deciles.filter((value) => (bound === 0 ? !(value > cutoffs[1]) : !(value < cutoffs[0]))),
       isLogarithmic: true,
       texts: Array.from(perplexity, (score, row) => ({
         row,

@@ -23,13 +23,13 @@ const MEASURES: Readonly<Record<string, string>> = {
   'few-punctuated-lines': 'share of lines that end a sentence',
   'short-lines': 'share of lines of 30 characters or fewer',
   'repeated-text': 'share of characters in repeated lines',
-  'line-breaks': 'line breaks for each token',
+  'line-breaks': 'rate of line breaks for each token',
   'few-words': 'number of words',
   'many-words': 'number of words',
   'short-words': 'mean length of a word',
   'long-words': 'mean length of a word',
-  hashes: 'hash signs for each token',
-  ellipses: 'ellipses for each token',
+  hashes: 'rate of hash signs for each token',
+  ellipses: 'rate of ellipses for each token',
   'bullet-lines': 'share of lines that begin with a bullet',
   'ellipsis-lines': 'share of lines that end in an ellipsis',
   'few-letters': 'share of tokens that have a letter',
@@ -40,6 +40,11 @@ function measureOf(rule: string): string {
   const ngram = rule.replace(/^\w+-/, '');
   return MEASURES[rule] ?? `share of characters in ${rule.startsWith('top') ? 'the commonest' : 'repeated'} ${ngram}`;
 }
+
+/** English has every rule on. */
+export const QUALITY_REASONS: Readonly<Record<string, string>> = Object.fromEntries(
+  activeRules('en', {}).map(({ name, drops }) => [name, `a ${drops === '>' ? 'high' : 'low'} ${measureOf(name)}`]),
+);
 
 function alternativesTo(threshold: number, rule: string): number[] {
   const isCount = measureOf(rule).startsWith('number');

@@ -14,6 +14,7 @@ import {
   qualityJudge,
   RULE_NAMES,
 } from '../../lib/text/quality/rules.js';
+import { QUALITY_REASONS, qualityCuts } from './quality-cuts.js';
 import { withFields } from './shard-fields.js';
 
 function thresholdOf(rule: string): z.ZodType<number | 'off'> {
@@ -88,9 +89,10 @@ export default defineStage<Params>({
   infer: ({ language }, nearest) => ({ language: language ?? languageOf(nearest('language')) }),
   columns: ({ annotate }, input) => withFields(input, annotate ? MEASURES : []),
   phases: { map },
+  reasons: QUALITY_REASONS,
   async cuts(sample, task) {
     map(sample, task);
     const { language, thresholds } = task.params;
-    return (await import('./quality-cuts.js')).qualityCuts(sample, language as QualityLanguage, thresholds);
+    return qualityCuts(sample, language as QualityLanguage, thresholds);
   },
 });

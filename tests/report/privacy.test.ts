@@ -27,7 +27,9 @@ test("what a user's filter removed is quoted only with keep-rejected, and no con
     {
       docs: { use: 'read', files: '*.jsonl' },
       unique: { use: 'dedup', from: 'docs', unit: 'document' },
-      mine: { use: './discreet.mjs', from: 'unique' },
+      any: { use: 'language-filter', from: 'unique', language: 'all', threshold: 0 },
+      unsure: { use: 'where', from: 'any', keep: 'language_score > 2' },
+      mine: { use: './discreet.mjs', from: 'any' },
       beside: { use: 'compact', from: 'docs' },
     },
     { 'a.jsonl': rows.map((row) => JSON.stringify(row)).join('\n'), 'empty.jsonl': '', 'discreet.mjs': FILTER },
@@ -42,7 +44,7 @@ test("what a user's filter removed is quoted only with keep-rejected, and no con
   assert.match(project.read(PAGE), 'warning: empty.jsonl: the file is empty');
 
   await project.succeed('report', 'pipeline.yaml', 'docs');
-  assert.not.match(project.read(PAGE), 'malade');
+  assert.not.match(project.read('artifacts/reports/pipeline-only-docs.html'), 'malade');
   await project.succeed('run', 'pipeline.yaml', '--workers', '1', '--report', '--set', 'mine.keep-rejected=true');
   assert.match(project.read(PAGE), /document: health.*?Odile est malade/s);
 });
@@ -74,7 +76,7 @@ test('a report replaces and removes only what it wrote', async () => {
   project.write(`${files}/notes.md`, 'mine');
   project.write(`${files}/table2.tex`, 'polished');
   assert.match(await refusal(), 'table2.tex is yours');
-  await project.succeed('report', 'pipeline.yaml', 'data');
+  await project.succeed('report', 'pipeline.yaml', 'data', '--out', PAGE);
   assert.equal(readdirSync(project.at(files)), ['.affinage-report', 'notes.md', 'table2.tex']);
   assert.is(project.read(`${files}/table2.tex`), 'polished');
 

@@ -40,12 +40,13 @@ test('in a browser, the page of a half-finished pipeline shows crawled markup as
     {
       crawl: { use: 'crawl-sample', files: 'a.wet' },
       unique: { use: 'dedup', from: 'crawl', 'keep-rejected': true },
+      french: { use: 'language-filter', from: 'crawl', 'min-chars': 10, threshold: 0.99 },
       silent: { use: 'dedup', from: 'crawl', unit: 'document' },
       part: { use: 'sample', matrix: { seed: [1, 2, 3] }, from: 'unique', size: 200, seed: '${seed}' },
     },
     { 'a.wet': pages.join('') },
   );
-  const { unique } = await project.run('silent', 'part/1');
+  const { unique } = await project.run('silent', 'french', 'part/1');
   const url = pathToFileURL((await project.succeed('report', 'pipeline.yaml')).trim()).href;
 
   assert.ok(process.env.CHROMIUM, 'set CHROMIUM to a browser, as tests/support/with-chromium.sh does');
@@ -66,12 +67,13 @@ test('in a browser, the page of a half-finished pipeline shows crawled markup as
     assert.match(await step('unique'), `</blockquote>${SCRIPT}<img src="picture.png"> \\u001b[2J\\u202e`);
     assert.match(
       await step('unique'),
-      new RegExp(`${unique.rows} documents.*duplicate ${unique.dropped.duplicate}`, 's'),
+      new RegExp(`${unique.rows} documents.*duplicate\\s+${unique.dropped.duplicate} document`, 's'),
     );
     assert.match(await step('silent'), /Dropped\s+document: duplicate.*<script>document/s);
     assert.match(await step('part/2'), 'Not run yet');
     assert.match(await page.locator('.corpus').first().innerText(), /site0\.example\s+50%/);
     assert.match(await page.locator('#graph summary').innerText(), /part.*× 3.*1 of 3 done/s);
+    assert.match(await page.locator('.cuts').innerText(), /Removed, nearest to the cut.*<script>\d+<\/script>/s);
     assert.is(await page.locator('script, img').count(), 0);
     assert.is(await page.evaluate('document.documentElement.scrollWidth'), 360);
     const background = () => page.evaluate('getComputedStyle(document.body).backgroundColor');

@@ -15,7 +15,7 @@ const filter = { use: 'language-filter', from: 'crawl' };
 test('keeps long, confident lines or whole pages, with a fastText model or without', async () => {
   // Both have over 100 bytes, but only the first has 100 characters.
   const [hundred, shorter] = [FRENCH.slice(0, 100), FRENCH.slice(0, 99)];
-  const pages = [`Accueil\n${FRENCH}\n${ENGLISH}\n${hundred}\n${shorter}`, ENGLISH, GERMAN];
+  const pages = [`Accueil\n${FRENCH}\n${ENGLISH}\n${hundred}\n${shorter}`, ENGLISH, GERMAN, `${shorter}\n${shorter}`];
   const stages = {
     crawl,
     french: { ...filter, model: LID_MODEL, 'keep-rejected': true },
@@ -24,9 +24,9 @@ test('keeps long, confident lines or whole pages, with a fastText model or witho
     all: { use: 'compact', from: ['french', 'both', 'whole'] },
   };
   const project = new Project(stages, { 'a.wet': wetFile('a', pages) });
-  assert.equal((await project.run()).french.dropped, { language: 2 });
+  assert.equal((await project.run()).french.dropped, { language: 2, short: 1 });
   const texts = (await project.cat('all')).map(({ text }) => text);
-  assert.equal(texts, [`${FRENCH}\n${hundred}`, `${FRENCH}\n${hundred}`, GERMAN, pages[0]]);
+  assert.equal(texts, [`${FRENCH}\n${hundred}`, `${FRENCH}\n${hundred}`, GERMAN, pages[0], pages[3]]);
   const rejected = (await project.cat('french', '--rejected')).map(({ line, reason }) => `${line} ${reason}`);
   assert.equal(rejected.slice(0, 3), ['1 short', '3 language', '5 short']);
 });
