@@ -1,7 +1,7 @@
 import type { PipelineStatus, StageStatus } from '../api/status.js';
 import { DECIDING_METRIC, type TaskName } from '../lib/metrics/metrics.js';
 import type { ScoresBySplit } from '../lib/metrics/score-table.js';
-import type { Epoch } from '../lib/model/tasks/history.js';
+import type { Epoch } from '../lib/model/downstream/history.js';
 import { type Line, lineChart, type Point } from './charts.js';
 import { type Drawing, level, progressNote } from './curves.js';
 import { BASELINE, headingOf } from './score-tables.js';
