@@ -1,6 +1,8 @@
 import type { RecordBatch } from 'apache-arrow';
 import type { Cut, ScoredText } from '../../engine/pipeline/cuts.js';
+import { memoised } from '../../lib/algorithms/collections.js';
 import { rowOf, textColumn } from '../../lib/arrow/columns.js';
+import type { Detection, Detector } from '../../lib/text/language/detector.js';
 import { countLetters } from '../../lib/text/language/spans.js';
 import { countCharacters, isBlank, lineEnd } from '../../lib/text/lines.js';
 
@@ -18,6 +20,25 @@ export interface LanguageCuts {
   readonly countsLetters: boolean;
   /** The score that the filter compares with its threshold, and whether that passes. */
   judge(text: Uint8Array): { score: number; passes: boolean };
+}
+
+/** The filter and its cuts both ask about each text of the sample, and a detector is slow. */
+export function remembering(detector: Detector, wanted: readonly number[]): Detector {
+  const known = new Map<string, { top: Detection; others: number[] }>();
+  let others: number[] = [];
+  return {
+    labels: detector.labels,
+    detect(bytes, start, end) {
+      const found = memoised(known, Buffer.from(bytes.subarray(start, end)).toString('latin1'), () => {
+        const top = detector.detect(bytes, start, end);
+        // The filter asks for other probabilities only when the likeliest language is not wanted.
+        return { top, others: wanted.includes(top.label) ? [] : wanted.map((label) => detector.probabilityOf(label)) };
+      });
+      others = found.others;
+      return found.top;
+    },
+    probabilityOf: (label) => others[wanted.indexOf(label)],
+  };
 }
 
 function* spansOf(text: Uint8Array): Generator<[number, number]> {

@@ -17,7 +17,7 @@ import { FastTextDetector } from '../../lib/text/language/fasttext.js';
 import { hasCharacters, hasLetters, withoutLineFeeds } from '../../lib/text/language/spans.js';
 import { LanguageVotes } from '../../lib/text/language/votes.js';
 import { isBlank } from '../../lib/text/lines.js';
-import { languageCuts } from './language-cuts.js';
+import { languageCuts, remembering } from './language-cuts.js';
 import { withFields } from './shard-fields.js';
 
 /** OSCAR's settings by line, and CCNet's threshold by document. */
@@ -110,9 +110,8 @@ function rounded(probability: number): number {
   return Number(probability.toFixed(2));
 }
 
-async function map(batch: RecordBatch, task: Task<Params>): Promise<RecordBatch> {
+function filter(batch: RecordBatch, task: Task<Params>, detector: Detector): RecordBatch {
   const { language, level, model, threshold = 0, 'min-chars': minChars } = task.params;
-  const detector = await detectorOf(model);
   const wanted = findLabels(language, detector.labels, model);
 
   function isShort(bytes: Uint8Array, start: number, end: number): boolean {
@@ -178,11 +177,16 @@ async function map(batch: RecordBatch, task: Task<Params>): Promise<RecordBatch>
   }
 }
 
+async function map(batch: RecordBatch, task: Task<Params>): Promise<RecordBatch> {
+  return filter(batch, task, await detectorOf(task.params.model));
+}
+
 async function cuts(sample: RecordBatch, task: Task<Params>): Promise<Cut[]> {
   const { language, level = 'line', model, threshold = 0, 'min-chars': minChars } = task.params;
-  await map(sample, task);
-  const detector = await detectorOf(model);
-  const wanted = findLabels(language, detector.labels, model);
+  const loaded = await detectorOf(model);
+  const wanted = findLabels(language, loaded.labels, model);
+  const detector = remembering(loaded, wanted);
+  filter(sample, task, detector);
   return languageCuts(sample, {
     ...{ level, threshold, languages: language },
     least: minChars ?? LEAST_LETTERS,

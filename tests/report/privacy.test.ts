@@ -27,12 +27,16 @@ test("what a user's filter removed is quoted only with keep-rejected, and no con
     {
       docs: { use: 'read', files: '*.jsonl' },
       unique: { use: 'dedup', from: 'docs', unit: 'document' },
-      any: { use: 'language-filter', from: 'unique', language: 'all', threshold: 0 },
-      unsure: { use: 'where', from: 'any', keep: 'language_score > 2' },
-      mine: { use: './discreet.mjs', from: 'any' },
+      above: { use: 'where', from: 'unique', keep: 'score > 0' },
+      aside: { use: 'where', from: 'unique', keep: 'score > 2' },
+      mine: { use: './discreet.mjs', from: 'above' },
       beside: { use: 'compact', from: 'docs' },
     },
-    { 'a.jsonl': rows.map((row) => JSON.stringify(row)).join('\n'), 'empty.jsonl': '', 'discreet.mjs': FILTER },
+    {
+      'a.jsonl': rows.map((row) => JSON.stringify({ ...row, score: 1 })).join('\n'),
+      'empty.jsonl': '',
+      'discreet.mjs': FILTER,
+    },
   );
   await project.succeed('run', 'pipeline.yaml', '--workers', '1', '--report');
   const samples = readdirSync(project.at('artifacts/reports/samples'));

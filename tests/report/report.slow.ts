@@ -20,14 +20,15 @@ const project = await pretrainingProject(
     web: { use: 'read', files: 'web.jsonl' },
     french: { use: 'language-filter', from: 'web', model: LID_MODEL, 'min-chars': 20 },
     prose: { use: 'quality-filter', from: 'french', thresholds: { 'few-words': 10 } },
-    lm: { use: 'train-ngram', from: 'text', tokenizer: 'published', order: 2 },
+    vocab: { use: 'train-tokenizer', from: 'text', pieces: 200 },
+    lm: { use: 'train-ngram', from: 'text', tokenizer: 'vocab', order: 2 },
     fluent: { use: 'perplexity-filter', from: 'french', model: 'lm', keep: 'middle' },
     german: { use: 'language-filter', from: 'web', language: 'de', model: LID_MODEL },
     'counted/de': { use: 'tokenize', from: 'german', tokenizer: 'published' },
     'table1/oscar': { use: 'stats', from: 'counted/de' },
     'table1/wikipedia': { use: 'stats', from: 'tokens' },
     spread: { use: 'stats', from: 'web', by: 'site' },
-    treebank: { use: 'dataset', format: 'conllu', ...TREEBANK },
+    treebank: TREEBANK,
     table2: { use: 'stats', from: 'treebank' },
     tagger: { use: 'fine-tune', from: 'treebank', model: 'model', epochs: 2 },
     result: { use: 'score', from: 'tagger' },
@@ -38,9 +39,8 @@ const texts = [FRENCH, ENGLISH, GERMAN, ...sentences.map((text, at) => `Menu\n${
 const sites = ["l'été 50% #1 & $_^~", '[x]\\input{y}'];
 project.write('web.jsonl', texts.map((text, at) => JSON.stringify({ text, site: sites[at % 2] })).join('\n'));
 
-test.before(async () => {
-  await project.run('prose', 'fluent', 'table1', 'table2', 'spread', 'result');
-});
+// A failure in uvu's `before` would be reported without its message.
+await project.run('prose', 'fluent', 'table1', 'table2', 'spread', 'result');
 
 test('what the page says that another value would keep is what a run with that value keeps', async () => {
   const page = await reportOf(project);
