@@ -54,7 +54,10 @@ export function binsOf(cut: Cut): Bin[] {
   const origin = forth(cut.value);
   const low = Math.min(origin, forth(percentile(sorted, OUTLIERS)));
   const high = Math.max(origin, forth(percentile(sorted, 1 - OUTLIERS)));
-  const evenWidth = (high - low) / BINS || 1;
+  const roughWidth = (high - low) / BINS || 1;
+  // The lowest score is an edge too, so that no bar of probabilities begins below 0.
+  const barsBelow = Math.round((origin - low) / roughWidth);
+  const evenWidth = barsBelow > 0 ? (origin - low) / barsBelow : roughWidth;
   // Bars of a fractional width would leave gaps between whole numbers.
   const isWhole = !isLogarithmic(cut) && sorted.every(Number.isInteger);
   const width = isWhole ? Math.ceil(evenWidth) : evenWidth;

@@ -135,7 +135,8 @@ details > div.line b { font-weight: 400 }
   .breakdown li { grid-template-columns: minmax(0, 1fr) 44px 30%; margin-top: 3px }
   .breakdown li > :first-child { grid-column: 1 / -1 }
   .breakdown li > :nth-child(2) { color: var(--soft); text-align: left }
-  .counts .breakdown li { grid-template-columns: minmax(0, 1fr) auto 44px 30%; margin: 0 }
+  .counts .breakdown li { grid-template-columns: minmax(0, 1fr) auto 44px; margin: 0 }
+  .counts .breakdown .bar { display: none }
   .counts .breakdown li > :first-child { grid-column: auto }
   .cut > summary span, .cut > summary small { display: block; margin: 0 }
   .results table, .results tbody { display: block }
