@@ -37,6 +37,14 @@ function checked(changes: unknown, { id }: Document): Changes {
   return changes as Changes;
 }
 
+/** Sets, maps and typed arrays have no JSON of their own, so they become arrays and objects. */
+function plain(value: unknown): unknown {
+  if (value === null || typeof value !== 'object' || value instanceof Date || value instanceof Uint8Array) return value;
+  if (value instanceof Map) return plain(Object.fromEntries(value));
+  if (Symbol.iterator in value) return Array.from(value as Iterable<unknown>, plain);
+  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, plain(item)]));
+}
+
 function withChanges(batch: RecordBatch, task: Task, name: string, values: readonly unknown[]): RecordBatch {
   if (DOCUMENT_COLUMNS.includes(name)) {
     const texts = new TextBuilder();
@@ -45,7 +53,7 @@ function withChanges(batch: RecordBatch, task: Task, name: string, values: reado
   }
   if (hasColumn(batch, name)) task.warn(`it replaces the column "${name}" of its input`);
   try {
-    const { field, data } = inferColumn(name, values);
+    const { field, data } = inferColumn(name, values.map(plain));
     return withData(batch, field, data);
   } catch (error) {
     throw new DataError(`mapDocument gave a "${name}" that cannot be stored: ${messageOf(error)}`);
@@ -63,13 +71,22 @@ export function defineMapper<Params = Record<string, never>>({
   function map(batch: RecordBatch, task: Task<Params>): RecordBatch {
     // A frozen document makes a mapper that assigns to it fail, where it would otherwise change nothing in silence.
     const documents = rowsOf<Document>(batch).map((document) => Object.freeze(document));
-    const changes = documents.map((document) => checked(mapDocument(document, task.params), document));
+    const changes = documents.map((document) => {
+      try {
+        return checked(mapDocument(document, task.params), document);
+      } catch (error) {
+        // A fault in a user's code is shown by its stack, which was written when the error was made.
+        if (error instanceof Error && !(error instanceof DataError))
+          error.stack = `on the document ${document.id}: ${error.stack}`;
+        throw error;
+      }
+    });
     let mapped = batch;
     for (const column of new Set(changes.flatMap(Object.keys))) {
       const values = documents.map(
         (document, row) => (Object.hasOwn(changes[row], column) ? changes[row] : document)[column],
       );
-      const changed = values.filter((value, row) => value !== documents[row][column]).length;
+      const changed = values.filter((value, row) => !Object.is(value, documents[row][column])).length;
       if (column === 'text') task.count('documents', 'rewritten', changed);
       // A mapper may return the whole document, and the columns that it left alone then keep their types.
       if (changed > 0) mapped = withChanges(mapped, task, column, values);

@@ -1,6 +1,6 @@
 import { LAST, lostStages } from '../engine/lineage/runs.js';
 import { Names } from '../engine/pipeline/names.js';
-import { outputFolder, splitAtOutput } from '../engine/pipeline/outputs.js';
+import { outputFolder, pickOutput, splitAtOutput } from '../engine/pipeline/outputs.js';
 import type { StageNode } from '../engine/pipeline/pipeline.js';
 import { faultOfPart } from '../engine/pipeline/pipeline.js';
 import { partFolder } from '../engine/schedule/definition.js';
@@ -55,7 +55,10 @@ function recordedStage(store: Store, file: string, wanted: string, at: string, o
   );
   const manifest = readManifest(store, stages[0].manifest);
   if (part === undefined) return { store, name, manifest, run };
-  if (manifest.kind === 'documents') return { store, name, manifest, run, folder: outputFolder(part) };
+  if (manifest.kind === 'documents') {
+    if (isIntact(store, manifest)) pickOutput(resultOf(store, manifest, name), outputFolder(part), name);
+    return { store, name, manifest, run, folder: outputFolder(part) };
+  }
   const parts = manifest.parts ?? {};
   if (!Object.hasOwn(parts, part))
     throw new UsageError(`"${name}" keeps no "${part}". ${suggest(part, Object.keys(parts))}`);

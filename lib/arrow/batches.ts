@@ -1,14 +1,13 @@
 import { type Data, DataType, Field, makeData, RecordBatch, Schema, Struct, vectorFromArray } from 'apache-arrow';
 import { columnData, type NumberArray, type Ragged } from './columns.js';
+import { dataFromValues } from './from-values.js';
 
 /** Buffers, which are not copied; or JavaScript values, one a row, for small tables, nulls and nested types. */
 export type ColumnValues = NumberArray | Ragged<NumberArray> | readonly unknown[];
 
-/** Arrow's own empty list lacks the column of its items. */
+/** Arrow's own empty list or struct lacks the columns of its children. */
 function emptyData(type: DataType): Data {
-  return DataType.isList(type)
-    ? makeData({ type, valueOffsets: new Int32Array(1), child: emptyData(type.valueType) })
-    : makeData({ type });
+  return type.children?.length && !DataType.isFixedSizeList(type) ? dataFromValues(type, []) : makeData({ type });
 }
 
 function dataOf(type: DataType, values: ColumnValues): Data {

@@ -1,5 +1,5 @@
 import { type ASTNode, Environment, type ParseResult, parse } from '@marcbachmann/cel-js';
-import { DataType, type Field, type RecordBatch } from 'apache-arrow';
+import { DataType, type Field, Precision, type RecordBatch } from 'apache-arrow';
 import { DataError, messageOf, UsageError } from '../messages/errors.js';
 import { cellReader, isText } from './cells.js';
 import { columnData, hasColumn } from './columns.js';
@@ -68,11 +68,20 @@ function celType(type: DataType): string {
   return DataType.isList(type) ? `list<${celType(type.valueType)}>` : 'dyn';
 }
 
+/** A 32-bit 0.7 is a little less than the double 0.7, so it is taken as the shortest decimal that gives it. */
+function asWritten(single: number): number {
+  return (
+    [6, 7, 8].map((digits) => Number(single.toPrecision(digits))).find((short) => Math.fround(short) === single) ??
+    single
+  );
+}
+
 /** From a cell to a value of `celType`. `keptNulls` are the paths within it that the condition compares with null. */
 function celValue(cell: unknown, type: DataType, keptNulls: readonly (readonly string[])[]): unknown {
   if (cell === null) return null;
   if (DataType.isInt(type)) return BigInt(cell as number);
   if (DataType.isDecimal(type)) return Number(cell);
+  if (DataType.isFloat(type) && type.precision === Precision.SINGLE) return asWritten(cell as number);
   if (DataType.isTimestamp(type)) return new Date((cell as string).replace(/Z?$/, 'Z'));
   if (DataType.isDate(type)) return new Date(cell as string);
   if (DataType.isList(type)) return (cell as unknown[]).map((item) => celValue(item, type.valueType, []));
@@ -116,7 +125,8 @@ export class Condition {
       this.#usesRow = uses.some(isInRow);
       this.#uses = uses.map((use) => (isInRow(use) ? { ...use, path: use.path.slice(1) } : use));
     } catch (error) {
-      throw new UsageError(`the condition does not parse: ${messageOf(error)}`);
+      const hint = /\b(and|or|not)\b/i.test(source) ? '\nCEL writes &&, || and ! for and, or and not.' : '';
+      throw new UsageError(`the condition does not parse: ${messageOf(error)}${hint}`);
     }
   }
 

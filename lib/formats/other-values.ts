@@ -43,8 +43,9 @@ export function otherColumnsOf(
   const names = otherNames(values, paths, choice);
   if (names.length === 0) return undefined;
   if (!json || !asWritten) {
-    const cells = names.map((name) => [name, values[name] as string] as const);
-    return { values: cells, bytes: cells.reduce((bytes, [, cell]) => bytes + cell.length, 0) };
+    // A table has no other way to write a null than an empty cell.
+    const cells = names.map((name) => [name, (values[name] as string) || null] as const);
+    return { values: cells, bytes: cells.reduce((bytes, [, cell]) => bytes + (cell?.length ?? 0), 0) };
   }
   const [written, mayBeFloat] = [lazy(asWritten), lazy(() => WHOLE_FLOAT.test(json))];
   const typedValue = (name: string): unknown => typed(values[name], () => written()[name], mayBeFloat);

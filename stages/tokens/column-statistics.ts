@@ -8,7 +8,7 @@ import { columnData, hasColumn, listColumn, numberColumn, rowOf, textColumn } fr
 import { packFields } from '../../lib/arrow/packed-fields.js';
 import { DataError } from '../../lib/messages/errors.js';
 import { type GroupedValues, percentilesByGroup } from '../../lib/metrics/percentiles.js';
-import { columnStatistics } from '../../schemas/corpus.js';
+import { columnStatistics, DOCUMENT_COLUMNS } from '../../schemas/corpus.js';
 import { listOf, schemaOf } from '../../schemas/fields.js';
 import { MOST_VALUES, rowsByValue, tooManyValues } from '../corpus/by-value.js';
 import { fieldsOfAll, requireColumn } from '../corpus/shard-fields.js';
@@ -27,18 +27,29 @@ const measured = schemaOf({
   values: listOf(new Float64()),
 });
 
-/** A text or a list is measured by its length, and true counts as 1. */
+/** A table gives its numbers as text, and so does a column of JSON. */
+function numberIn(text: string, column: string): number {
+  const number = text.trim() === '' ? Number.NaN : Number(text.replace(/^"(.*)"$/s, '$1'));
+  if (!Number.isNaN(number) || /^\s*(nan)?\s*$/i.test(text)) return number;
+  throw new DataError(
+    `the column "${column}" holds "${text.slice(0, 40)}", which is no number. To count its values, give it as "by"`,
+  );
+}
+
+/** A list, or the document's own text, id or URL, is measured by its length. True counts as 1. */
 function measureOf(batch: RecordBatch, column: string): (row: number) => number {
   if (!hasColumn(batch, column)) return () => Number.NaN;
   const data = columnData(batch, column);
   const { type } = data;
+  const cellAt = cellReader(data);
+  if (isText(type) && !DOCUMENT_COLUMNS.includes(column))
+    return (row) => numberIn((cellAt(row) ?? '') as string, column);
   if (isText(type) || DataType.isBinary(type) || DataType.isList(type))
     return (row) => (data.getValid(row) ? rangeOf(data, row).reduce((start, end) => end - start) : Number.NaN);
   if (![DataType.isInt, DataType.isFloat, DataType.isDecimal, DataType.isBool, DataType.isNull].some((is) => is(type)))
     throw new DataError(
       `the column "${column}" is ${type}, which has no spread. Give it as "by", or make a number of it with a mapper`,
     );
-  const cellAt = cellReader(data);
   return (row) => Number(cellAt(row) ?? Number.NaN);
 }
 

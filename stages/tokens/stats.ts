@@ -48,7 +48,7 @@ export default defineStage({
       .string()
       .min(1)
       .optional()
-      .describe('For documents: the column to describe. A text is measured in bytes. By default `text`.'),
+      .describe('For documents: a column of numbers, or of lists. By default `text`, which is measured in bytes.'),
     by: z.string().min(1).optional().describe('For documents: a column whose values each get a row.'),
   }),
   input: ['tokens', 'sentences', 'documents'],

@@ -30,6 +30,12 @@ export function withoutAnnotations(element: SchemaElement): SchemaElement {
   return bare;
 }
 
+function uuidText(bytes: Uint8Array): string {
+  return Buffer.from(bytes)
+    .toString('hex')
+    .replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+}
+
 function timeType({ logical_type: logical, converted_type: converted }: SchemaElement): arrow.DataType | undefined {
   const [, oldKind, oldUnit] = /^(TIME|TIMESTAMP)_(MILLIS|MICROS)$/.exec(converted ?? '') ?? [];
   const isTime = logical?.type === 'TIME' || logical?.type === 'TIMESTAMP';
@@ -58,6 +64,7 @@ function leafDecoder(element: SchemaElement, hasText: boolean): Decoder {
     };
   }
   if (annotation === 'NULL') return { type: new arrow.Null() };
+  if (annotation === 'UUID') return { type: new arrow.Utf8(), convert: uuidText };
   if (annotation === 'DATE') return { type: new arrow.DateDay() };
   if (annotation === 'FLOAT16')
     return { type: new arrow.Float16(), convert: (raw: Uint8Array) => raw[0] | (raw[1] << 8) };

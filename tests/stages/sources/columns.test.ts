@@ -102,4 +102,20 @@ test('columns narrows them, a displaced text is kept, and no column changes what
   );
 });
 
+test('a shard that a filter has emptied still serves the stages below, and a table gives numbers and nulls', async () => {
+  const project = new Project(
+    {
+      docs: { use: 'read', files: ['a.jsonl', 'b.csv'] },
+      high: { use: 'where', from: 'docs', keep: 'double(score) > 3.0' },
+      unique: { use: 'dedup', from: 'high' },
+      spread: { use: 'stats', from: 'docs', column: 'score' },
+    },
+    { 'a.jsonl': '{"text":"un","meta":{"tags":["x"]},"score":1.5}', 'b.csv': 'text,score\ndeux,10\ntrois,\n' },
+  );
+  const { high, unique } = await project.run();
+  assert.equal([high.dropped, unique.rows], [{ condition: 1, null: 1 }, 1]);
+  const [{ min, max, nulls }] = await project.cat('spread');
+  assert.equal([min, max, nulls], [1.5, 10, 1]);
+});
+
 test.run();
