@@ -1,8 +1,8 @@
 import { type ASTNode, parse } from '@marcbachmann/cel-js';
-import type { RecordBatch } from 'apache-arrow';
+import { DataType, Precision, type RecordBatch } from 'apache-arrow';
 import { cellReader } from './cells.js';
 import { columnData, hasColumn } from './columns.js';
-import { pathOf } from './condition.js';
+import { asWritten, pathOf } from './condition.js';
 import { isJsonField } from './json-text.js';
 
 /** The places where a condition in CEL compares a column with a number. */
@@ -57,10 +57,17 @@ export function comparisonsIn(source: string): NumberComparison[] {
 /** Gives each row's number at a path, or NaN where it has none. */
 export function numbersAt(batch: RecordBatch, [column, ...fields]: readonly string[]): (row: number) => number {
   if (!hasColumn(batch, column)) return () => Number.NaN;
-  const cellAt = cellReader(columnData(batch, column));
+  const data = columnData(batch, column);
+  const cellAt = cellReader(data);
+  const type = fields.reduce<DataType | undefined>(
+    (outer, name) => outer?.children?.find((field) => field.name === name)?.type,
+    data.type,
+  );
+  // The score must be the very number that the condition compares.
+  const asCompared = DataType.isFloat(type) && type.precision === Precision.SINGLE ? asWritten : Number;
   const isJson = batch.schema.fields.some((field) => field.name === column && isJsonField(field));
   return (row) => {
     const cell = isJson ? JSON.parse(String(cellAt(row))) : cellAt(row);
-    return Number(fields.reduce((value, name) => value?.[name], cell) ?? Number.NaN);
+    return asCompared(fields.reduce((value, name) => value?.[name], cell) ?? Number.NaN);
   };
 }

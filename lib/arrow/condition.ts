@@ -69,7 +69,7 @@ function celType(type: DataType): string {
 }
 
 /** A 32-bit 0.7 is a little less than the double 0.7, so it is taken as the shortest decimal that gives it. */
-function asWritten(single: number): number {
+export function asWritten(single: number): number {
   return (
     [6, 7, 8].map((digits) => Number(single.toPrecision(digits))).find((short) => Math.fround(short) === single) ??
     single
