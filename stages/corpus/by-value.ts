@@ -4,8 +4,8 @@ import type { Flow, Task } from '../../engine/pipeline/stage.js';
 import type { Shard } from '../../engine/task/values.js';
 import { groupBy, memoised } from '../../lib/algorithms/collections.js';
 import { cellReader } from '../../lib/arrow/cells.js';
-import { columnData, hasColumn } from '../../lib/arrow/columns.js';
 import { packFields } from '../../lib/arrow/packed-fields.js';
+import { dataAt } from '../../lib/arrow/paths.js';
 import { sizeInMemory } from '../../lib/arrow/size.js';
 import { takeRows } from '../../lib/arrow/take.js';
 import { DataError } from '../../lib/messages/errors.js';
@@ -30,13 +30,13 @@ export function tooManyValues(column: string): DataError {
 
 /** The rows of each value of a column, by the value as text. A batch without that column has only nulls. */
 export function rowsByValue(batch: RecordBatch, column: string): Map<string | null, number[]> {
-  const data = hasColumn(batch, column) ? columnData(batch, column) : undefined;
+  const { data, hasValue } = dataAt(batch, column) ?? {};
   if (data && (data.children.length > 0 || DataType.isBinary(data.type)))
     throw new DataError(`the column "${column}" is ${data.type}. Only text, numbers, booleans and dates can sort rows`);
   const cellAt = data ? cellReader(data) : () => null;
   const rows = new Map<string | null, number[]>();
   for (let row = 0; row < batch.numRows; row++) {
-    const cell = cellAt(row);
+    const cell = hasValue?.(row) ? cellAt(row) : null;
     memoised(rows, cell === null ? null : String(cell), () => []).push(row);
     if (rows.size > MOST_VALUES) throw tooManyValues(column);
   }

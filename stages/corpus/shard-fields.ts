@@ -1,5 +1,6 @@
 import type { Field } from 'apache-arrow';
 import { unpackFields } from '../../lib/arrow/packed-fields.js';
+import { hasPath, pathsOf } from '../../lib/arrow/paths.js';
 import { joinFields } from '../../lib/arrow/widen.js';
 import { UsageError } from '../../lib/messages/errors.js';
 
@@ -10,11 +11,9 @@ export function fieldsOfAll(packed: readonly string[]): Field[] {
   return joinFields([...new Set(packed)].map(unpackFields));
 }
 
-export function requireColumn(fields: readonly Field[], parameter: string, name: string): Field {
-  const field = fields.find((one) => one.name === name);
-  if (field) return field;
-  const names = fields.map((one) => one.name).join(', ');
-  throw new UsageError(`"${parameter}" names "${name}", which is no column. There are: ${names}`);
+export function requireColumn(fields: readonly Field[], parameter: string, path: string): void {
+  if (hasPath(fields, path)) return;
+  throw new UsageError(`"${parameter}" names "${path}", which is no column. There are: ${pathsOf(fields).join(', ')}`);
 }
 
 /** The `columns` hook's answer for a stage that adds these, replacing any of the same names. */

@@ -1,11 +1,12 @@
-import { DataType, Float64, type RecordBatch, Utf8 } from 'apache-arrow';
+import { type Data, DataType, Float64, type RecordBatch, Utf8 } from 'apache-arrow';
 import type { Flow, Task } from '../../engine/pipeline/stage.js';
 import type { Result } from '../../engine/task/values.js';
 import { memoised, sum } from '../../lib/algorithms/collections.js';
 import { batchFromRows } from '../../lib/arrow/batches.js';
 import { cellReader, isText, rangeOf } from '../../lib/arrow/cells.js';
-import { columnData, hasColumn, listColumn, numberColumn, rowOf, textColumn } from '../../lib/arrow/columns.js';
+import { columnData, listColumn, numberColumn, rowOf, textColumn } from '../../lib/arrow/columns.js';
 import { packFields } from '../../lib/arrow/packed-fields.js';
+import { dataAt } from '../../lib/arrow/paths.js';
 import { DataError } from '../../lib/messages/errors.js';
 import { type GroupedValues, percentilesByGroup } from '../../lib/metrics/percentiles.js';
 import { columnStatistics, DOCUMENT_COLUMNS } from '../../schemas/corpus.js';
@@ -37,15 +38,12 @@ function numberIn(text: string, column: string): number {
 }
 
 /** A list, or the document's own text, id or URL, is measured by its length. True counts as 1. */
-function measureOf(batch: RecordBatch, column: string): (row: number) => number {
-  if (!hasColumn(batch, column)) return () => Number.NaN;
-  const data = columnData(batch, column);
+function measureOf(data: Data, column: string): (row: number) => number {
   const { type } = data;
   const cellAt = cellReader(data);
-  if (isText(type) && !DOCUMENT_COLUMNS.includes(column))
-    return (row) => numberIn((cellAt(row) ?? '') as string, column);
+  if (isText(type) && !DOCUMENT_COLUMNS.includes(column)) return (row) => numberIn(cellAt(row) as string, column);
   if (isText(type) || DataType.isBinary(type) || DataType.isList(type))
-    return (row) => (data.getValid(row) ? rangeOf(data, row).reduce((start, end) => end - start) : Number.NaN);
+    return (row) => rangeOf(data, row).reduce((start, end) => end - start);
   if (![DataType.isInt, DataType.isFloat, DataType.isDecimal, DataType.isBool, DataType.isNull].some((is) => is(type)))
     throw new DataError(
       `the column "${column}" is ${type}, which has no spread. Give it as "by", or make a number of it with a mapper`,
@@ -55,7 +53,8 @@ function measureOf(batch: RecordBatch, column: string): (row: number) => number 
 
 export function measureColumn(batch: RecordBatch, task: Task<ColumnParams>): void {
   const { column, by } = task.params;
-  const measure = measureOf(batch, column);
+  const found = dataAt(batch, column);
+  const measure = found && measureOf(found.data, column);
   const texts = textColumn(batch, 'text');
   const groups = by
     ? rowsByValue(batch, by)
@@ -64,7 +63,12 @@ export function measureColumn(batch: RecordBatch, task: Task<ColumnParams>): voi
     group: JSON.stringify(value),
     documents: members.length,
     bytes: sum(members, (row) => rowOf(texts, row).length),
-    values: members.map(measure).filter((number) => !Number.isNaN(number)),
+    values: measure
+      ? members
+          .filter(found.hasValue)
+          .map(measure)
+          .filter((number) => !Number.isNaN(number))
+      : [],
   }));
   task.send(batchFromRows(measured, rows));
   task.summarise(packFields(batch.schema.fields));

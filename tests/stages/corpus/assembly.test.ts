@@ -13,7 +13,8 @@ const SITES = [null, '', 'a/b', 'fr', 'FR', '../x@y'];
 const texts = prose(120, 1);
 const web = texts
   .slice(0, 100)
-  .map((text, at) => ({ id: `w${at}`, text, site: SITES[at % 6], score: at / 100, order: at }));
+  .map((text, at) => ({ id: `w${at}`, text, site: SITES[at % 6], score: at / 100, order: at }))
+  .map((row, at) => ({ ...row, meta: at % 10 === 0 ? null : { side: at % 2 ? 'odd' : 'even', rank: { of: at } } }));
 const FRENCH = 'Le fromage mûrit pendant plusieurs semaines dans une cave fraîche.';
 const GERMAN = 'Der Käse reift mehrere Wochen lang in einem kühlen Keller.';
 
@@ -24,6 +25,8 @@ const project = new Project(
     sites: { use: 'partition', from: 'web', by: 'site' },
     one: { use: 'where', from: 'sites@a/b', keep: 'score < 0.5' },
     spread: { use: 'stats', from: 'web', column: 'score', by: 'site' },
+    nested: { use: 'stats', from: 'web', column: 'meta.rank.of', by: 'meta.side' },
+    parity: { use: 'partition', from: 'web', by: 'meta.side' },
     mixed: { use: 'mix', from: ['web', 'wiki'], weights: [0.5, 0.5], size: texts.slice(0, 100).join('').length },
     sides: { use: 'split', from: 'mixed', shares: { validation: 0.3, train: 0.7 } },
     exact: { use: 'dedup', from: 'wiki', against: 'web', unit: 'document' },
@@ -73,6 +76,16 @@ test('stats gives the spread of a column in each group', async () => {
   const row = (await project.cat('spread')).find(({ group }) => group === 'FR');
   assert.equal([row.documents, row.nulls, row.min, row.p50, row.max], [16, 0, 0.04, 0.46, 0.94]);
   assertNear(row.mean, 0.49, 1e-9);
+});
+
+test("a struct's field is measured and sorted by like a column", async () => {
+  assert.equal(stages.parity.counts.outputs, { '%null': 10, even: 40, odd: 50 });
+  const rows = (await project.cat('nested')).map(({ group, nulls, min, max }) => [group, nulls, min, max]);
+  assert.equal(rows, [
+    ['odd', 0, 1, 99],
+    ['even', 0, 2, 98],
+    [null, 10, null, null],
+  ]);
 });
 
 test('a mix has its shares of bytes, is shuffled, and its copies all fall on one side of a split', async () => {
