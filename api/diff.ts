@@ -33,6 +33,14 @@ export interface Exclusive {
   readonly examples: readonly Document[];
 }
 
+/** A document's two texts, and the lines that only one of them has. */
+interface Change extends Omit<Document, 'text'> {
+  readonly first_text: string;
+  readonly second_text: string;
+  readonly only_first: readonly string[];
+  readonly only_second: readonly string[];
+}
+
 export interface StageDiff {
   readonly first: Side;
   readonly second: Side;
@@ -45,8 +53,7 @@ export interface StageDiff {
     readonly documents: number;
     readonly first_bytes: number;
     readonly second_bytes: number;
-    /** Each with the lines that only one side has. */
-    readonly examples: readonly (Omit<Document, 'text'> & { only_first: string[]; only_second: string[] })[];
+    readonly examples: readonly Change[];
   };
 }
 
@@ -121,7 +128,14 @@ export function diffStages(results: readonly [Finished, Finished], names: string
       second_bytes: changed.bytes[1],
       examples: changed.examples.map(({ places }) => {
         const [{ id, url, text }, { text: other }] = [documentAt(0, places), documentAt(1, places)];
-        return { id, url, only_first: linesMissingFrom(other, text), only_second: linesMissingFrom(text, other) };
+        return {
+          id,
+          url,
+          first_text: text,
+          second_text: other,
+          only_first: linesMissingFrom(other, text),
+          only_second: linesMissingFrom(text, other),
+        };
       }),
     },
   };

@@ -82,7 +82,9 @@ async function currentStage(store: Store, file: string, wanted: string, options:
   if (manifest) return { store, name, manifest, folder: partFolder(node, part) };
   const why = (await planOf(run)).get(node.name)?.why.join('; ');
   const command = `affinage run ${file} ${name}${options.trial ? ` --trial ${options.trial}` : ''}`;
-  throw new DataError(`stage "${name}" is not up to date (${why}). Run it first: ${command}`);
+  // The settings are not repeated, since one may hold a password.
+  const settings = options.set?.length ? ', with the same --set' : '';
+  throw new DataError(`stage "${name}" is not up to date (${why}). Run it first${settings}: ${command}`);
 }
 
 /** Adds `advice` to an error about today's pipeline, if `openEarlier` shows that an earlier run would serve. */
@@ -133,7 +135,8 @@ export function openStoredResult(finished: Finished): Input {
 /** The shards of a stage's rows, or of what it removed. */
 export function readableShards(finished: Finished, rejected = false): readonly Shard[] {
   if (!rejected) return openStoredResult(finished).shards;
-  const { store, manifest, name } = finished;
+  const { store, manifest, name, folder } = finished;
+  if (folder !== undefined) throw new UsageError(`rejected rows are in no output, so name "${name}" alone`);
   checkNotLost(finished);
   if (manifest.definition.keepsRejects) return [...shardsIn(store, manifest.rejects)];
   throw new UsageError(`stage "${name}" does not keep its rejected rows. Give it "keep-rejected: true" and run it.`);

@@ -1,9 +1,11 @@
-import { type Cut, isKeptAt, type ScoredText } from '../engine/pipeline/cuts.js';
+import { type Comparison, type Cut, isKeptAt, type ScoredText } from '../engine/pipeline/cuts.js';
 import { sum } from '../lib/algorithms/collections.js';
 
 /** The figures of one cut: how its scores spread, and what other values would keep. */
 
 const BINS = 24;
+const MOST_DIGITS = 17;
+const OPPOSITES = { '<': '>=', '<=': '>', '>': '<=', '>=': '<' } as const;
 const PERCENTILES = [0.1, 0.25, 0.5, 0.75, 0.9];
 /** This share of the scores at either end is put in the outer bars, so that one outlier cannot flatten the chart. */
 const OUTLIERS = 0.005;
@@ -81,10 +83,32 @@ export function binsOf(cut: Cut): Bin[] {
   });
 }
 
+/** Scores that lie close together, as times do, need more digits to be told apart. */
+function digitsFor(sorted: Float64Array): number {
+  const [low, high] = [percentile(sorted, 0.1), percentile(sorted, 0.9)];
+  const shared = high > low ? Math.floor(Math.log10(Math.max(-low, high) / (high - low))) : 0;
+  return Math.min(MOST_DIGITS, 3 + Math.max(0, shared));
+}
+
+/** A score in few digits, but enough to show on which side of the cut it lies. */
+export function shownScore(score: number, { value }: Cut): number {
+  for (let digits = 4; digits < MOST_DIGITS && !Number.isInteger(score); digits++) {
+    const shown = Number(score.toPrecision(digits));
+    if (Math.abs(shown - score) <= Math.abs(score - value) / 2) return shown;
+  }
+  return score;
+}
+
+/** The comparison that a kept text meets. A condition may negate the one that it spells. */
+export function keepingComparison({ comparison, texts }: Cut): Comparison {
+  return texts.find(isDecidedBy)?.isKeptIfFails ? OPPOSITES[comparison] : comparison;
+}
+
 function alternativesTo(cut: Cut): readonly number[] {
   if (cut.alternatives) return cut.alternatives;
   const sorted = sortedScores(cut);
-  return sorted.length > 0 ? PERCENTILES.map((share) => Number(percentile(sorted, share).toPrecision(3))) : [];
+  if (sorted.length === 0) return [];
+  return PERCENTILES.map((share) => Number(percentile(sorted, share).toPrecision(digitsFor(sorted))));
 }
 
 /** By ascending value, with the cut's own among them, and then with no cut. */

@@ -3,12 +3,19 @@ import type { Cut, ScoredText } from '../engine/pipeline/cuts.js';
 import { textColumn } from '../lib/arrow/columns.js';
 import { formatCount, plural } from '../lib/messages/units.js';
 import { scoreHistogram } from './charts.js';
-import { binsOf, isLogarithmic, nearestTo, type Outcome, outcomesOf } from './cut-figures.js';
+import {
+  binsOf,
+  isLogarithmic,
+  keepingComparison,
+  nearestTo,
+  type Outcome,
+  outcomesOf,
+  shownScore,
+} from './cut-figures.js';
 import { type Example, passageAt, type Quoter, quotes } from './examples.js';
 import type { Evidence, Findings } from './filters.js';
 import { bar, type Content, type Html, html } from './html.js';
 import { publicMessage } from './privacy.js';
-import { rounded } from './table.js';
 
 /** A card for each filter, with the evidence on each of its thresholds. */
 
@@ -36,7 +43,7 @@ function examplesNear(cut: Cut, isKept: boolean, { sample }: Evidence, quoter: Q
     if (examples.size === PER_SIDE) break;
     const passage = passageAt(sample, row, span);
     if (!(isKept ? quoter.mayQuoteKept(passage) : quoter.mayQuoteDropped(passage))) continue;
-    const example = quoter.quote(passage, rounded(score));
+    const example = quoter.quote(passage, String(shownScore(score, cut)));
     // A crawl repeats its lines, and a second copy would tell nothing.
     examples.set(example.text, example);
   }
@@ -44,12 +51,12 @@ function examplesNear(cut: Cut, isKept: boolean, { sample }: Evidence, quoter: Q
 }
 
 function cutHtml(cut: Cut, outcomes: readonly Outcome[], isOpen: boolean, evidence: Evidence, quoter: Quoter): Html {
-  const { setting, measure, comparison, value, unit } = cut;
+  const { setting, measure, value, unit } = cut;
   const bins = binsOf(cut);
   const [kept, removed] = [true, false].map((isKept) => examplesNear(cut, isKept, evidence, quoter));
   const chart = bins.length > 0 && scoreHistogram(bins, { measure, value, unit, isLogarithmic: isLogarithmic(cut) });
   return html`<details class="cut" ${isOpen && html`open`}><summary><b>${setting}</b>
-    <span>${measure} ${SIGNS[comparison]} ${value}</span>
+    <span>${measure} ${SIGNS[keepingComparison(cut)]} ${value}</span>
     <small>alone removes ${finePercent(costOf(cut, outcomes))} of the text</small></summary>
     <div class="evidence">${chart}${outcomeTable(cut, outcomes)}</div>
     <div class="quotes">${quotes('Kept, nearest to the cut', kept)}${quotes('Removed, nearest to the cut', removed)}</div>

@@ -104,6 +104,7 @@ export function faultOfPart({ name, stage, params }: StageNode, part: string | u
   const outputs = stage.outputs?.(params as never);
   if (part === undefined || outputs === 'any') return undefined;
   const parts = outputs ?? Object.keys(stage.parts?.(params as never) ?? {});
+  if (parts.length === 0) return `"${name}" has one output only, so name it without "@${part}"`;
   const absent = outputs ? 'has no output' : 'keeps no';
   return parts.includes(part) ? undefined : `"${name}" ${absent} "${part}". ${suggest(part, parts)}`;
 }

@@ -18,8 +18,8 @@ export interface LanguageCuts {
   readonly least: number;
   /** Whether a character that is a whole syllable counts for several. */
   readonly countsLetters: boolean;
-  /** The score that the filter compares with its threshold, and whether that passes. */
-  judge(text: Uint8Array): { score: number; passes: boolean };
+  /** The score that the filter compares with its threshold, whether that passes, and whether it would at 0. */
+  judge(text: Uint8Array): { score: number; passes: boolean; canPass: boolean };
 }
 
 /** The filter and its cuts both ask about each text of the sample, and a detector is slow. */
@@ -59,9 +59,10 @@ export function languageCuts(batch: RecordBatch, settings: LanguageCuts): Cut[] 
       const text = span ? whole.subarray(...span) : whole;
       if (isBlank(text, 0, text.length)) continue;
       const length = (countsLetters ? countLetters : countCharacters)(text, 0, text.length);
-      const [{ score, passes }, isLong] = [judge(text), length >= least];
+      const [{ score, passes, canPass }, isLong] = [judge(text), length >= least];
       // The filter never shows a short text to its detector, so that text has no place among the scores.
-      scores.push({ row, span, score: isLong ? score : Number.NaN, isKeptIfPasses: isLong, isKeptIfFails: false });
+      const isKeptIfPasses = isLong && canPass;
+      scores.push({ row, span, score: isLong ? score : Number.NaN, isKeptIfPasses, isKeptIfFails: false });
       lengths.push({ row, span, score: length, isKeptIfPasses: passes, isKeptIfFails: false });
     }
   }

@@ -195,9 +195,9 @@ async function cuts(sample: RecordBatch, task: Task<Params>): Promise<Cut[]> {
       const top = level === 'line' ? detector.detect(text, 0, text.length) : detectDocument(detector, text, model);
       const isWanted = wanted.includes(top.label);
       if (isWanted && level === 'document')
-        return { score: rounded(top.probability), passes: rounded(top.probability) >= threshold };
+        return { score: rounded(top.probability), passes: rounded(top.probability) >= threshold, canPass: true };
       const score = isWanted ? top.probability : Math.max(...wanted.map((label) => detector.probabilityOf(label)));
-      return { score, passes: score > threshold };
+      return { score, passes: score > threshold, canPass: score > 0 };
     },
   });
 }

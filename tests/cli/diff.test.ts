@@ -29,6 +29,8 @@ test('diff counts and quotes what two stages keep differently, or one stage now 
   const text = await diff('high', 'unique');
   assert.match(text, /only in high +0 .*only in unique +5 .*with other text +15 +175 B → 100 B/s);
   assert.match(text, /\n {2}d\d+\n {4}- menu\n/);
+  const [change] = JSON.parse(await diff('high', 'unique', '--json')).changed.examples;
+  assert.equal([change.first_text, change.only_first], [`menu\n${change.second_text}`, ['menu']]);
   const set = ['--set', 'high.keep=score >= 7'];
   const [{ id }] = JSON.parse(await project.succeed('log', 'pipeline.yaml', '--json')).runs;
   await project.run('high', '--workers', '1', ...set);

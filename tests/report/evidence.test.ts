@@ -44,4 +44,26 @@ test('the page has the evidence on a cut, the outputs of a split, the spread of 
   );
 });
 
+test('a cut can be read at a threshold of 0, among close scores, and under a negation', async () => {
+  const texts = [
+    'The children walked to school early in the morning because the road was quiet.',
+    'Die Kinder gingen am frühen Morgen zur Schule, weil die Straße noch ruhig war.',
+  ];
+  const rows = Array.from({ length: 10 }, (_, at) => ({ text: texts[at % 2], close: Number(`0.999990${at}1`) }));
+  const project = new Project(
+    {
+      docs: { use: 'read', files: 'a.jsonl' },
+      english: { use: 'language-filter', from: 'docs', language: 'en', level: 'document', threshold: 0 },
+      low: { use: 'where', from: 'docs', keep: '!(close >= 0.9999903)' },
+    },
+    { 'a.jsonl': rows.map((row) => JSON.stringify(row)).join('\n') },
+  );
+  assert.equal((await project.run('--workers', '1')).english.dropped, { language: 5 });
+  const page = await reportOf(project);
+  const [english, low] = page('.cuts');
+  assert.match(english, /0 now 50\.0%.*no cut 50\.0%/);
+  assert.not.match(english, 'Kinder');
+  assert.match(low, /close < 0\.9999903 .*0\.99999051 50\.0%.*Kept.*0\.9999902 .*Removed.*0\.99999031 /);
+});
+
 test.run();
