@@ -13,6 +13,7 @@ os.environ["HF_HOME"] = job["cache"]
 import datasets
 import duckdb
 import pyarrow.dataset
+import pyarrow.json
 
 
 def read_datasets(folder, _format):
@@ -26,7 +27,9 @@ def read_duckdb(folder, format):
 
 
 def read_pyarrow(folder, format):
-    return pyarrow.dataset.dataset(folder, format="parquet" if format == "parquet" else "json").to_table().to_pylist()
+    if format == "parquet":
+        return pyarrow.dataset.dataset(folder).to_table().to_pylist()
+    return [row for path in sorted(glob.glob(f"{folder}/part-*")) for row in pyarrow.json.read_json(path).to_pylist()]
 
 
 def read_paragraphs(folder, _format):
