@@ -24,10 +24,10 @@ function tenColumns(row: number): object {
   };
 }
 
-function sideOf(pipeline: TimedPipeline, stage: string, work: Record<string, number> = {}): Side {
+function sideOf(pipeline: TimedPipeline, stage: string): Side {
   return (cores) => {
-    const { report: _, ...usage } = pipeline.time(cores, stage);
-    return { ...usage, work };
+    const { report, ...usage } = pipeline.time(cores, stage);
+    return { ...usage, work: { 'French documents': report.counts.outputs?.fr ?? report.rows } };
   };
 }
 
