@@ -6,12 +6,18 @@ import { spansOf } from './spans.js';
  * first colon. F1 follows conlleval: start, end and type must all match, and counts are pooled over sentences.
  */
 
-export const TASKS = ['upos', 'parse', 'ner', 'nli'] as const;
+export const TASKS = ['upos', 'parse', 'ner', 'nli', 'classify'] as const;
 export type TaskName = (typeof TASKS)[number];
 export type Metric = 'upos' | 'uas' | 'las' | 'f1' | 'accuracy';
 
 /** The metric that chooses a task's best epoch and settings. */
-export const DECIDING_METRIC: Record<TaskName, Metric> = { upos: 'upos', parse: 'las', ner: 'f1', nli: 'accuracy' };
+export const DECIDING_METRIC: Record<TaskName, Metric> = {
+  upos: 'upos',
+  parse: 'las',
+  ner: 'f1',
+  nli: 'accuracy',
+  classify: 'accuracy',
+};
 
 /** Every metric is a sum of `hits` over a sum of `total`, with one term for each sentence. */
 export interface Tallies {

@@ -30,6 +30,7 @@ const NEEDS = {
   parse: { column: 'heads', formats: 'conllu' },
   ner: { column: 'entities', formats: 'bio or spans' },
   nli: { column: 'label', formats: 'nli' },
+  classify: { column: 'text', formats: 'labels' },
 } as const;
 
 function checkLabels(sentence: DatasetRow, task: TaskName): void {

@@ -20,6 +20,8 @@ export interface Sentence extends Labels {
   readonly id?: string;
   readonly words: readonly string[];
   readonly hypothesis?: readonly string[];
+  /** A text to classify, as it was written. */
+  readonly text?: string;
   readonly tokens?: number;
   readonly conllu?: string;
 }

@@ -16,15 +16,19 @@ import { transformer } from './transformer.js';
 const PLAIN_ADAM = { beta1: 0.9, beta2: 0.999, epsilon: 1e-8, weightDecay: 0 };
 const MNLI_ADAM = { beta1: 0.9, beta2: 0.98, epsilon: 1e-6, weightDecay: 0.1 };
 
-const CLASSES = { upos: 'upos', parse: 'relations', ner: 'entities', nli: 'label' } as const satisfies Record<
-  TaskName,
-  string
->;
+const CLASSES = {
+  upos: 'upos',
+  parse: 'relations',
+  ner: 'entities',
+  nli: 'label',
+  classify: 'label',
+} as const satisfies Record<TaskName, string>;
 const TRANSFORMERS_HEADS = {
   upos: 'ForTokenClassification',
   parse: 'Model',
   ner: 'ForTokenClassification',
   nli: 'ForSequenceClassification',
+  classify: 'ForSequenceClassification',
 } as const;
 
 export async function fineTune(

@@ -137,7 +137,11 @@ export async function trainNetwork(
   const { network, sentences } = setup;
   const { task, batch, clip, precision, seed, 'max-tokens': mostSlots, 'learning-rate': rate } = settings;
   const numbersOf = (split: Split): number[] => [...sentences.keys()].filter((at) => sentences[at].split === split);
-  const training = trainingLayout(network, numbersOf('train'), { batch, mostSlots, mayCut: task !== 'nli' });
+  const training = trainingLayout(network, numbersOf('train'), {
+    batch,
+    mostSlots,
+    mayCut: task !== 'nli' && task !== 'classify',
+  });
   // Each split has its own layout, so that not even a rounding error on dev depends on the test split.
   const scored = (['dev', 'test'] as const)
     .map((split) => ({ split, numbers: numbersOf(split) }))

@@ -30,6 +30,7 @@ function headFor(task: TaskName, labels: readonly string[], { config: { hidden, 
     parse: () => biaffineParser(labels, hidden),
     ner: () => wordClassifier('entities', labels, hidden, dropout),
     nli: () => pairClassifier(labels, hidden, dropout),
+    classify: () => pairClassifier(labels, hidden, dropout),
   };
   return heads[task]();
 }
