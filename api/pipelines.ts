@@ -34,7 +34,7 @@ function translator(): (event: EngineEvent) => RunEvent {
   const tasks = new Map<string, { done: number; total: number }>();
   return (event) => {
     const { stage } = event;
-    if (event.type === 'note' || event.type === 'progress') return event;
+    if (event.type === 'note' || event.type === 'progress' || event.type === 'metrics') return event;
     if (event.type === 'finished') return { type: 'finished', stage, summary: summaryOf(event.report) };
     const counts = memoised(tasks, stage, () => ({ done: 0, total: 0 }));
     if (event.type === 'queued') counts.total += event.tasks;

@@ -46,11 +46,18 @@ export interface StageSummary {
 
 /**
  * `tasks` counts those that are not cached, and its `total` grows as the stage's later phases become known.
- * `progress` is inside one task, such as a model's steps. Later releases may add types of event.
+ * `progress` is inside one task, such as a model's steps. `metrics` has the figures of one step or epoch of training,
+ * and its `run` tells apart the runs of a search. Later releases may add types of event.
  */
 export type RunEvent = { readonly stage: string } & (
   | { readonly type: 'tasks'; readonly done: number; readonly total: number }
   | { readonly type: 'progress'; readonly done: number; readonly total: number; readonly detail?: string }
+  | {
+      readonly type: 'metrics';
+      readonly run?: string;
+      readonly step: number;
+      readonly values: Readonly<Record<string, number>>;
+    }
   | { readonly type: 'note'; readonly message: string }
   | { readonly type: 'finished'; readonly summary: StageSummary }
 );

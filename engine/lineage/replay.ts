@@ -46,6 +46,7 @@ export function listeningTask<Params>(params: Params, store: Store, listener: Li
     warn: ignore,
     note: ignore,
     progress: ignore,
+    metrics: ignore,
   };
 }
 

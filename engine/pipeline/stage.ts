@@ -1,5 +1,6 @@
 import type { Field, RecordBatch } from 'apache-arrow';
 import type { z } from 'zod';
+import type { Metrics } from '../../lib/model/training-metrics.js';
 import type { Kind } from '../../schemas/kinds.js';
 import type { CopyFinder } from '../lineage/follow.js';
 import type { StageProvenance } from '../lineage/provenance.js';
@@ -164,6 +165,8 @@ export interface Task<Params = unknown> {
   /** Shown once, as it happens. */
   note(message: string): void;
   progress(done: number, total: number, detail?: string): void;
+  /** Reports one step's figures to `onEvent` and TensorBoard. A step no later than the last begins the curve anew. */
+  metrics(metrics: Metrics): void;
 }
 
 /** What the tasks of one call gave, in task order. */

@@ -6,6 +6,7 @@ import { concatBatches } from '../../lib/arrow/take.js';
 import { decodeParquet, encodeParquet, fromIpc, toIpc } from '../../lib/formats/parquet.js';
 import { DataError } from '../../lib/messages/errors.js';
 import { withoutSecrets } from '../../lib/messages/secrets.js';
+import type { Metrics } from '../../lib/model/training-metrics.js';
 import { RELEASE } from '../../lib/system/release.js';
 import type { Task } from '../pipeline/stage.js';
 import { checkUnchanged } from '../store/fingerprints.js';
@@ -184,6 +185,10 @@ export class TaskContext implements Task {
     if (performance.now() - this.#lastProgress < PROGRESS_INTERVAL_MS) return;
     this.#lastProgress = performance.now();
     this.services.report({ type: 'progress', stage: this.work.stage.label, done, total, detail });
+  }
+
+  metrics(metrics: Metrics): void {
+    this.services.report({ type: 'metrics', stage: this.work.stage.label, ...metrics });
   }
 
   /** All that a task sends goes in one file, so an exchange makes no file for each pair of shard and partition. */

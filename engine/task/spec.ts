@@ -1,5 +1,6 @@
 import type { Compression } from '../../lib/formats/parquet.js';
 import type { DownloadLimit } from '../../lib/io/download-limit.js';
+import type { Metrics } from '../../lib/model/training-metrics.js';
 import type { Shard, Source } from './values.js';
 
 /** What a stage of a pipeline may ask of a cluster, and of a server. None of it enters a key. */
@@ -78,6 +79,7 @@ export interface TaskSpec extends Work, Placement {
 
 export type TaskEvent =
   | { readonly type: 'note'; readonly stage: string; readonly message: string }
+  | ({ readonly type: 'metrics'; readonly stage: string } & Metrics)
   | {
       readonly type: 'progress';
       readonly stage: string;

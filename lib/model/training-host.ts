@@ -1,3 +1,5 @@
+import type { Metrics } from './training-metrics.js';
+
 /** Where a training run keeps its work, and whom it tells. A stage's task is one. */
 export interface TrainingHost {
   readonly signal: AbortSignal;
@@ -6,4 +8,5 @@ export interface TrainingHost {
   note(message: string): void;
   warn(message: string): void;
   progress(done: number, total: number, detail?: string): void;
+  metrics(metrics: Metrics): void;
 }

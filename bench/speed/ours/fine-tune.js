@@ -12,6 +12,7 @@ const ignore = () => {};
 const host = {
   signal: new AbortController().signal,
   workFolder: () => folder,
+  metrics() {},
   note: ignore,
   warn: ignore,
   progress: ignore,

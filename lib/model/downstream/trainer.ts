@@ -9,6 +9,7 @@ import { writeProgress } from '../progress.js';
 import type { Runtime } from '../runtimes/runtime.js';
 import type { Session } from '../runtimes/session.js';
 import type { TrainingHost } from '../training-host.js';
+import { metricsOfEpoch } from '../training-metrics.js';
 import { type Epoch, EpochHistory } from './history.js';
 import { label, labellingGraph } from './labelling.js';
 import { labellingLayout, type TrainingLayout, trainingLayout } from './layout.js';
@@ -69,11 +70,13 @@ class EpochLoop {
     const { history, session } = this;
     if (await history.restore()) this.host.note(`resuming after step ${session.steps}`);
     else await session.write(this.setup.initialWeights);
+    for (const epoch of history.progress.epochs) this.host.metrics(metricsOfEpoch(this.settings, epoch));
     while (history.progress.epochs.length < this.settings.epochs) {
       const log = history.progress.epochs;
       writeProgress(this.host.workFolder(), { unit: 'epoch', done: log.length, total: this.settings.epochs, log });
       await this.#trainEpoch();
       if (!(await history.endEpoch(await scoreOnDev()))) throw this.#notFinite();
+      this.host.metrics(metricsOfEpoch(this.settings, history.progress.epochs.at(-1) as Epoch));
     }
     const { epochs, firstLoss = epochs[0].loss } = history.progress;
     const { loss } = epochs[epochs.length - 1];

@@ -37,6 +37,11 @@ export class Throughput {
     return this.#describe(this.#total);
   }
 
+  /** Tokens a second, since the last call of `lap`. */
+  get lapRate(): number {
+    return this.#lap.tokens / this.#lap.seconds;
+  }
+
   /** Since the last call. */
   lap(): string {
     const text = this.#describe(this.#lap);

@@ -11,6 +11,7 @@ import type { Runtime } from '../runtimes/runtime.js';
 import type { Session } from '../runtimes/session.js';
 import { learningRateAt } from '../schedule.js';
 import type { TrainingHost } from '../training-host.js';
+import { metricsOfLogRow } from '../training-metrics.js';
 import { validationExamples } from './examples.js';
 import { Feeder, type StoredCorpus } from './feeder.js';
 import { feedsOf, type Layout, layoutOf, type MaskedFeed } from './feeds.js';
@@ -112,6 +113,7 @@ export class Trainer {
     if (restored) {
       this.#state = restored;
       host.note(`resuming from the checkpoint of step ${session.steps}`);
+      for (const row of restored.log) this.#report(row);
     } else {
       await session.write(this.job.initialWeights());
       await this.#record();
@@ -195,12 +197,19 @@ export class Trainer {
     const loss = step === 0 ? null : lossSinceRow / (step - (log.at(-1)?.step ?? 0));
     const validation = await this.#validate();
     log.push({ step, loss, validation_loss: validation, tokens });
+    this.#report(log[log.length - 1]);
     this.#state.lossSinceRow = 0;
     const figures = [
       validation === null ? loss && `loss ${loss.toFixed(3)}` : `validation loss ${validation.toFixed(3)}`,
       step > 0 && this.#throughput.lap(),
     ].filter(Boolean);
     if (figures.length > 0) this.host.note(`step ${step}: ${figures.join(', ')}`);
+  }
+
+  #report(row: LogRow): void {
+    const { steps, warmup, 'learning-rate': peak } = this.#settings;
+    const rate = learningRateAt(row.step, { peak, warmup, steps });
+    this.host.metrics(metricsOfLogRow(row, { learning_rate: rate, tokens_per_second: this.#throughput.lapRate }));
   }
 
   async #validate(): Promise<number | null> {

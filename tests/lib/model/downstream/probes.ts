@@ -101,7 +101,14 @@ async function interruptedTuning(runtime: Runtime) {
     const stop = new AbortController();
     const steps: number[] = [];
     const progress = (step: number) => steps.push(step) && onStep(step, stop);
-    const supervisor = { signal: stop.signal, workFolder: () => project.folder, progress, note() {}, warn() {} };
+    const supervisor = {
+      signal: stop.signal,
+      workFolder: () => project.folder,
+      progress,
+      note() {},
+      warn() {},
+      metrics() {},
+    };
     const lesson = { task: 'upos', epochs: 3, batch: 16, schedule: 'linear', 'max-tokens': 256, seed: 1 } as const;
     const { weights, epochs } = await fineTune(
       runtime,
