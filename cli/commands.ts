@@ -105,6 +105,7 @@ selectingCommand(
   .addOption(new Option('--executor <name>', 'where tasks run').choices(['local', 'slurm']).default('local'))
   .option('--keep-going', 'after a failure, finish the branches that can finish')
   .option('--overwrite', 'let an export replace what it would otherwise refuse to')
+  .option('--tensorboard <dir>', "write the curves of training there, as TensorBoard's event files")
   .addOption(new Option('--report', 'then write the report, and print its path').conflicts('json'))
   .action(async (file, names, options) => {
     await (await import('./run.js')).run(file, names, options);

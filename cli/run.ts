@@ -5,6 +5,7 @@ import { Run } from '../engine/schedule/run.js';
 import type { Store } from '../engine/store/store.js';
 import { Progress } from './progress.js';
 import { jsonOf, summaryOf, unchangedNotes, warningsOf } from './summary.js';
+import type { Board } from './tensorboard/board.js';
 import { print, tell } from './terminal.js';
 
 const INTERRUPTED = 130;
@@ -22,6 +23,7 @@ interface Options extends SelectionOptions {
   readonly memory?: number;
   readonly keepGoing?: boolean;
   readonly overwrite?: boolean;
+  readonly tensorboard?: string;
 }
 
 async function executorFor({ executor, workers, processes, memory }: Options, store: Store): Promise<Executor> {
@@ -30,19 +32,29 @@ async function executorFor({ executor, workers, processes, memory }: Options, st
   return new LocalExecutor(workers, processes, memory);
 }
 
+async function boardFor({ tensorboard }: Options, progress: Progress): Promise<Board | undefined> {
+  if (tensorboard === undefined) return undefined;
+  const { Board } = await import('./tensorboard/board.js');
+  return new Board(tensorboard, (stage, message) => progress.hear({ type: 'note', stage, message }));
+}
+
 export async function run(file: string, names: string[], options: Options): Promise<void> {
   const pipeline = await openPipeline(file, options);
   const store = await openStore(options, file);
   const chosen = selection(pipeline, names, options);
   const progress = new Progress();
+  const board = await boardFor(options, progress);
   const executor = await executorFor(options, store);
-  const run = new Run(pipeline, {
+  const run: Run = new Run(pipeline, {
     ...chosen,
     store,
     executor,
     keepGoing: options.keepGoing,
     overwrite: options.overwrite,
-    onEvent: (event) => progress.hear(event),
+    onEvent(event) {
+      progress.hear(event);
+      board?.hear(event, run);
+    },
   });
 
   let interruption: Promise<never> | undefined;
@@ -59,6 +71,7 @@ export async function run(file: string, names: string[], options: Options): Prom
   }
   const failures = await run.finish().finally(() => progress.close());
   await interruption;
+  board?.close();
 
   const finished = [...run.stages.values()].filter((stage) => stage.manifest);
   for (const warning of finished.flatMap(warningsOf)) tell(warning);

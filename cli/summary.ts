@@ -8,6 +8,7 @@ import { rowsOf } from '../lib/arrow/cells.js';
 import { shownPath } from '../lib/messages/paths.js';
 import { formatBytes, formatCount, formatDuration, plural } from '../lib/messages/units.js';
 import type { Kind } from '../schemas/kinds.js';
+import { isModel } from '../stages/corpus/export/model/check.js';
 import { table } from './terminal.js';
 
 /** What `run` prints at its end. */
@@ -53,9 +54,8 @@ function exportLine(stage: StageRun, store: Store): string[] {
   );
   const [rows, size] = [sum(files, (file) => file.rows), sum(files, (file) => file.size)];
   const { to = '.' } = node.params as { to?: string };
-  return [
-    `${name}, exported to ${shownPath(to)}: ${plural(rows, 'row')} in ${plural(files.length, 'file')}, ${formatBytes(size)}`,
-  ];
+  const what = isModel(node.from[0]?.kind) ? 'a model' : plural(rows, 'row');
+  return [`${name}, exported to ${shownPath(to)}: ${what} in ${plural(files.length, 'file')}, ${formatBytes(size)}`];
 }
 
 function formatCell(value: unknown): string {

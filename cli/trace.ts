@@ -8,12 +8,19 @@ import { DataError, UsageError } from '../lib/messages/errors.js';
 import { isUrl, shownPath } from '../lib/messages/paths.js';
 import { formatCount, plural } from '../lib/messages/units.js';
 import type { Kind } from '../schemas/kinds.js';
+import type { StageNode } from '../engine/pipeline/pipeline.js';
+import { isModel } from '../stages/corpus/export/model/check.js';
 import { jsonCell, oneLine, print, tell } from './terminal.js';
 
 /** After these kinds of rows, documents are packed together and can no longer be followed. */
 const TRACED_KINDS: readonly Kind[] = ['documents', 'tokens', 'exported-files'];
 const MOST_DOCUMENTS = 10;
 const SHOWN_CHARACTERS = 70;
+
+/** The export of a model holds no document. */
+function isTraced({ kind, from }: StageNode): boolean {
+  return TRACED_KINDS.includes(kind) && !isModel(from[0]?.kind);
+}
 
 function nameOf({ id, url }: Pick<Document, 'id' | 'url'>): string {
   return oneLine(url ? `${url} (${id})` : id);
@@ -106,7 +113,7 @@ export async function trace(
   if (name === '') throw new UsageError('give the URL or the id of a document');
   const pipeline = await openPipeline(file, options);
   const store = await openStore(options, file);
-  const targets = pipeline.upTo(pipeline.select(names)).filter(({ kind }) => TRACED_KINDS.includes(kind));
+  const targets = pipeline.upTo(pipeline.select(names)).filter(isTraced);
   const run = await findCached(pipeline, { store, targets, keepsTasks: true });
   const stages = [...run.stages.values()].filter(({ node }) => targets.includes(node));
   const tracing: Tracing = { shards: new ShardReader(run, store, tell) };

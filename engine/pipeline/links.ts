@@ -149,7 +149,7 @@ function linkOf(
 export interface DestinationPath {
   readonly path: string;
   /** Examples of the files that it would write there, to check against the pipeline's globs. */
-  readonly files: readonly string[];
+  files(input?: Kind): readonly string[];
 }
 
 interface LinkedParams {
@@ -166,11 +166,12 @@ export function link(params: unknown, written: Located, names: Names): LinkedPar
   const paths: string[] = [];
   const isReference = (value: unknown): value is Reference => value instanceof Reference;
   const linked = replaceAll(params, isReference, (reference, path) => {
+    const { target } = reference;
     const made = linkOf(reference, locatedAt(written, path), names, typeof path.at(-1) === 'number');
     if (made instanceof LinkList) links.push(...made.items);
     else if (isLink(made)) links.push(made);
-    else if (reference.target.is === 'destination')
-      destinations.push({ path: made, files: reference.target.filesAt(made, params as object) });
+    else if (target.is === 'destination')
+      destinations.push({ path: made, files: (input) => target.filesAt(made, params as object, input) });
     else paths.push(made);
     return made;
   });

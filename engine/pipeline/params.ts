@@ -21,7 +21,7 @@ export class Reference {
 }
 
 /** Some files that a stage with these parameters would write at a destination. */
-type FilesAt = (path: string, params: object) => string[];
+type FilesAt = (path: string, params: object, input?: Kind) => string[];
 
 export type Target =
   | { readonly is: 'sources' | 'file' | 'path' }

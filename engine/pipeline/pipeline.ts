@@ -240,7 +240,7 @@ class GraphChecker {
       for (const input of found) {
         const node = await this.node(input, origin);
         checkKind(node, inputs.length > 0 ? [inputs[0].kind] : kinds, origin, subject);
-        if (output !== undefined && !node.stage.outputs)
+        if (output !== undefined && !node.stage.outputs && !node.stage.parts)
           refuse(
             origin,
             `"${node.name}" has only one output, so leave out "@${output}". split and partition have several`,

@@ -94,6 +94,17 @@ export interface Declaration {
   readonly value: Json;
 }
 
+/** A stage that `from` names. */
+export interface InputStage {
+  readonly name: string;
+  /** The sub-folder that `name@part` picked. */
+  readonly folder?: string;
+  readonly use: string;
+  readonly kind: Kind;
+  /** Files and stages are not resolved. */
+  readonly params: Readonly<Record<string, unknown>>;
+}
+
 /** What a stage that writes outside the store knows of the run that it is in. None of it belongs in a key. */
 export interface RunInfo {
   /** The absolute path of the pipeline's file. */
@@ -102,6 +113,7 @@ export interface RunInfo {
   readonly store: string;
   /** The stage's name in that pipeline. */
   readonly stage: string;
+  readonly from: readonly InputStage[];
   /** Whether the user gave `--overwrite`. */
   readonly overwrites: boolean;
   /** Whether the command only finds what is cached, as `plan` does. No task runs, and nothing may be written. */
@@ -112,6 +124,8 @@ export interface RunInfo {
   note(message: string): void;
   /** The finished stages above this one, each after those that it read. */
   provenance(): StageProvenance[];
+  /** What one of those stages gave. */
+  resultOf(stage: StageProvenance): Input;
 }
 
 export function defineStage<Params>(stage: Stage<Params>): Stage<Params> {

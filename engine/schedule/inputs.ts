@@ -21,6 +21,12 @@ export function joinInputs(inputs: readonly Input[]): Input {
   };
 }
 
+/** The result with only the files of one sub-folder, such as a model's kept step. */
+export function pickPart(result: Input, folder: string): Input {
+  const inside = Object.entries(result.files).filter(([name]) => name.startsWith(`${folder}/`));
+  return { ...result, files: Object.fromEntries(inside.map(([name, file]) => [name.slice(folder.length + 1), file])) };
+}
+
 /** A stage's result as another stage takes it: whole, one of its outputs or sub-folders, or one of its files. */
 export function linkedResult(
   result: Input,
@@ -28,10 +34,6 @@ export function linkedResult(
   { folder, file, isTrial }: { folder?: string; file?: string; isTrial?: boolean },
 ): Input | FileRef {
   if (folder !== undefined && result.kind === 'documents') return pickOutput(result, folder, stage, isTrial);
-  let { files } = result;
-  if (folder !== undefined) {
-    const inside = Object.entries(files).filter(([name]) => name.startsWith(`${folder}/`));
-    files = Object.fromEntries(inside.map(([name, stored]) => [name.slice(folder.length + 1), stored]));
-  }
-  return file ? files[file] : { ...result, files };
+  const picked = folder === undefined ? result : pickPart(result, folder);
+  return file ? picked.files[file] : picked;
 }

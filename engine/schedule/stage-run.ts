@@ -5,11 +5,12 @@ import { isLink, replaceAll, StageLink } from '../pipeline/links.js';
 import { refuse } from '../pipeline/located.js';
 import { pickOutput } from '../pipeline/outputs.js';
 import type { StageNode } from '../pipeline/pipeline.js';
-import type { Flow, MapPhase, RunInfo } from '../pipeline/stage.js';
+import type { Flow, InputStage, MapPhase, RunInfo } from '../pipeline/stage.js';
 import { readIndex, writeIndex } from '../store/documents.js';
 import {
   type Definition,
   findManifest,
+  readManifest,
   resultOf,
   type SourceFile,
   type StoredManifest,
@@ -23,7 +24,7 @@ import type { RunEvent, StageReport } from './events.js';
 import { type Failures, Stale, type Staleness, withStageName } from './failures.js';
 import { FlowRun, type FlowServices, type Producer } from './flow.js';
 import { placementFor } from './fusion.js';
-import { joinInputs, linkedResult } from './inputs.js';
+import { joinInputs, linkedResult, pickPart } from './inputs.js';
 import { isReusable, newManifest, stageKeyOf, type Upstream, withCurrentInputs } from './manifests.js';
 import { StageFiles } from './stage-files.js';
 import { earlierResultOf, interruptedTraining, isCurrent, resumesMessage, standsMessage } from './standing.js';
@@ -38,7 +39,7 @@ export interface StageServices extends FlowServices {
   readonly urls: UrlVersions;
   /** What the names of files in manifests are relative to. */
   readonly projectFolder: string;
-  readonly info: Omit<RunInfo, 'stage' | 'note' | 'provenance'>;
+  readonly info: Omit<RunInfo, 'stage' | 'from' | 'note' | 'provenance' | 'resultOf'>;
   readonly emit: (event: RunEvent) => void;
   /** Records that an unfinished training run reads these results of an earlier release, so that `gc` keeps them. */
   hold(manifests: readonly string[]): void;
@@ -102,7 +103,14 @@ export class StageRun implements TaskOwner {
       );
       return [...new Map(stages.map((stage) => [stage.name, stage])).values()];
     };
-    return { ...this.services.info, stage: this.name, downloadsAtOnce: this.resources?.downloads, note, provenance };
+    const { store, info } = this.services;
+    const from = this.node.from.map(({ name, stage, kind, params }, at) => {
+      return { name, folder: this.edges[at].folder, use: stage.name, kind, params: params as InputStage['params'] };
+    });
+    return {
+      ...{ ...info, stage: this.name, from, downloadsAtOnce: this.resources?.downloads, note, provenance },
+      resultOf: ({ name, manifest }) => resultOf(store, readManifest(store, manifest), name),
+    };
   }
 
   need(name: string): StageRun {
@@ -133,7 +141,8 @@ export class StageRun implements TaskOwner {
     const isTrial = this.services.trial !== undefined;
     return this.edges.slice(0, this.node.from.length).flatMap(({ name, folder }) => {
       const result = resultOfStage(name);
-      return !result ? [] : folder === undefined ? result : pickOutput(result, folder, name, isTrial);
+      if (!result || folder === undefined) return result ?? [];
+      return this.need(name).node.stage.outputs ? pickOutput(result, folder, name, isTrial) : pickPart(result, folder);
     });
   }
 

@@ -3,24 +3,37 @@ import type { Field } from 'apache-arrow';
 import { z } from 'zod';
 import { choice, destination } from '../../engine/pipeline/params.js';
 import { defineStage, type Flow, type GatherPhase } from '../../engine/pipeline/stage.js';
-import type { OwnedFile } from '../../engine/store/ownership/destination.js';
 import { digestOf } from '../../engine/task/key.js';
-import type { Shard } from '../../engine/task/values.js';
 import { allEnded } from '../../lib/algorithms/collections.js';
 import { packFields } from '../../lib/arrow/packed-fields.js';
 import { joinFields, undescribed } from '../../lib/arrow/widen.js';
 import { UsageError } from '../../lib/messages/errors.js';
-import { schemas } from '../../schemas/kinds.js';
+import { MODEL_FILES } from '../../lib/model/folder.js';
+import { type Kind, schemas } from '../../schemas/kinds.js';
 import { sendByValue } from './by-value.js';
 import { datasetCard } from './export/card.js';
 import { ExportDestination, otherDataFiles, placeOf } from './export/destination.js';
-import { type Drafted, type Encoding, type FileRow, list, survey, write, writeCard } from './export/phases.js';
+import { draft, ownedFile } from './export/draft.js';
+import { checkModelExport, isModel, MODEL_KINDS } from './export/model/check.js';
+import { exportModel } from './export/model/flow.js';
+import { copyFile, listModel, readLog, scoreRun } from './export/model/phases.js';
+import { type Encoding, list, survey, write, writeCard } from './export/phases.js';
 import { planFiles } from './export/plan-files.js';
-import { CARD_NAME, checkStyle, extensionOf, isTokenFormat, partName, type Style, styleOf } from './export/style.js';
+import {
+  CARD_NAME,
+  checkStyle,
+  extensionOf,
+  isTokenFormat,
+  MODEL_STYLE,
+  partName,
+  type Style,
+  styleOf,
+} from './export/style.js';
 import { writeTokens } from './export/tokens.js';
 import { fieldsOfAll, requireColumn } from './shard-fields.js';
 
-function firstFile(to: string, others: object): string[] {
+function firstFile(to: string, others: object, input?: Kind): string[] {
+  if (isModel(input)) return [...MODEL_FILES, CARD_NAME].map((name) => join(to, name));
   const style = styleOf({ ...others, to });
   const folder = 'partition-by' in others ? `${others['partition-by']}=value` : '';
   return [style.isOneFile ? to : join(to, folder, partName(0, 1, style))];
@@ -28,7 +41,7 @@ function firstFile(to: string, others: object): string[] {
 
 const params = z.strictObject({
   to: destination(firstFile).describe(
-    'A folder, which gets numbered files; or one file, if it ends in .jsonl or .txt, or that and .gz.',
+    'A folder, which gets numbered files or a model; or one file, if it ends in .jsonl or .txt, or that and .gz.',
   ),
   format: choice('jsonl', 'parquet', 'text', 'megatron', 'nanotron')
     .optional()
@@ -46,7 +59,7 @@ const params = z.strictObject({
   card: z
     .boolean()
     .optional()
-    .describe('Whether to write a README.md that the Hugging Face hub reads as a dataset card.'),
+    .describe('Whether to write a README.md that the Hugging Face hub reads as a card. A model has one by default.'),
 });
 
 type Params = z.infer<typeof params>;
@@ -73,42 +86,29 @@ function writerFor(
   return [writeTokens, { format, highestId: meta.highestId, tokenizer: meta.tokenizerName }];
 }
 
-function ownedFile({ file, size, sha256, rows }: FileRow): OwnedFile {
-  return { name: file, size, sha256, rows };
-}
-
-/** Runs a phase that drafts files, unless the destination already holds them. */
-async function draft(
-  { gather, run }: Flow<Params>,
-  found: ExportDestination,
-  phase: GatherPhase<never>,
-  shards: Shard[],
-  given: object,
-): Promise<FileRow[]> {
-  const isThere = (file: OwnedFile): boolean => found.holds(file) || (!run.isPlan && found.hasDraft(file));
-  const isCurrent = ({ files }: Drafted): boolean => files.map(ownedFile).every(isThere);
-  const { summaries } = await gather(phase, shards, { ...given, folder: found.folder } as never, { isCurrent });
-  return summaries[0].files;
-}
-
 export default defineStage({
   name: 'export',
   version: 2,
   corrections: { 2: 'it wrote empty text where a source lacked a column, and rounded 64-bit integers in lists' },
-  summary: 'Writes documents or tokens for other tools: as JSON Lines, Parquet or text, or for Megatron or nanotron.',
+  summary:
+    'Writes documents, tokens or a model for other tools: as JSON Lines, Parquet or text, for Megatron or nanotron, or as a Hugging Face folder.',
   params,
-  input: ['documents', 'tokens'],
+  input: ['documents', 'tokens', ...MODEL_KINDS],
   output: 'exported-files',
-  phases: { survey, sendByValue, write, writeTokens, writeCard, list },
+  phases: { survey, sendByValue, write, writeTokens, writeCard, list, copyFile, readLog, scoreRun, listModel },
   columns({ 'partition-by': by }, input) {
     if (by && input) requireColumn(input, 'partition-by', by);
     return undefined;
   },
   check(params, run) {
-    checkStyle(params);
-    if (!run.isPlan) new ExportDestination(params.to as string, styleOf(params), run).checkBeforeRun();
+    const isOfModel = isModel(run.from[0].kind);
+    if (isOfModel) checkModelExport(params, run.from);
+    else checkStyle(params);
+    const style = isOfModel ? MODEL_STYLE : styleOf(params);
+    if (!run.isPlan) new ExportDestination(params.to as string, style, run).checkBeforeRun();
   },
   async flow(flow) {
+    if (isModel(flow.input.kind)) return exportModel(flow);
     const { params, run } = flow;
     const { to } = params;
     const style = styleOf(params);

@@ -72,7 +72,7 @@ export async function checkOverlaps(
     const other = allWriters.find((one) => (one.node !== node || one.path !== path) && overlaps(one.real, real));
     if (other) refuseWriter(writer, `which overlaps ${shownPath(other.path)}, where stage "${other.node.name}" writes`);
   }
-  const future = running.flatMap(({ destinations }) => destinations.flatMap(({ files }) => files));
+  const future = running.flatMap(({ destinations, from }) => destinations.flatMap(({ files }) => files(from[0]?.kind)));
   const realFuture = future.map((file) => realPath(file));
   for (const reader of nodes) await checkReader(reader, writers, realFuture);
 }

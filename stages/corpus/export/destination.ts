@@ -7,6 +7,7 @@ import { sum } from '../../../lib/algorithms/collections.js';
 import { UsageError } from '../../../lib/messages/errors.js';
 import { shownPath } from '../../../lib/messages/paths.js';
 import { formatBytes, formatCount, plural } from '../../../lib/messages/units.js';
+import { MODEL_FILES } from '../../../lib/model/folder.js';
 import { filesOfFirstNote } from './first-note.js';
 import { resemblesExport } from './resemblance.js';
 import { CARD_NAME, extensionOf, PART_NAME, type Style } from './style.js';
@@ -107,7 +108,8 @@ export class ExportDestination extends Destination {
   /** Refuses what is sure to be refused, whatever the rows turn out to be. */
   checkBeforeRun(): void {
     const { style, folder } = this;
-    const isOfStyle = (name: string): boolean => style.isOneFile || name.endsWith(extensionOf(style));
+    const isOfStyle = (name: string): boolean =>
+      style.format === 'model' ? MODEL_FILES.includes(name) : style.isOneFile || name.endsWith(extensionOf(style));
     const certain = style.isOneFile ? [basename(this.to)] : [];
     this.#checkKinds([...certain, ...this.names]);
     this.#checkUnchanged(this.names);
@@ -136,10 +138,11 @@ export class ExportDestination extends Destination {
     this.#checkOwners(({ name, sha256 }) => hashes.get(name) === sha256);
     for (const { name } of files) if (!inPlace.has(name) && this.stateOf(name) === 'foreign') this.#refuseForeign(name);
     const rows = rowsIn(this.intact);
-    if (rows > 0 && rowsIn(files) === 0) {
-      const cause = `${shownPath(this.to)} holds ${plural(rows, 'row')}, and the new export is empty`;
-      this.#refuse(cause, 'Look for the stage that dropped every row');
-    }
+    const held = `${shownPath(this.to)} holds ${plural(rows, 'row')}`;
+    if (rows > 0 && this.style.format === 'model')
+      this.#refuse(`${held}, which the model would replace`, 'Change "to"');
+    else if (rows > 0 && rowsIn(files) === 0)
+      this.#refuse(`${held}, and the new export is empty`, 'Look for the stage that dropped every row');
   }
 
   #tellShrinkage(before: readonly OwnedFile[], after: readonly OwnedFile[]): void {
@@ -161,7 +164,7 @@ export class ExportDestination extends Destination {
   replaceBy(files: readonly OwnedFile[]): void {
     const names = new Set(files.map(({ name }) => name));
     const isOwnName = (name: string): boolean =>
-      this.style.isOneFile ? names.has(name) : PART_NAME.test(name) || name === CARD_NAME;
+      this.style.isOneFile ? names.has(name) : PART_NAME.test(name) || [CARD_NAME, ...MODEL_FILES].includes(name);
     try {
       this.#checkFiles(files);
     } catch (error) {
@@ -176,6 +179,6 @@ export class ExportDestination extends Destination {
     const owners = [...sharers, this.#self].sort((first, second) => (first.path < second.path ? -1 : 1));
     this.commit(files, stale, owners);
     this.removeDrafts(isOwnName);
-    this.#tellShrinkage(before, files);
+    if (this.style.format !== 'model') this.#tellShrinkage(before, files);
   }
 }

@@ -6,14 +6,25 @@ import { DOCUMENT_COLUMNS } from '../../../schemas/corpus.js';
 /** The format of an export and the names of its files, from what the user asked for. */
 
 export interface Style {
-  readonly format: 'jsonl' | 'parquet' | 'text' | TokenFormat;
+  readonly format: 'jsonl' | 'parquet' | 'text' | 'model' | TokenFormat;
   readonly compression: 'none' | 'gzip' | 'snappy' | 'zstd';
   readonly isOneFile: boolean;
 }
 
-type Asked = Partial<Pick<Style, 'format' | 'compression'> & { to: string; 'partition-by': string; card: boolean }>;
+export const MODEL_STYLE: Style = { format: 'model', compression: 'none', isOneFile: false };
 
-const EXTENSIONS = { jsonl: 'jsonl', parquet: 'parquet', text: 'txt', megatron: 'bin', nanotron: 'ds' } as const;
+export type Asked = Partial<
+  Pick<Style, 'format' | 'compression'> & { to: string; 'partition-by': string; card: boolean }
+>;
+
+const EXTENSIONS = {
+  jsonl: 'jsonl',
+  parquet: 'parquet',
+  text: 'txt',
+  megatron: 'bin',
+  nanotron: 'ds',
+  model: 'safetensors',
+} as const;
 const FORMATS = { json: 'jsonl', jsonl: 'jsonl', parquet: 'parquet', txt: 'text' } as const;
 const COMPRESSIONS = {
   jsonl: ['none', 'gzip'],
@@ -21,6 +32,7 @@ const COMPRESSIONS = {
   text: ['none', 'gzip'],
   megatron: ['none'],
   nanotron: ['none'],
+  model: ['none'],
 } as const;
 const WRITTEN_ENDING = /\.(jsonl?|txt|parquet)(\.gz)?$/;
 /** A folder may have a dot in its name, as in `corpus.fr`, so only the endings of known kinds of file are refused. */
@@ -43,6 +55,11 @@ function endingOf(to: string): { ending?: string; format?: Style['format']; isGz
   return { ending, format: FORMATS[extension as keyof typeof FORMATS], isGzip: gz !== undefined };
 }
 
+/** The ending of a name in lower case, if it is that of a known kind of file. */
+export function fileEndingOf(name: string): string | undefined {
+  return [WRITTEN_ENDING, ...OTHER_ENDINGS].map((ending) => ending.exec(name)?.[0]).find(Boolean);
+}
+
 export function styleOf(asked: Asked): Style {
   const named = endingOf(asked.to ?? '');
   const format = asked.format ?? named.format ?? 'jsonl';
@@ -60,7 +77,7 @@ export function checkStyle(asked: Asked): void {
     throw new UsageError('"partition-by" takes its column out of the files, so it cannot be id, url or text');
   const name = basename(asked.to ?? '').toLowerCase();
   const named = endingOf(name);
-  const other = named.ending ? undefined : OTHER_ENDINGS.map((ending) => ending.exec(name)?.[0]).find(Boolean);
+  const other = named.ending ? undefined : fileEndingOf(name);
   if (other) {
     throw new UsageError(
       `"to" ends in ${other}, which export cannot write. ` +
