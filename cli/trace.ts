@@ -2,13 +2,13 @@ import { findCached, openPipeline, openStore, type PipelineOptions } from '../ap
 import { type Document, findIn } from '../engine/lineage/find.js';
 import { type Copy, follow, type Step, type Tracing } from '../engine/lineage/follow.js';
 import { type FoundRow, ShardReader } from '../engine/lineage/shards.js';
+import type { StageNode } from '../engine/pipeline/pipeline.js';
 import type { StageRun } from '../engine/schedule/stage-run.js';
 import { jsonOf } from '../lib/arrow/json-text.js';
 import { DataError, UsageError } from '../lib/messages/errors.js';
 import { isUrl, shownPath } from '../lib/messages/paths.js';
 import { formatCount, plural } from '../lib/messages/units.js';
 import type { Kind } from '../schemas/kinds.js';
-import type { StageNode } from '../engine/pipeline/pipeline.js';
 import { isModel } from '../stages/corpus/export/model/check.js';
 import { jsonCell, oneLine, print, tell } from './terminal.js';
 
