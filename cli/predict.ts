@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import type { Result } from '../engine/task/values.js';
 import { DatasetFile } from '../lib/formats/datasets/dataset-file.js';
 import type { Labels, Sentence } from '../lib/formats/datasets/sentence.js';
-import { readUnlabelled, writeLabels } from '../lib/formats/datasets/unlabelled.js';
+import { readTexts, readUnlabelled, writeLabels } from '../lib/formats/datasets/unlabelled.js';
 import { readBytes } from '../lib/io/bytes.js';
 import { decompress } from '../lib/io/decompress.js';
 import { UsageError } from '../lib/messages/errors.js';
@@ -37,18 +37,18 @@ export async function predict(
     throw new UsageError('this stage kept no model to predict with. Give it keep-model: true, and run it again');
   const module = new URL('../lib/model/downstream/predict.js', import.meta.url);
   const answer = async (sentences: Sentence[]): Promise<void> => {
-    const labels = await callWithRuntime<Labels[]>(
-      module,
-      'predictLabels',
-      [files, sentences],
-      { runtime, device },
-      tell,
-    );
-    process.stdout.write(printable(sentences.map((sentence, at) => writeLabels(sentence, labels[at])).join('')));
+    const asked = sentences.filter(({ words }) => words.length > 0);
+    const labels =
+      asked.length > 0
+        ? await callWithRuntime<Labels[]>(module, 'predictLabels', [files, asked], { runtime, device }, tell)
+        : [];
+    const answers = new Map(asked.map((sentence, at) => [sentence, writeLabels(sentence, labels[at])]));
+    process.stdout.write(printable(sentences.map((sentence) => answers.get(sentence) ?? '\n').join('')));
   };
-  const readsPairs = !files[HEAD_WEIGHTS_FILE] && taskOf(files).task === 'nli';
+  const task = files[HEAD_WEIGHTS_FILE] ? undefined : taskOf(files).task;
+  const input = open(file);
   const waiting: Sentence[] = [];
-  for await (const sentence of readUnlabelled(open(file), readsPairs)) {
+  for await (const sentence of task === 'classify' ? readTexts(input) : readUnlabelled(input, task === 'nli')) {
     if (waiting.push(sentence) === SENTENCES_AT_ONCE) await answer(waiting.splice(0));
   }
   if (waiting.length > 0) await answer(waiting);

@@ -39,10 +39,11 @@ const SPELLINGS = [
   'UAS',
   'LAS',
   'F1',
+  'Macro',
   'Accuracy',
 ];
 const INTERVALS = 'in percent: the mean of the runs, with a 95% bootstrap interval over sentences.';
-export const BASELINE = 'The baseline gives each word, or each pair, its commonest label in the train split.';
+export const BASELINE = 'The baseline gives each word, text or pair its commonest label in the train split.';
 const DIFFERENCES = 'are paired, in points. In bold, the 95% interval leaves out 0.';
 
 export function headingOf(column: string): string {

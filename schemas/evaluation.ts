@@ -22,6 +22,9 @@ export const entitySentences: Schema = schemaOf({ ...sentenceColumns, entities: 
 /** `words` is the premise. Both sides are cut at white space only. */
 export const sentencePairs: Schema = schemaOf({ ...sentenceColumns, hypothesis: strings, label: new Utf8() });
 
+/** `text` is as it was written, and `words` is that text cut at white space. */
+export const labelledTexts: Schema = schemaOf({ ...sentenceColumns, text: new Utf8(), label: new Utf8() });
+
 export const wordVectors: Schema = schemaOf({ ...sentenceColumns, vectors: listOf(listOf(new Float32())) });
 
 /** A shard is one run. Each column that it predicts comes twice, as in `upos` and `predicted_upos`. */

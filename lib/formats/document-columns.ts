@@ -30,7 +30,8 @@ function findKey(row: Row, name: string): string | undefined {
   return Object.keys(row).find((key) => key.length === name.length && key.toLowerCase() === lowerName);
 }
 
-function findPath(row: unknown, name: string): string[] | undefined {
+/** The keys that lead to a column, in any letter case. */
+export function findPath(row: unknown, name: string): string[] | undefined {
   if (!isRow(row)) return undefined;
   const whole = findKey(row, name);
   if (whole !== undefined) return [whole];
@@ -41,14 +42,20 @@ function findPath(row: unknown, name: string): string[] | undefined {
   return inner && [outer, ...inner];
 }
 
+/** A row's columns, for a message. */
+export function listColumns(row: Row): string {
+  const keys = Object.keys(row);
+  const listed = keys.slice(0, MOST_LISTED_COLUMNS).map((key) => JSON.stringify(key.slice(0, 60)));
+  if (keys.length > listed.length) listed.push('…');
+  return listed.join(', ') || 'none';
+}
+
 function missingColumn(row: Row, role: Role, name: string): string {
   const keys = Object.keys(row);
   const list = keys.find((key) => Array.isArray(row[key]) && typeof row[key][0] === 'object');
   if (role === 'text' && list && /^\w+$/.test(list) && !keys.some((key) => isText(row[key])))
     return `there is no column "${name}". If the records are those in "${list}", take them out, as with jq -c '.${list}[]'`;
-  const listed = keys.slice(0, MOST_LISTED_COLUMNS).map((key) => JSON.stringify(key.slice(0, 60)));
-  if (keys.length > listed.length) listed.push('…');
-  return `there is no column "${name}". Set ${role}-column to one of the columns there: ${listed.join(', ') || 'none'}`;
+  return `there is no column "${name}". Set ${role}-column to one of the columns there: ${listColumns(row)}`;
 }
 
 /** Where this row, or any of its shape, holds each role; or which column it lacks. Letter case is ignored. */

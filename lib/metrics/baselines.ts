@@ -3,7 +3,7 @@ import { OUTSIDE } from './spans.js';
 
 /**
  * What counting alone achieves, to set beside a model's score. A word gets its most frequent training label, and a
- * pair of sentences the most frequent class. An unknown word is a PROPN if capitalised, else a NOUN, and is outside
+ * text or a pair the most frequent class. An unknown word is a PROPN if capitalised, else a NOUN, and is outside
  * any entity. Every word depends on the next one.
  */
 
@@ -24,7 +24,7 @@ class Majorities {
   }
 }
 
-const ANY_PAIR = '';
+const ANY_TEXT = '';
 
 export class Baseline {
   readonly #upos = new Majorities();
@@ -36,13 +36,13 @@ export class Baseline {
     this.#upos.add(words, upos);
     this.#relations.add(words, relations);
     this.#entities.add(words, entities);
-    if (label !== undefined) this.#classes.add([ANY_PAIR], [label]);
+    if (label !== undefined) this.#classes.add([ANY_TEXT], [label]);
   }
 
   /** Guesses each kind of label that the sentence has. */
   predict({ words, upos, entities }: Sentence): Labels {
     if (entities) return { entities: words.map((word) => this.#entities.of(word) ?? OUTSIDE) };
-    if (!upos) return { label: this.#classes.of(ANY_PAIR) };
+    if (!upos) return { label: this.#classes.of(ANY_TEXT) };
     return {
       upos: words.map((word) => this.#upos.of(word) ?? (/^\p{Lu}/u.test(word) ? 'PROPN' : 'NOUN')),
       heads: words.map((_, index) => (index + 2) % (words.length + 1)),

@@ -1,5 +1,5 @@
 import { Random } from '../algorithms/random.js';
-import { percent, type Tallies } from './metrics.js';
+import { percent, sentenceCount, type Tallies } from './tallies.js';
 
 /** Percentile bootstrap intervals at 95%. A model scores the mean over datasets of the mean of its runs on each. */
 
@@ -48,7 +48,7 @@ function resample(
   statistic: (dataset: number, weights: Int32Array, random: Random) => number,
 ): Float64Array {
   const random = new Random(seed);
-  const allWeights = datasets.map(([run]) => new Int32Array(run.hits.length));
+  const allWeights = datasets.map(([run]) => new Int32Array(sentenceCount(run)));
   const drawn = (weights: Int32Array, dataset: number): number => {
     weights.fill(0);
     for (let draw = 0; draw < weights.length; draw++) weights[random.below(weights.length)]++;

@@ -1,5 +1,9 @@
-import type { Labels } from '../formats/datasets/sentence.js';
+import { memoised } from '../algorithms/collections.js';
+import type { Labels, Sentence } from '../formats/datasets/sentence.js';
 import { spansOf } from './spans.js';
+import type { ClassTallies, Tallies } from './tallies.js';
+
+export { percent } from './tallies.js';
 
 /**
  * UPOS, UAS and LAS follow the CoNLL 2018 scorer on gold words: punctuation counts, and a relation is cut at its
@@ -8,7 +12,8 @@ import { spansOf } from './spans.js';
 
 export const TASKS = ['upos', 'parse', 'ner', 'nli', 'classify'] as const;
 export type TaskName = (typeof TASKS)[number];
-export type Metric = 'upos' | 'uas' | 'las' | 'f1' | 'accuracy';
+export const METRICS = ['upos', 'uas', 'las', 'f1', 'accuracy', 'macro-f1'] as const;
+export type Metric = (typeof METRICS)[number];
 
 /** The metric that chooses a task's best epoch and settings. */
 export const DECIDING_METRIC: Record<TaskName, Metric> = {
@@ -18,12 +23,6 @@ export const DECIDING_METRIC: Record<TaskName, Metric> = {
   nli: 'accuracy',
   classify: 'accuracy',
 };
-
-/** Every metric is a sum of `hits` over a sum of `total`, with one term for each sentence. */
-export interface Tallies {
-  readonly hits: Int32Array;
-  readonly total: Int32Array;
-}
 
 type Full = Required<Labels>;
 type Tally = [hits: number, total: number];
@@ -43,7 +42,9 @@ function tallyEntities(gold: Full, predicted: Full): Tally {
   return [2 * found.filter((span) => wanted.includes(span)).length, wanted.length + found.length];
 }
 
-const METRICS: Record<Metric, { needs: keyof Labels; tally: (gold: Full, predicted: Full) => Tally }> = {
+type Ratio = Exclude<Metric, 'macro-f1'>;
+
+const RATIOS: Record<Ratio, { needs: keyof Labels; tally: (gold: Full, predicted: Full) => Tally }> = {
   upos: { needs: 'upos', tally: (gold, { upos }) => tallyWords(gold.upos, (tag, word) => tag === upos[word]) },
   uas: { needs: 'heads', tally: (gold, { heads }) => tallyWords(gold.heads, (head, word) => head === heads[word]) },
   las: {
@@ -58,24 +59,21 @@ const METRICS: Record<Metric, { needs: keyof Labels; tally: (gold: Full, predict
   accuracy: { needs: 'label', tally: (gold, { label }) => [Number(gold.label === label), 1] },
 };
 
-/** The metrics that can be computed from a prediction. */
-export function metricsOf(predicted: Labels): Metric[] {
-  return (Object.keys(METRICS) as Metric[]).filter((metric) => predicted[METRICS[metric].needs] !== undefined);
+function tallyClasses(gold: readonly Labels[], predicted: readonly Labels[]): ClassTallies {
+  const numbers = new Map<string | undefined, number>();
+  const numbered = (rows: readonly Labels[]): Int32Array =>
+    Int32Array.from(rows, ({ label }) => memoised(numbers, label, () => numbers.size));
+  return { gold: numbered(gold), predicted: numbered(predicted), classes: numbers.size };
+}
+
+/** The metrics that can be computed from a prediction. Inference has even classes, and is scored by accuracy alone. */
+export function metricsOf(gold: Sentence, predicted: Labels): Metric[] {
+  const ratios = (Object.keys(RATIOS) as Ratio[]).filter((metric) => predicted[RATIOS[metric].needs] !== undefined);
+  return predicted.label !== undefined && !gold.hypothesis ? [...ratios, 'macro-f1'] : ratios;
 }
 
 export function tally(metric: Metric, gold: readonly Labels[], predicted: readonly Labels[]): Tallies {
-  const terms = gold.map((labels, sentence) => METRICS[metric].tally(labels as Full, predicted[sentence] as Full));
+  if (metric === 'macro-f1') return tallyClasses(gold, predicted);
+  const terms = gold.map((labels, sentence) => RATIOS[metric].tally(labels as Full, predicted[sentence] as Full));
   return { hits: Int32Array.from(terms, ([hits]) => hits), total: Int32Array.from(terms, ([, total]) => total) };
-}
-
-/** The score, with each sentence counted `weights` times if they are given. It is 0 where there is nothing to find. */
-export function percent({ hits, total }: Tallies, weights?: Int32Array): number {
-  let allHits = 0;
-  let all = 0;
-  for (let sentence = 0; sentence < hits.length; sentence++) {
-    const weight = weights ? weights[sentence] : 1;
-    allHits += weight * hits[sentence];
-    all += weight * total[sentence];
-  }
-  return all === 0 ? 0 : (100 * allHits) / all;
 }

@@ -1,5 +1,11 @@
 import { Field, type RecordBatch, Schema } from 'apache-arrow';
-import { entitySentences, predictions, sentencePairs, treebankSentences } from '../../schemas/evaluation.js';
+import {
+  entitySentences,
+  labelledTexts,
+  predictions,
+  sentencePairs,
+  treebankSentences,
+} from '../../schemas/evaluation.js';
 import { batchFromRows } from '../arrow/batches.js';
 import { rowsOf } from '../arrow/cells.js';
 import type { DatasetRow, Labels } from '../formats/datasets/sentence.js';
@@ -11,12 +17,17 @@ export interface Predicted {
 }
 
 const PREFIX = 'predicted_';
-const DATASET_FIELDS = [treebankSentences, entitySentences, sentencePairs].flatMap(({ fields }) => fields);
+const DATASETS = [treebankSentences, entitySentences, sentencePairs, labelledTexts];
+const DATASET_FIELDS = [
+  ...new Map(DATASETS.flatMap(({ fields }) => fields).map((field) => [field.name, field])).values(),
+];
+/** What a model reads, beside `words`. */
+const OTHER_INPUTS = ['hypothesis', 'text'];
 
 export function predictionsToBatch({ gold, predicted }: Predicted, seed: number): RecordBatch {
   const names = Object.keys(predicted[0]);
   const copied = DATASET_FIELDS.filter(
-    ({ name }) => names.includes(name) || (name === 'hypothesis' && name in gold[0]),
+    ({ name }) => names.includes(name) || (OTHER_INPUTS.includes(name) && name in gold[0]),
   );
   const added = copied
     .filter(({ name }) => names.includes(name))

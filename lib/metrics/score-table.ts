@@ -5,26 +5,39 @@ import { sha256 } from '../algorithms/hashing.js';
 import { batchFromRows } from '../arrow/batches.js';
 import { UsageError } from '../messages/errors.js';
 import { compare, estimate, mean, type Resampling } from './bootstrap.js';
-import { type Metric, metricsOf, type Tallies, tally } from './metrics.js';
+import { type Metric, metricsOf, tally } from './metrics.js';
 import { inSplit, type Predicted } from './predictions.js';
+import { percent, type Tallies } from './tallies.js';
 
 /** Scores in percent, by split and metric. */
 export type ScoresBySplit = Record<string, Partial<Record<Metric, number>>>;
 
-export interface Tallied extends Tallies {
+export type Tallied = Tallies & {
   readonly split: string;
   readonly metric: Metric;
   /** Stands for the words of the split's sentences. */
   readonly sentences: string;
-}
+};
 
 /** All that scoring needs of a run. */
 export function tallyRun(run: Predicted): Tallied[] {
   return [...new Set(run.gold.map(({ split }) => split))].flatMap((split) => {
     const { gold, predicted } = inSplit(run, split);
     const sentences = sha256(JSON.stringify(gold.map(({ words, hypothesis }) => [words, hypothesis])));
-    return metricsOf(predicted[0]).map((metric) => ({ split, metric, sentences, ...tally(metric, gold, predicted) }));
+    return metricsOf(gold[0], predicted[0]).map((metric) => ({
+      split,
+      metric,
+      sentences,
+      ...tally(metric, gold, predicted),
+    }));
   });
+}
+
+/** One run's scores. */
+export function scoresBySplit(run: Predicted): ScoresBySplit {
+  const scores: ScoresBySplit = {};
+  for (const cell of tallyRun(run)) scores[cell.split] = { ...scores[cell.split], [cell.metric]: percent(cell) };
+  return scores;
 }
 
 export interface Scoring extends Resampling {

@@ -1,77 +1,43 @@
 import type { RecordBatch } from 'apache-arrow';
-import { z } from 'zod';
-import { choice, sources } from '../../engine/pipeline/params.js';
 import { defineStage, type Task } from '../../engine/pipeline/stage.js';
 import type { Source } from '../../engine/task/values.js';
-import { allEnded, sum } from '../../lib/algorithms/collections.js';
+import { allEnded, memoised, sum } from '../../lib/algorithms/collections.js';
 import { rowsOf } from '../../lib/arrow/cells.js';
 import { SHARD_BYTES } from '../../lib/arrow/shard-size.js';
 import { readBio } from '../../lib/formats/datasets/bio.js';
 import { readSpans } from '../../lib/formats/datasets/character-spans.js';
+import { type ClassCensus, checkClasses } from '../../lib/formats/datasets/class-census.js';
 import { readConllu } from '../../lib/formats/datasets/conllu.js';
 import { DatasetFile } from '../../lib/formats/datasets/dataset-file.js';
+import { readLabelledTexts } from '../../lib/formats/datasets/labelled-texts.js';
 import { NLI_CLASSES } from '../../lib/formats/datasets/pair-labels.js';
 import { readPairs } from '../../lib/formats/datasets/pairs.js';
 import { type ClassNames, type Sentence, SPLITS, type Split } from '../../lib/formats/datasets/sentence.js';
 import { SentenceBuilder } from '../../lib/formats/datasets/sentence-builder.js';
 import { sharedSentences } from '../../lib/formats/datasets/shared-sentences.js';
-import { OFFSET_UNITS } from '../../lib/formats/datasets/span-offsets.js';
+import { type Prefixes, splitByPrefix, splitByShare } from '../../lib/formats/datasets/splits.js';
+import { quoted } from '../../lib/formats/datasets/text-labels.js';
 import { DataError, UsageError } from '../../lib/messages/errors.js';
 import { shownPath } from '../../lib/messages/paths.js';
 import { datasetStatistics } from '../../lib/metrics/dataset-statistics.js';
 import { OUTSIDE } from '../../lib/metrics/spans.js';
-import { entitySentences, sentencePairs, treebankSentences } from '../../schemas/evaluation.js';
+import { entitySentences, labelledTexts, sentencePairs, treebankSentences } from '../../schemas/evaluation.js';
 import { recordFileOf } from '../sources/documents.js';
+import { type DatasetParams, params } from './dataset-params.js';
 
-const prefix = z.union([z.string(), z.int().transform(String)]);
-const prefixes = z.union([prefix.transform((one) => [one]), z.array(prefix).min(1)]).optional();
-
-const params = z
-  .strictObject({
-    format: choice('conllu', 'bio', 'spans', 'nli')
-      .default('conllu')
-      .describe('A treebank, entities as tag columns, entities by character offset, or pairs of sentences.'),
-    train: sources().optional().describe('The files to learn from.'),
-    dev: sources().optional().describe('The files that choose the best epoch and settings.'),
-    test: sources().optional().describe('The files that are only scored.'),
-    files: sources().optional().describe('Files that hold several splits, which `split` tells apart.'),
-    split: z
-      .strictObject({ train: prefixes, dev: prefixes, test: prefixes })
-      .optional()
-      .describe('How the ids in each split of `files` begin, such as `{ train: 2016, dev: 2017, test: 2018 }`.'),
-    limit: z.int().min(1).optional().describe('Keeps only so many sentences of each split in each file: the first.'),
-    'word-column': z.int().min(1).optional().describe('For `bio`: the column of the words, if it is not found.'),
-    'tag-column': z.int().min(1).optional().describe('For `bio`: the column of the tags, if it is not found.'),
-    offsets: choice(...OFFSET_UNITS)
-      .optional()
-      .describe('For `spans`: what offsets count, if not code points.'),
-    labels: z
-      .array(z.union([z.string().min(1), z.int().transform(String)]))
-      .default(NLI_CLASSES)
-      .describe('The classes of `nli`, or the tags of `bio`, that the numbers from 0 stand for.'),
-    language: z.string().optional().describe('For `nli`: keeps one language of a file with a `language` column.'),
-    'expected-words': z
-      .int()
-      .min(1)
-      .optional()
-      .describe('About how many words it has. `plan` goes by this while its files are remote or not given.'),
-  })
-  .refine(({ train, dev, test, files }) => train ?? dev ?? test ?? files, 'give "train", "dev", "test" or "files"')
-  .refine(({ files, split }) => !files === !split, '"files" and "split" go together')
-  .refine(({ split = {} }) => {
-    const starts = SPLITS.flatMap((name) => [...new Set(split[name])]);
-    return new Set(starts).size === starts.length;
-  }, 'two splits have the same prefix in "split"');
-
-type Reading = Omit<z.infer<typeof params>, Split | 'files' | 'expected-words'> & {
-  readonly split: Partial<Record<Split, string[]>>;
+type Reading = Omit<DatasetParams, Split | 'files' | 'expected-words'> & {
+  readonly split: Prefixes;
 };
+
+/** How the sentences of some files find their split. */
+type Dealing = Pick<Reading, 'split' | 'shares' | 'seed'>;
 
 const FORMATS = {
   conllu: { schema: treebankSentences, read: readConllu },
   bio: { schema: entitySentences, read: readBio },
   spans: { schema: entitySentences, read: readSpans },
   nli: { schema: sentencePairs, read: readPairs },
+  labels: { schema: labelledTexts, read: readLabelledTexts },
 };
 
 /** What a file gave. */
@@ -80,21 +46,12 @@ type Summary = {
   readonly trainsOnEntities: boolean;
   readonly classes: Partial<Record<Split, string[]>>;
   readonly dropped: string[];
+  /** Only for labelled texts. */
+  readonly census?: ClassCensus;
 };
 
 /** What treebanks write in place of a word that their licence withholds. */
 const WITHHELD = '_';
-
-/** The split with the longest prefix of an id. */
-function splitOf(id: string, prefixes: Reading['split']): Split | undefined {
-  let best: { name?: Split; length: number } = { length: -1 };
-  for (const name of SPLITS) {
-    for (const prefix of prefixes[name] ?? []) {
-      if (prefix.length > best.length && id.startsWith(prefix)) best = { name, length: prefix.length };
-    }
-  }
-  return best.name;
-}
 
 /** Drops the sentences whose words are withheld, and refuses a file that is mostly so. */
 async function* withWords(sentences: AsyncIterable<Sentence>, file: DatasetFile): AsyncGenerator<Sentence> {
@@ -112,7 +69,7 @@ async function* withWords(sentences: AsyncIterable<Sentence>, file: DatasetFile)
 }
 
 async function read(source: Source, task: Task<Reading>): Promise<void> {
-  const { format, split: prefixes, labels, limit = Number.POSITIVE_INFINITY } = task.params;
+  const { format, split: prefixes, shares, seed = 1, labels, limit = Number.POSITIVE_INFINITY } = task.params;
   const { schema, read: readSentences } = FORMATS[format];
   const dropped = new Set<string>();
   const drop = (reason: string): void => {
@@ -121,7 +78,8 @@ async function read(source: Source, task: Task<Reading>): Promise<void> {
   };
   const count = (group: string, name: string): void => task.count(group, name);
   const file = new DatasetFile(source.location, recordFileOf(source, task), { drop, count });
-  const named: ClassNames = { labels: labels.join() === NLI_CLASSES.join() ? undefined : labels };
+  const areTexts = format === 'labels';
+  const named: ClassNames = { labels: !areTexts && labels?.join() === NLI_CLASSES.join() ? undefined : labels };
   const splits = SPLITS.map((name) => ({
     name,
     shard: new SentenceBuilder(schema),
@@ -129,16 +87,22 @@ async function read(source: Source, task: Task<Reading>): Promise<void> {
     classes: new Set<string>(),
   }));
   let trainsOnEntities = false;
-  for await (const sentence of withWords(readSentences(file, { ...task.params, ...named }), file)) {
-    const name = splitOf(sentence.id ?? '', prefixes);
+  const census = new Map<string, ClassCensus[number]>();
+  const sentences = readSentences(file, { ...task.params, ...named });
+  for await (const sentence of areTexts ? sentences : withWords(sentences, file)) {
+    const { id = '', label, place } = sentence;
+    if (label && place) memoised(census, label, () => ({ name: label, place, rows: 0 })).rows++;
+    const name = shares ? splitByShare(sentence, shares, seed) : splitByPrefix(id, prefixes);
     const split = splits.find((one) => one.name === name);
     if (!split || ++split.seen > limit) {
       drop(split ? 'limit' : 'no-split');
       continue;
     }
-    if (sentence.label) split.classes.add(sentence.label);
+    if (label) split.classes.add(label);
+    if (label && areTexts) count('classes', label);
+    if (shares) count('splits', split.name);
     trainsOnEntities ||= name === 'train' && (sentence.entities ?? []).some((tag) => tag !== OUTSIDE);
-    split.shard.add({ ...sentence, id: sentence.id || `${split.name}-${split.seen}`, split: split.name });
+    split.shard.add({ ...sentence, id: id || `${split.name}-${split.seen}`, split: split.name });
     if (split.shard.bytes < SHARD_BYTES) continue;
     await task.emit(split.shard.toBatch());
     split.shard = new SentenceBuilder(schema);
@@ -149,7 +113,13 @@ async function read(source: Source, task: Task<Reading>): Promise<void> {
   }
   for (const { shard } of filled) if (shard.bytes > 0) await task.emit(shard.toBatch());
   const classes = Object.fromEntries(filled.map(({ name, classes }) => [name, [...classes]]));
-  task.summarise({ splits: filled.map(({ name }) => name), trainsOnEntities, classes, dropped: [...dropped] });
+  task.summarise({
+    splits: filled.map(({ name }) => name),
+    trainsOnEntities,
+    classes,
+    dropped: [...dropped],
+    census: areTexts ? [...census.values()] : undefined,
+  });
 }
 
 function countShared(batches: Iterable<RecordBatch>, task: Task): void {
@@ -161,7 +131,7 @@ function countShared(batches: Iterable<RecordBatch>, task: Task): void {
   }
 }
 
-function checkFilesDiffer(given: Partial<z.infer<typeof params>>): void {
+function checkFilesDiffer(given: Partial<DatasetParams>): void {
   const seen = new Map<string, { part: string; location: string }>();
   for (const part of [...SPLITS, 'files'] as const) {
     for (const { identity, location, size } of given[part] ?? []) {
@@ -179,8 +149,26 @@ function checkFilesDiffer(given: Partial<z.infer<typeof params>>): void {
   }
 }
 
+/** Refuses a split that was asked for and got nothing. `isShared` says that the files hold several. */
+function checkFilled(
+  summaries: readonly Summary[],
+  { split, shares }: Dealing,
+  location: string,
+  isShared: boolean,
+): void {
+  const filled = summaries.flatMap(({ splits }) => splits);
+  const empty = SPLITS.find((name) => (shares ?? split)[name] && !filled.includes(name));
+  if (!empty) return;
+  const dropped = [...new Set(summaries.flatMap(({ dropped }) => dropped))];
+  let why = dropped.length > 0 ? `: all were dropped, for ${dropped.join(' or ')}` : '';
+  if (isShared && !shares) why = ` whose id begins with ${split[empty]?.join(' or ')}`;
+  if (shares && filled.length > 0)
+    why = `: the files hold too few for a share of ${shares[empty]}. Raise it in "shares"`;
+  throw new DataError(`${location}: the ${empty} split has no sentence${why}`);
+}
+
 /** Refuses splits from which a model could learn nothing, or on which it could only be wrong. */
-function checkLabels(summaries: readonly Summary[], { format, train = [], files = [] }: z.infer<typeof params>): void {
+function checkLabels(summaries: readonly Summary[], { format, train = [], files = [] }: DatasetParams): void {
   if (!summaries.some(({ splits }) => splits.includes('train'))) return;
   const [{ location }] = [...train, ...files];
   if (format === 'bio' && !summaries.some(({ trainsOnEntities }) => trainsOnEntities)) {
@@ -188,6 +176,10 @@ function checkLabels(summaries: readonly Summary[], { format, train = [], files 
   }
   const classesOf = (split: Split): string[] => [...new Set(summaries.flatMap(({ classes }) => classes[split] ?? []))];
   const learnt = classesOf('train');
+  if (format === 'labels' && learnt.length < 2) {
+    const way = 'A classifier needs two or more. Check "limit", and how the texts are split';
+    throw new DataError(`${location}: the train split has only one class, ${quoted(learnt[0])}. ${way}`);
+  }
   for (const split of SPLITS.slice(1)) {
     const scored = classesOf(split);
     if (learnt.length < 2 || scored.length < 2 || scored.some((name) => learnt.includes(name))) continue;
@@ -200,7 +192,7 @@ export default defineStage({
   name: 'dataset',
   version: 2,
   corrections: { 2: 'some files were cut into the wrong words, or gave the wrong column, split or class' },
-  summary: 'Reads labelled sentences: a treebank, named entities, or pairs for inference.',
+  summary: 'Reads labelled sentences: a treebank, named entities, pairs for inference, or texts with a class.',
   params,
   output: 'sentences',
   phases: { read, countShared },
@@ -213,26 +205,25 @@ export default defineStage({
     return { words: sum(rowsOf<{ words: number }>(datasetStatistics(batches)), ({ words }) => words) };
   },
   async flow(flow) {
-    const { train, dev, test, files, split = {}, 'expected-words': _, ...options } = flow.params;
+    const { train, dev, test, files, split = {}, shares, seed, 'expected-words': _, ...options } = flow.params;
     const parts = [
       { sources: train, split: { train: [''] } },
       { sources: dev, split: { dev: [''] } },
       { sources: test, split: { test: [''] } },
-      { sources: files, split },
-    ].map(async ({ sources = [], split }: { sources?: Source[]; split: Reading['split'] }) => {
-      const outputs = await flow.source<Reading, Summary>(read, sources, { ...options, split });
-      const empty = SPLITS.find(
-        (name) => split[name] && !outputs.summaries.some(({ splits }) => splits.includes(name)),
-      );
-      if (!empty || sources.length === 0) return outputs;
-      const dropped = [...new Set(outputs.summaries.flatMap(({ dropped }) => dropped))];
-      const why = dropped.length > 0 ? `: all were dropped, for ${dropped.join(' or ')}` : '';
-      const whose = sources === files ? ` whose id begins with ${split[empty]?.join(' or ')}` : why;
-      throw new DataError(`${sources[0].location}: the ${empty} split has no sentence${whose}`);
+      { sources: files, split, shares, seed },
+    ].map(async ({ sources = [], ...dealing }: { sources?: Source[] } & Dealing) => {
+      const outputs = await flow.source<Reading, Summary>(read, sources, { ...options, ...dealing });
+      if (sources.length > 0) checkFilled(outputs.summaries, dealing, sources[0].location, sources === files);
+      const counted = outputs.summaries.map(({ census = [] }, at) => ({ location: sources[at].location, census }));
+      return { ...outputs, counted };
     });
     const outputs = await allEnded(parts);
     const shards = outputs.flatMap(({ shards }) => shards);
     const summaries = outputs.flatMap(({ summaries }) => summaries);
+    checkClasses(
+      outputs.flatMap(({ counted }) => counted),
+      options.labels !== undefined,
+    );
     checkLabels(summaries, flow.params);
     if (new Set(summaries.flatMap(({ splits }) => splits)).size > 1) await flow.gather(countShared, shards, {});
     return { shards };

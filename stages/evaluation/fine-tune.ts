@@ -11,7 +11,7 @@ import { CONFIG_FILE, type ModelFiles, modelFilesOf } from '../../lib/model/fold
 import { splitRuntimeOptions } from '../../lib/model/runtimes/options.js';
 import { runtimeEnvironment } from '../../lib/model/runtimes/start.js';
 import { withRuntimeCheck } from '../model/runtime-params.js';
-import { tuningDefaults } from './defaults.js';
+import { tuningDefaults, tuningRate } from './defaults.js';
 import { type RunParams, runCell, survey } from './phases.js';
 import { batches, commonParams, rates, runProtocol, schedule, searchCost } from './protocol.js';
 
@@ -19,22 +19,28 @@ const params = z.strictObject({
   model: stage('model').describe('A trained or published model, or `name@step`.'),
   task: choice(...TASKS)
     .default('upos')
-    .describe('Parts of speech, dependency trees, named entities or inference.'),
-  epochs: z.int().min(1).optional().describe('Passes over the train split, of which dev picks one: 30, or 10 for nli.'),
+    .describe('Parts of speech, dependency trees, named entities, inference, or the class of a text.'),
+  epochs: z
+    .int()
+    .min(1)
+    .optional()
+    .describe('Passes over the train split, of which dev picks one: 30, 10 for nli, or 5 for classify.'),
   'learning-rate': rates
     .optional()
     .describe(
-      'One rate, or a list to search. From tiny to large: 1e-3, 5e-4, 5e-5, 2e-5; for nli 2e-4, 1e-4, then 1e-5.',
+      'One rate, or a list to search. From tiny to large: 1e-3, 5e-4, 5e-5, 2e-5; for nli 2e-4, 1e-4, then 1e-5; for classify 1e-3, 3e-4, 3e-5, 1e-5.',
     ),
   'head-learning-rate': z
     .union([z.number().positive(), choice('same')], { error: 'expected a number above 0, or "same"' })
     .optional()
-    .describe("The new layers' rate: at least 1e-3. `same` is the paper's choice, and the default for nli."),
+    .describe(
+      "The new layers' rate: at least 1e-3. `same` is the paper's choice, and the default for nli and classify.",
+    ),
   batch: batches.optional().describe('Sentences for each update, on average, or a list to search: 16, or 32 for nli.'),
   schedule: schedule
     .optional()
     .describe(
-      '`constant` as in the paper; `linear`, the default for nli, warms up and decays; `step` ends at a tenth.',
+      '`constant` as in the paper; `linear`, the default for nli and classify, warms up and decays; `step` ends at a tenth.',
     ),
   precision: choice('fp32', 'bf16')
     .default('fp32')
@@ -44,13 +50,6 @@ const params = z.strictObject({
 
 type TuneParams = RunParams & { readonly model: ModelFiles };
 
-/** A wider model needs a lower rate. For pairs, 1e-5 is RoBERTa's for MNLI. */
-const RATES = [
-  { widest: 128, words: 1e-3, pairs: 2e-4 },
-  { widest: 256, words: 5e-4, pairs: 1e-4 },
-  { widest: 768, words: 5e-5, pairs: 1e-5 },
-  { widest: Number.POSITIVE_INFINITY, words: 2e-5, pairs: 1e-5 },
-];
 const HEAD_RATE = 1e-3;
 
 async function tune(batches: Iterable<RecordBatch>, task: Task<TuneParams>): Promise<RecordBatch | undefined> {
@@ -77,11 +76,10 @@ export default defineStage({
   },
   process: runtimeEnvironment,
   flow(flow) {
-    const unit = flow.params.task === 'nli' ? 'pairs' : 'words';
     const [runtimeOptions, settings] = splitRuntimeOptions({ ...tuningDefaults(flow.params.task), ...flow.params });
     const { model, batch, seed, 'learning-rate': given, 'head-learning-rate': headRate, ...rest } = settings;
     const { hidden } = readConfig(model.files[CONFIG_FILE]).config;
-    const rates = given ?? [RATES.filter(({ widest }) => hidden <= widest)[0][unit]];
+    const rates = given ?? [tuningRate(rest.task, hidden)];
     return runProtocol<TuneParams>(flow, tune, { task: rest.task, rates, batches: batch, seeds: seed }, (cell) => {
       const rate = cell['learning-rate'];
       const ofHead = headRate === 'same' ? rate : (headRate ?? Math.max(rate, HEAD_RATE));

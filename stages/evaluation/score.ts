@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { choice, seed, stage } from '../../engine/pipeline/params.js';
 import { defineStage, type Task } from '../../engine/pipeline/stage.js';
 import type { Shard } from '../../engine/task/values.js';
+import { METRICS } from '../../lib/metrics/metrics.js';
 import { predictionsFromBatch } from '../../lib/metrics/predictions.js';
 import { type ScoresBySplit, type Scoring, scoreTable, type Tallied, tallyRun } from '../../lib/metrics/score-table.js';
 
@@ -15,7 +16,9 @@ const params = z.strictObject({
     })
     .optional()
     .describe('The predictions of another model on the same sentences, to compare with. A list is pooled.'),
-  metric: choice('upos', 'uas', 'las', 'f1', 'accuracy').optional().describe('The only one to give. By default, all.'),
+  metric: choice(...METRICS)
+    .optional()
+    .describe('The only one to give. By default, all.'),
   average: z
     .boolean()
     .default(false)

@@ -3,7 +3,14 @@ import { Damage } from '../../io/damage.js';
 import { DataError } from '../../messages/errors.js';
 import type { Tally } from '../documents.js';
 import type { CsvRow } from '../records/csv.js';
-import { type FileRecord, type RecordFile, type RecordOptions, readRecords, recordFormatOf } from '../records.js';
+import {
+  type FileRecord,
+  type RecordFile,
+  type RecordFormat,
+  type RecordOptions,
+  readRecords,
+  recordFormatOf,
+} from '../records.js';
 import { readLines } from '../text-lines.js';
 import { MOST_WORDS } from './sentence.js';
 
@@ -79,9 +86,17 @@ export class DatasetFile {
     for await (const rows of this.#named(readCsvRows(this.#bytes(), ',', { isHeader }))) yield* rows;
   }
 
-  records(options: RecordOptions): AsyncIterable<FileRecord> {
+  /** The format that its extension names, or else JSON or CSV by how it begins. CSV finds its own separator. */
+  async tableFormat(): Promise<RecordFormat> {
+    return recordFormatOf(this.name) ?? ((await this.hasRecords()) ? 'json' : 'csv');
+  }
+
+  records(
+    options: RecordOptions,
+    format: RecordFormat = this.#isParquet ? 'parquet' : 'json',
+  ): AsyncIterable<FileRecord> {
     const file = { path: () => this.file.path(), content: () => this.#bytes() };
-    return this.#named(readRecords(this.#isParquet ? 'parquet' : 'json', file, options));
+    return this.#named(readRecords(format, file, options));
   }
 
   refuse(cause: string): never {

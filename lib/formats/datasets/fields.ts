@@ -32,11 +32,12 @@ export function findFields<Field extends string>(
   return found;
 }
 
-function featuresOf(note: string | undefined): z.infer<typeof hubNote>['info']['features'] {
+/** The names of a column's numbers, from the note that the hub leaves in a Parquet file. */
+export function hubClassNames(note: string | undefined, column: string): string[] | undefined {
   try {
-    return hubNote.parse(JSON.parse(note ?? '')).info.features;
+    return hubNote.parse(JSON.parse(note ?? '')).info.features[column]?.names;
   } catch {
-    return {};
+    return undefined;
   }
 }
 
@@ -57,8 +58,7 @@ export async function* readFields<Field extends string>(
   };
   const pickColumns = (shape: Row, { huggingface }: Record<string, string>): string[] => {
     const keys = keysOf(Object.keys(shape), 'the schema');
-    const features = featuresOf(huggingface);
-    for (const [field, key] of keys) classes[field] = features[key]?.names;
+    for (const [field, key] of keys) classes[field] = hubClassNames(huggingface, key);
     return keys.map(([, key]) => key);
   };
   let last: { headings: string; keys: [Field, string][] } | undefined;

@@ -22,6 +22,8 @@ export interface Sentence extends Labels {
   readonly hypothesis?: readonly string[];
   /** A text to classify, as it was written. */
   readonly text?: string;
+  /** Where its file has it, for a message about its label. */
+  readonly place?: string;
   readonly tokens?: number;
   readonly conllu?: string;
 }

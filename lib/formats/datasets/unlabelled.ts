@@ -1,5 +1,6 @@
 import { parseConllu, writeConllu } from './conllu.js';
 import { type DatasetFile, sampled } from './dataset-file.js';
+import { textSentence } from './labelled-texts.js';
 import type { Labels, Sentence } from './sentence.js';
 import { findWords } from './words.js';
 
@@ -25,7 +26,12 @@ export async function* readUnlabelled(file: DatasetFile, arePairs: boolean): Asy
   }
 }
 
-/** A line with the class for a pair, BIO columns for entities, and CoNLL-U for tags and trees. */
+/** A text on each line. A blank line is a text too, with no words, so that the answers stay beside their lines. */
+export async function* readTexts(file: DatasetFile): AsyncGenerator<Sentence> {
+  for await (const { text } of file.lines()) yield text.trim() === '' ? { words: [] } : textSentence(text);
+}
+
+/** A line with the class for a text or a pair, BIO columns for entities, and CoNLL-U for tags and trees. */
 export function writeLabels(sentence: Sentence, labels: Labels): string {
   const { label, entities } = labels;
   if (label !== undefined) return `${label}\n`;

@@ -50,6 +50,7 @@ test('the longest prefix wins, shared sentences are counted, and Parquet from th
   const project = new Project(
     {
       news: { ...news, files: 'news.jsonl', split: { train: 'n1', test: ['n10', 'n2'] } },
+      texts: { use: 'dataset', format: 'labels', dev: 'texts.parquet' },
       hub: { use: 'dataset', format: 'bio', train: 'hub.parquet' },
     },
     { 'news.jsonl': article('n1', 'Nice vote.') + article('n10', 'Lyon dort.') + article('n2', 'Nice vote.') },
@@ -62,11 +63,20 @@ test('the longest prefix wins, shared sentences are counted, and Parquet from th
   writer.setMetadata('huggingface', JSON.stringify({ info: { features: { ner_tags: tags } } }));
   await writer.appendRow({ tokens: ['à', 'Sète'], ner_tags: [0, 1] });
   await writer.close();
+  const columns = new parquet.ParquetSchema({ text: { type: 'UTF8' }, label: { type: 'INT64' } });
+  const texts = await parquet.ParquetWriter.openFile(columns, project.at('texts.parquet'), { useDataPageV2: false });
+  texts.setMetadata('huggingface', JSON.stringify({ info: { features: { label: { names: ['1', '2'] } } } }));
+  for (const label of [1, -1, 0]) await texts.appendRow({ text: `avis ${label}`, label });
+  await texts.close();
   const { counts, warnings } = (await project.run()).news;
   assert.equal([counts['shared sentences'], warnings], [{ 'test also in train': 1 }, []]);
   assert.equal(
     (await project.cat('news')).map(({ split }) => split),
     ['train', 'test', 'test'],
+  );
+  assert.equal(
+    (await project.cat('texts')).map(({ label }) => label),
+    ['2', '1'],
   );
   assert.equal(await project.cat('hub'), [
     { id: 'train-1', split: 'train', words: ['à', 'Sète'], entities: ['O', 'B-LOC'] },
@@ -108,6 +118,43 @@ test('files that nothing can be learnt from are refused', async () => {
   assert.match(stderr, 'bare.bio: the train split has no entity');
   assert.match(stderr, 'notes.conllu: it holds no sentence');
   assert.match(stderr, 'and dev has vrai, faux');
+});
+
+test('one file of labelled texts is dealt by shares, whatever its order, with copies on the same side', async () => {
+  const rows = Array.from({ length: 400 }, (_, row) => `${row < 200 ? 'avis' : 'AVIS '} ${row % 200},${row % 2}`);
+  const texts = { use: 'dataset', format: 'labels', files: 'a.csv' };
+  const project = new Project(
+    { texts, reversed: { ...texts, files: 'b.csv' }, reseeded: { ...texts, seed: 2 } },
+    { 'a.csv': ['text,label', ...rows].join('\n'), 'b.csv': ['text,label', ...rows.toReversed()].join('\n') },
+  );
+  const { counts } = (await project.run()).texts;
+  const splitsOf = async (stage: string) =>
+    (await project.cat(stage)).map(({ text, split }) => `${text} ${split}`).sort();
+  const dealt = await splitsOf('texts');
+  assert.equal(await splitsOf('reversed'), dealt);
+  assert.not.equal(await splitsOf('reseeded'), dealt);
+  assert.equal([counts.classes, counts['shared sentences']], [{ 0: 200, 1: 200 }, undefined]);
+  assert.ok(Math.abs(counts.splits.train - 320) < 35 && counts.splits.dev > 0 && counts.splits.test > 0);
+});
+
+test('labels that are no set of classes are refused', async () => {
+  const table = (...labels: string[]) => `text,label\n${labels.map((label, row) => `avis ${row},${label}\n`).join('')}`;
+  const files = {
+    'one.csv': table('a', 'a'),
+    'ids.csv': table(...'abcdef'),
+    'case.csv': table('pos', 'neg', 'POS'),
+    'two.csv': table('a', 'b'),
+  };
+  const stage = (train: string, rest = {}) => ({ use: 'dataset', format: 'labels', train, ...rest });
+  const project = new Project(
+    { one: stage('one.csv'), ids: stage('ids.csv'), case: stage('case.csv'), cut: stage('two.csv', { limit: 1 }) },
+    files,
+  );
+  const { stderr } = await project.affinage('run', 'pipeline.yaml', '--keep-going');
+  assert.match(stderr, 'one.csv: the dataset has only one class, "a"');
+  assert.match(stderr, 'ids.csv: 6 texts have 6 different labels');
+  assert.match(stderr, 'case.csv: line 4: the label is "POS", where line 2 has "pos"');
+  assert.match(stderr, 'two.csv: the train split has only one class');
 });
 
 test.run();

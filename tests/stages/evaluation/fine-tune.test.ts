@@ -17,11 +17,16 @@ const tune = {
   batch: 8,
 };
 const head = { use: 'train-head', hidden: 24, layers: 1, dropout: 0.1, 'learning-rate': 0.02, epochs: 6, batch: 8 };
+const REVIEWS = `text,label\n${pairTable(150, 3)
+  .replace(/\t(?=\d)/g, ',')
+  .replaceAll('\t', ' ')}`;
 const LONG_SENTENCE = entityColumns(1, 3, 60);
 
 const project = new Project(undefined, {
   'train.bio': entityColumns(100, 1),
   'dev.bio': `${entityColumns(40, 2)}prime\tB-UNSEEN\n\n${LONG_SENTENCE}`,
+  'reviews.csv': REVIEWS,
+  'odd.csv': 'text,label\nLuc prime,3\nPaul prime prime prime,2',
   'train.tsv': pairTable(150, 1),
   'dev.tsv': `${pairTable(29, 2)}Luc\t${'prime '.repeat(50)}\tunseen\n`,
 });
@@ -33,6 +38,7 @@ test.before(async () => {
     parser: { ...tune, from: 'treebank', task: 'parse', epochs: 12 },
     finder: { ...tune, from: 'entities', task: 'ner', epochs: 3 },
     judge: { ...tune, from: 'pairs', task: 'nli', 'learning-rate': 0.003, epochs: 6 },
+    sorter: { ...tune, from: 'reviews', task: 'classify', 'learning-rate': 0.003, epochs: 4 },
     udpipe: { ...head, from: 'treebank-vectors', task: 'parse' },
     crf: { ...head, from: 'entity-vectors', task: 'ner', epochs: 3 },
   };
@@ -42,6 +48,14 @@ test.before(async () => {
     treebank: TREEBANK,
     entities: { use: 'dataset', format: 'bio', train: 'train.bio', dev: 'dev.bio' },
     pairs: { use: 'dataset', format: 'nli', train: 'train.tsv', dev: 'dev.tsv', labels: [...NLI_CLASSES, 'unseen'] },
+    reviews: {
+      use: 'dataset',
+      format: 'labels',
+      files: 'reviews.csv',
+      shares: { train: 0.8, dev: 0.2 },
+      test: 'odd.csv',
+      labels: ['deal', 'work', 'pay', 'other'],
+    },
     'treebank-vectors': { use: 'embed', from: 'treebank', model: 'model' },
     'entity-vectors': { use: 'embed', from: 'entities', model: 'model' },
     ...learners,
@@ -61,6 +75,7 @@ test('every head learns its task', () => {
     ['parser', 'test las', 35],
     ['finder', 'dev f1', 50],
     ['judge', 'dev accuracy', 90],
+    ['sorter', 'dev macro-f1', 90],
     ['udpipe', 'test upos', 70],
     ['udpipe', 'test las', 50],
     ['crf', 'dev f1', 95],
@@ -75,6 +90,7 @@ test('every head learns its task', () => {
 test('a label that training never saw counts as an error', () => {
   assert.ok(scores.crf['dev f1'].value < 100);
   assert.ok(scores.judge['dev accuracy'].value < 97);
+  assert.is(scores.sorter['test accuracy'].value, 50);
 });
 
 test("the score is the mean of what each seed's CoNLL-U file holds, and is compared with another stage's", async () => {
@@ -110,6 +126,9 @@ test('predict gives what the run predicted, also for a sentence longer than the 
 
   project.write('new.tsv', 'Anne de Lyon\tprime prime prime\nAnne de Lyon\ttravail travail travail\n');
   assert.is(await project.succeed('predict', 'pipeline.yaml', 'judge', 'new.tsv'), 'contradiction\nneutral\n');
+
+  project.write('texts.txt', 'Anne de Lyon\tprime prime prime\n\nAnne de Lyon travail travail travail\n');
+  assert.is(await project.succeed('predict', 'pipeline.yaml', 'sorter', 'texts.txt'), 'pay\n\nwork\n');
 });
 
 test('a dataset that does not suit the task is refused', async () => {
