@@ -14,8 +14,8 @@ const HEADS = {
 
 /** A wider model needs a lower rate. For pairs, 1e-5 is RoBERTa's for MNLI. For texts, 3e-5 is in BERT's range for GLUE. */
 const RATES = [
-  { widest: 128, words: 1e-3, pairs: 2e-4, texts: 1e-3 },
-  { widest: 256, words: 5e-4, pairs: 1e-4, texts: 3e-4 },
+  { widest: 128, words: 1e-3, pairs: 2e-4, texts: 5e-4 },
+  { widest: 256, words: 5e-4, pairs: 1e-4, texts: 2e-4 },
   { widest: 512, words: 5e-5, pairs: 1e-5, texts: 1e-4 },
   { widest: 768, words: 5e-5, pairs: 1e-5, texts: 3e-5 },
   { widest: Number.POSITIVE_INFINITY, words: 2e-5, pairs: 1e-5, texts: 1e-5 },

@@ -28,7 +28,7 @@ const params = z.strictObject({
   'learning-rate': rates
     .optional()
     .describe(
-      'One rate, or a list to search. From tiny to large: 1e-3, 5e-4, 5e-5, 2e-5; for nli 2e-4, 1e-4, then 1e-5; for classify 1e-3, 3e-4, 3e-5, 1e-5.',
+      'One rate, or a list to search. From tiny to large: 1e-3, 5e-4, 5e-5, 2e-5; for nli 2e-4, 1e-4, then 1e-5; for classify 5e-4, 2e-4, 3e-5, 1e-5.',
     ),
   'head-learning-rate': z
     .union([z.number().positive(), choice('same')], { error: 'expected a number above 0, or "same"' })

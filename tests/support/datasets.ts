@@ -46,6 +46,12 @@ export function pairTable(pairs: number, seed: number) {
   return rows.join('');
 }
 
+/** Texts whose class, from 0 to 2, is given by the word that they repeat. */
+export function labelledTable(texts: number, seed: number) {
+  const rows = pairTable(texts, seed).replace(/\t(?=\d)/g, ',');
+  return `text,label\n${rows.replaceAll('\t', ' ')}`;
+}
+
 /** A folder with an untrained model of one layer, whose window is 40 tokens. */
 export async function miniatureModel() {
   const text = readFileSync(TREEBANK.train, 'utf8').match(/(?<=# text = ).*/g) ?? [];

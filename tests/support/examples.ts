@@ -4,7 +4,7 @@ import { Float64, Utf8 } from 'apache-arrow';
 import { batchFromRows } from '../../lib/arrow/batches.js';
 import { encodeParquet } from '../../lib/formats/parquet.js';
 import { schemaOf } from '../../schemas/fields.js';
-import { pairTable, TREEBANK } from './datasets.js';
+import { labelledTable, pairTable, TREEBANK } from './datasets.js';
 import { dump, page } from './dump.js';
 import { LID_MODEL } from './fasttext.js';
 import { jsonLines } from './prose.js';
@@ -100,6 +100,8 @@ export function exampleFiles() {
     'crawl/0.warc.wet.gz': gzipSync(wetFile('french', frenchPages(30, 1))),
     'crawl/1.warc.wet.gz': gzipSync(spanish),
     'wiki/0.jsonl.gz': gzipSync(jsonLines(frenchPages(30, 2))),
+    'reviews.csv': labelledTable(120, 1),
+    'held-out.csv': labelledTable(3, 2),
     'winer.jsonl.gz': gzipSync(spans.join('\n')),
     'edu/0.parquet': encodeParquet(
       batchFromRows(

@@ -16,6 +16,11 @@ export interface CountedFile {
 /** A trial with a handful of rows may well have a row for each of so many classes. */
 const FEW_CLASSES = 4;
 
+/** What two spellings of one class have in common. */
+function plain(name: string): string {
+  return name.normalize('NFKC').toLowerCase().replace(/\.$/, '');
+}
+
 /** `isDeclared` says that the user has listed the classes, which settles any doubt about them. */
 export function checkClasses(files: readonly CountedFile[], isDeclared: boolean): void {
   const all = files.flatMap(({ location, census }) => census.map((entry) => ({ ...entry, location })));
@@ -32,11 +37,11 @@ export function checkClasses(files: readonly CountedFile[], isDeclared: boolean)
     const way = 'Check "label-column". If these are classes, list them all in "labels"';
     throw new DataError(`${classes[0].location}: ${cause}, so most classes have a single text. ${way}`);
   }
-  for (const [one, other] of groupBy(classes, ({ name }) => name.toLowerCase()).values()) {
+  for (const [one, other] of groupBy(classes, ({ name }) => plain(name)).values()) {
     if (!other) continue;
     const earlier = one.location === other.location ? one.place : `${one.location}, ${one.place},`;
     const cause = `the label is ${quoted(other.name)}, where ${earlier} has ${quoted(one.name)}`;
-    const way = 'List the classes in "labels", and their letter case will make no difference';
+    const way = 'Spell them alike, or list the classes in "labels", after which letter case makes no difference';
     throw new DataError(`${other.location}: ${other.place}: ${cause}. ${way}`);
   }
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { suite } from 'uvu';
 import * as assert from 'uvu/assert';
 import { NLI_CLASSES } from '../../../lib/formats/datasets/pair-labels.js';
-import { entityColumns, miniatureModel, pairTable, TREEBANK } from '../../support/datasets.js';
+import { entityColumns, labelledTable, miniatureModel, pairTable, TREEBANK } from '../../support/datasets.js';
 import { Project } from '../../support/project.js';
 
 const test = suite('fine-tune, train-head, score and predict');
@@ -17,15 +17,12 @@ const tune = {
   batch: 8,
 };
 const head = { use: 'train-head', hidden: 24, layers: 1, dropout: 0.1, 'learning-rate': 0.02, epochs: 6, batch: 8 };
-const REVIEWS = `text,label\n${pairTable(150, 3)
-  .replace(/\t(?=\d)/g, ',')
-  .replaceAll('\t', ' ')}`;
 const LONG_SENTENCE = entityColumns(1, 3, 60);
 
 const project = new Project(undefined, {
   'train.bio': entityColumns(100, 1),
   'dev.bio': `${entityColumns(40, 2)}prime\tB-UNSEEN\n\n${LONG_SENTENCE}`,
-  'reviews.csv': REVIEWS,
+  'reviews.csv': labelledTable(150, 3),
   'odd.csv': 'text,label\nLuc prime,3\nPaul prime prime prime,2',
   'train.tsv': pairTable(150, 1),
   'dev.tsv': `${pairTable(29, 2)}Luc\t${'prime '.repeat(50)}\tunseen\n`,
