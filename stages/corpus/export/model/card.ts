@@ -76,7 +76,7 @@ function scoresSection({ task, dataset, settings, scores }: Tuning): string[] {
     '## Scores',
     `It was fine-tuned for the task ${codeSpan(task)} on ${codeSpan(dataset)}, with a learning rate of ${rate}, ` +
       `a batch of ${batch} and the seed ${seed}. These are the weights of epoch ${epoch}, which was the best on dev. ` +
-      "Scores are in percent. The baseline only counts the train split's labels.",
+      'Scores are in percent. The baseline is a rule that needs no model, such as the most frequent label.',
     table(
       ['Split', 'Metric', 'Score', 'Baseline'],
       scores.map(({ split, metric, value, baseline }) => [split, metric, value.toFixed(2), baseline?.toFixed(2)]),
