@@ -1,5 +1,4 @@
-import { encoderShapes } from '../../lib/model/architecture.js';
-import { encoderInputs, hiddenStates } from '../../lib/model/encoder.js';
+import { encoderInputs, encoderShapes, hiddenStates } from '../../lib/model/encoder.js';
 import { predictPieces, soleSequence } from '../../lib/model/fill-mask.js';
 import { type ModelFiles, openModel } from '../../lib/model/folder.js';
 import { recordProgram } from '../../lib/model/graph/program.js';
@@ -26,5 +25,5 @@ export async function states(files: ModelFiles, ids: number[], options: RuntimeO
     recordProgram({ weights, graphs: { states: { inputs: encoderInputs([1, ids.length]), outputs } } }),
   );
   await session.write(model.read(weights));
-  return Object.values(await session.run('states', soleSequence(ids, model.config))).flatMap((layer) => [...layer]);
+  return Object.values(await session.run('states', soleSequence(ids))).flatMap((layer) => [...layer]);
 }

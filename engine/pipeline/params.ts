@@ -74,8 +74,8 @@ export function fileOrStage(file: string, ...kinds: Kind[]): z.ZodType<FileRef> 
 }
 
 /** Another stage, or a path or URL. */
-export function stageOrFile(kind: Kind): z.ZodType<Input | FileRef> {
-  return reference(name, { is: 'file-or-stage', kinds: [kind] });
+export function stageOrFile(...kinds: Kind[]): z.ZodType<Input | FileRef> {
+  return reference(name, { is: 'file-or-stage', kinds });
 }
 
 /** One of some words, typed in any letter case. */

@@ -196,6 +196,8 @@ export interface CallOptions<Summary> {
   readonly isCurrent?: (summary: Summary) => boolean;
   /** Runs on a worker thread although the stage has a `process`. */
   readonly onThread?: boolean;
+  /** Lets one of the stage's processes run task after task, so that what it has loaded stays in memory. */
+  readonly reusesProcess?: boolean;
   /** Enters the key in place of the parameters, where some of those cannot change the result. */
   readonly keyParams?: unknown;
   /** The parameters that a checkpoint depends on. Tasks that differ only in others share a work folder. */

@@ -83,6 +83,7 @@ export class Dispatcher {
         run: store.runId,
         store: { root: store.root, runId: store.runId },
         environment,
+        reusesProcess: call.reusesProcess,
         resources: owner.resources,
         downloadLimit:
           'source' in work.input ? downloadLimitAt(work.input.source.location, owner.resources?.downloads) : undefined,

@@ -186,7 +186,7 @@ export class FlowRun {
     items: readonly Item[],
     inputOf: (item: Item, index: number) => Work['input'],
     params: unknown,
-    { onThread, isCurrent, keyParams, checkpointParams }: CallOptions<Summary> = {},
+    { onThread, reusesProcess, isCurrent, keyParams, checkpointParams }: CallOptions<Summary> = {},
   ): Promise<Completed<Summary>> {
     const { stage, spec } = this.node;
     const phase = Object.keys(stage.phases).find((name) => stage.phases[name] === run);
@@ -195,7 +195,8 @@ export class FlowRun {
     this.isVolatile ||= isCurrent !== undefined;
     const shared = { stage: spec, phase, params, keyParams, checkpointParams };
     const works = { length: items.length, at: (index: number) => ({ ...shared, input: inputOf(items[index], index) }) };
-    return this.#complete(works, { needsProcess, canFuse: !needsProcess, isCurrent: isCurrent as Call['isCurrent'] });
+    const call = { needsProcess, reusesProcess, canFuse: !needsProcess, isCurrent: isCurrent as Call['isCurrent'] };
+    return this.#complete(works, call);
   }
 
   readonly #shuffler: Shuffler = {

@@ -13,8 +13,8 @@ async function fusedStageOf(consumer: StageRun): Promise<FusedStage | undefined>
   const { stage, links, spec, pickedOutputs } = consumer.node;
   // A worker would hand it the shards of every output.
   if (pickedOutputs.some((output) => output !== undefined)) return undefined;
-  const phase = stage.flow ? stage.fuses : 'map';
-  if (!phase || stage.process || links.some((link) => link instanceof StageLink)) return undefined;
+  const phase = stage.flow ? stage.fuses : !stage.process && 'map';
+  if (!phase || links.some((link) => link instanceof StageLink)) return undefined;
   if (consumer.services.failures.has(consumer.name) || !(await consumer.definitionIfKnown())) return undefined;
   if (consumer.stands || (!consumer.manifest && (await earlierResultOf(consumer))?.missingCorrections.length))
     return undefined;

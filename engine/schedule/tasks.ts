@@ -26,6 +26,7 @@ export interface TaskOwner {
 
 export interface Call {
   readonly needsProcess?: boolean;
+  readonly reusesProcess?: boolean;
   /** Whether other stages may take its shards in memory. */
   readonly canFuse?: boolean;
   readonly isCurrent?: (summary: Json) => boolean;

@@ -72,6 +72,8 @@ export interface TaskSpec extends Work, Placement {
   readonly store: { readonly root: string; readonly runId: string };
   /** Set for a task that needs a process of its own. */
   readonly environment?: Readonly<Record<string, string>>;
+  /** Whether that process may have run the stage's task before, and may run its next. */
+  readonly reusesProcess?: boolean;
   readonly resources?: Resources;
   /** Set for a task that reads from a host which limits its clients. The executor keeps to it. */
   readonly downloadLimit?: DownloadLimit;

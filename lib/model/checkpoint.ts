@@ -5,10 +5,10 @@ import { sha256OfFile } from '../algorithms/hashing.js';
 import { openSafetensors, type StoredTensor, writeSafetensors } from '../formats/safetensors.js';
 import { DataError } from '../messages/errors.js';
 import { shownPath } from '../messages/paths.js';
-import type { Weights } from './architecture.js';
 import { readState, writeState } from './checkpoint-state.js';
 import { asTensors, readTensors } from './folder.js';
 import { type Session, SLOTS, type Slot } from './runtimes/session.js';
+import type { Weights } from './weights.js';
 
 /**
  * What a training run needs to go on: the weights, Adam's moments, the step and the caller's own state.

@@ -2,9 +2,8 @@ import { Tokenizer as LibraryTokenizer } from '@huggingface/tokenizers';
 import { z } from 'zod';
 import { DataError, UsageError } from '../messages/errors.js';
 import { loadTokenizer } from '../text/tokenizer/index.js';
-import { type EncoderConfig, languageModelShapes, OUTPUT_BIAS, windowOf } from './architecture.js';
 import { readJson } from './config-file.js';
-import { encode, encoderInputs, pieceLogits } from './encoder.js';
+import { architectureOf, encoderInputs, languageModelShapes, pieceLogits, windowOf } from './encoder.js';
 import { type Model, type ModelFiles, openModel } from './folder.js';
 import { softmax } from './graph/ops.js';
 import { recordProgram } from './graph/program.js';
@@ -22,12 +21,11 @@ export interface Guess {
 }
 
 /** A piece carries the space before its word, so the mask takes that space with it. */
-const MASK = /(\s*<mask>)/i;
+const MASK = /(\s*(?:<mask>|\[MASK\]))/i;
 
 /** The encoder's inputs for a batch of one sequence. */
-export function soleSequence(ids: readonly number[], { pad }: EncoderConfig): Feed {
-  const positions = Int32Array.from(ids, (_, at) => pad + 1 + at);
-  return { ids: Int32Array.from(ids), positions, segments: new Int32Array(ids.length) };
+export function soleSequence(ids: readonly number[]): Feed {
+  return { ids: Int32Array.from(ids), positions: Int32Array.from(ids.keys()), segments: new Int32Array(ids.length) };
 }
 
 /** The `logits` and `probabilities` of every piece, at the given places of one sequence: [picks, vocabulary]. */
@@ -45,7 +43,7 @@ export async function predictPieces(
       predict: {
         inputs: { ...encoderInputs([1, ids.length]), picks: { shape: [picks.length], type: 'int32' } },
         outputs(scope): Record<string, Tensor> {
-          const logits = pieceLogits(scope, config, encode(scope, config, scope.input('picks')));
+          const logits = pieceLogits(scope, config, scope.input('picks'));
           return { logits, probabilities: softmax(logits) };
         },
       },
@@ -53,7 +51,7 @@ export async function predictPieces(
   });
   const session = await runtime.load(program);
   await session.write(model.read(weights));
-  return session.run('predict', { ...soleSequence(ids, config), picks: Int32Array.from(picks) });
+  return session.run('predict', { ...soleSequence(ids), picks: Int32Array.from(picks) });
 }
 
 /** A piece as text, with the space before it if it starts a word. */
@@ -72,7 +70,8 @@ export async function guessMasks(
   options: RuntimeOptions,
 ): Promise<Guess[][]> {
   const model = openModel(files);
-  if (!model.has(OUTPUT_BIAS)) throw new DataError('the model was published without the head that predicts pieces');
+  if (!model.has(architectureOf(model.config).outputBias))
+    throw new DataError('the model was published without the head that predicts pieces');
   const tokenizer = await loadTokenizer(model.tokenizer);
   const { bos, eos, mask } = tokenizer.vocabulary;
   // Text and masks alternate, so masks have the odd indices.

@@ -3,6 +3,10 @@
 export interface Shape {
   readonly layers: number;
   readonly hidden: number;
+  /** The width of the feed-forward layer. By default, four times `hidden`. */
+  readonly intermediate?: number;
+  /** Set for ModernBERT, whose feed-forward layer also has a gate. */
+  readonly localWindow?: number;
 }
 
 const WITH_GRADIENTS = 3;
@@ -10,15 +14,22 @@ const MASKED_SHARE = 0.15;
 const PIECES_PER_WORD = 1.4;
 const SENTENCE_PIECES = 40;
 
-/** A layer has 12 × width² weights, and attention makes two products with each position. */
-function forward({ layers, hidden }: Shape, length: number): number {
-  return 2 * layers * (12 * hidden ** 2 + 2 * hidden * length);
+/** The weights of a layer that come after its attention, which has 3 × width² before it. */
+function laterWeights({ hidden, intermediate = 4 * hidden, localWindow }: Shape): number {
+  return hidden ** 2 + (localWindow ? 3 : 2) * hidden * intermediate;
 }
 
-/** For each token. After its attention, the last layer runs on the masked tokens alone: 9 × width² of its weights. */
+/** Attention makes two products with each position that a token sees. A third of ModernBERT's layers see them all. */
+function forward(shape: Shape, length: number): number {
+  const { layers, hidden, localWindow = length } = shape;
+  const seen = (length + 2 * Math.min(length, localWindow)) / 3;
+  return 2 * layers * (3 * hidden ** 2 + laterWeights(shape) + 2 * hidden * seen);
+}
+
+/** For each token. After its attention, the last layer runs on the masked tokens alone. */
 export function pretrainingFlops(shape: Shape, vocabulary: number, length: number): number {
   const output = 2 * MASKED_SHARE * shape.hidden * (shape.hidden + vocabulary);
-  const skipped = 2 * (1 - MASKED_SHARE) * 9 * shape.hidden ** 2;
+  const skipped = 2 * (1 - MASKED_SHARE) * laterWeights(shape);
   return WITH_GRADIENTS * (forward(shape, length) - skipped + output);
 }
 

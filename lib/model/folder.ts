@@ -1,9 +1,11 @@
 import { readFileSync, writeFileSync } from 'node:fs';
+import { z } from 'zod';
 import { openSafetensors, type StoredTensor, writeSafetensors } from '../formats/safetensors.js';
 import { DataError } from '../messages/errors.js';
-import { loadTokenizer, type TokenizerFile } from '../text/tokenizer/index.js';
-import { type EncoderConfig, type Shapes, type Weights, windowOf } from './architecture.js';
-import { configJson, type ModelFamily, readConfig } from './config-file.js';
+import { loadTokenizer, type Tokenizer, type TokenizerFile } from '../text/tokenizer/index.js';
+import { type ConfigFile, configJson, readConfig, readJson } from './config-file.js';
+import { type EncoderConfig, windowOf } from './encoder.js';
+import type { Shapes, Weights } from './weights.js';
 
 /** A model as a Hugging Face folder, in the one form that our stages write: float32 weights in a single file. */
 
@@ -16,11 +18,7 @@ export const MODEL_FILES = [CONFIG_FILE, WEIGHTS_FILE, TOKENIZER_FILE, TOKENIZER
 
 export type ModelFiles = Readonly<Record<string, TokenizerFile>>;
 
-export interface Model {
-  readonly config: EncoderConfig;
-  readonly family: ModelFamily;
-  /** Every field of config.json. */
-  readonly json: Record<string, unknown>;
+export interface Model extends ConfigFile {
   readonly tokenizer: TokenizerFile;
   has(weight: string): boolean;
   read(shapes: Shapes): Weights;
@@ -67,9 +65,18 @@ export function openModel(files: ModelFiles): Model {
   };
 }
 
+/** The most tokens of a text that the model is meant to read. */
+export function textLengthOf(files: ModelFiles): number {
+  return readJson(files[TOKENIZER_CONFIG_FILE], z.object({ model_max_length: z.int() })).model_max_length;
+}
+
+/** Whether the model tells the two texts of a pair apart by a token type, as BERT does. */
+export function readsTypes(config: EncoderConfig, tokenizer: Tokenizer): boolean {
+  return config.family === 'bert' && config.tokenTypes > 1 && tokenizer.pairSeparator.length === 1;
+}
+
 export interface ModelToWrite {
   readonly config: EncoderConfig;
-  readonly family: ModelFamily;
   /** How the name of transformers' class ends. */
   readonly head: 'Model' | 'ForMaskedLM' | 'ForTokenClassification' | 'ForSequenceClassification';
   /** More fields for config.json. */
@@ -77,6 +84,8 @@ export interface ModelToWrite {
   readonly tensors: ReadonlyMap<string, StoredTensor>;
   /** A tokenizer.json. */
   readonly tokenizer: TokenizerFile;
+  /** The most tokens of a text that it is meant to read, if that is less than its window. */
+  readonly textLength?: number;
 }
 
 /** `pathOf` says where each file goes. */
@@ -85,7 +94,7 @@ export async function writeModel(pathOf: (name: string) => string, model: ModelT
     writeFileSync(pathOf(name), `${JSON.stringify(json, null, 2)}\n`);
   const tokenizer = await loadTokenizer(model.tokenizer);
   const { vocabulary } = tokenizer;
-  writeJson(CONFIG_FILE, { ...configJson(model.config, model.family, model.head, vocabulary), ...model.extra });
+  writeJson(CONFIG_FILE, { ...configJson(model.config, model.head, vocabulary), ...model.extra });
   writeSafetensors(pathOf(WEIGHTS_FILE), model.tensors);
   writeFileSync(pathOf(TOKENIZER_FILE), readFileSync(model.tokenizer.path));
   const { bos, eos, pad, unk, mask } = vocabulary;
@@ -93,8 +102,12 @@ export async function writeModel(pathOf: (name: string) => string, model: ModelT
   writeJson(TOKENIZER_CONFIG_FILE, {
     // This class takes tokenizer.json as it is, where CamembertTokenizer would assume CamemBERT's own ids.
     tokenizer_class: 'PreTrainedTokenizerFast',
-    model_max_length: windowOf(model.config),
-    model_input_names: ['input_ids', 'attention_mask'],
+    model_max_length: Math.min(windowOf(model.config), model.textLength ?? Number.POSITIVE_INFINITY),
+    model_input_names: [
+      'input_ids',
+      ...(readsTypes(model.config, tokenizer) ? ['token_type_ids'] : []),
+      'attention_mask',
+    ],
     ...Object.fromEntries(roles.map(([role, id]) => [`${role}_token`, tokenizer.piece(id)])),
   });
 }

@@ -1,20 +1,17 @@
 import { memoised, sum } from '../algorithms/collections.js';
 import { loadTokenizer } from '../text/tokenizer/index.js';
-import { encoderShapes, windowOf } from './architecture.js';
 import { type Grid, type Placed, packedIds, packRows } from './downstream/packing.js';
 import { type Window, windowsOf, wordEncoder } from './downstream/subwords.js';
-import { encoderInputs, hiddenStates } from './encoder.js';
+import { encoderInputs, encoderShapes, hiddenStates, windowOf } from './encoder.js';
 import type { Model } from './folder.js';
 import { addAll, mul } from './graph/ops.js';
 import { type Precision, type Program, recordProgram } from './graph/program.js';
-import type { Runtime } from './runtimes/runtime.js';
+import { INFERENCE_TOKENS, type Runtime } from './runtimes/runtime.js';
 import type { Outputs } from './runtimes/session.js';
 
 /** The paper's frozen features: for each word, the mean of the last four layers, then the mean over its subwords. */
 
 const AVERAGED_LAYERS = 4;
-/** A CPU is fastest while a batch stays in its cache, and a GPU needs a large one to be busy. */
-const BATCH_TOKENS = { cpu: 1024, cuda: 16_384, mps: 4096 };
 
 function gridFor(windows: readonly Window[], batchTokens: number): Grid {
   const length = windows.reduce((longest, { ids }) => Math.max(longest, ids.length), 1);
@@ -65,7 +62,7 @@ export async function* wordVectors(
     windowsOf(words.map(encodeWord), index, windowOf(config), { start: bos, end: eos }),
   );
   const windowsLeft = cut.map((windows) => windows.length);
-  const grid = gridFor(cut.flat(), BATCH_TOKENS[runtime.hardware.kind]);
+  const grid = gridFor(cut.flat(), INFERENCE_TOKENS[runtime.hardware.kind]);
   const batches = packRows(
     cut.flat().map((window) => [window]),
     grid,

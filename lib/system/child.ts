@@ -1,7 +1,7 @@
-import { once } from 'node:events';
+import { on } from 'node:events';
 import { UsageError, UserError } from '../messages/errors.js';
 
-/** The entry point of the process that `callInChild` starts. A bug crashes it, and the parent shows its log. */
+/** The entry point of the process that a `Child` starts. A bug crashes it, and the parent shows its log. */
 
 export interface Request {
   readonly module: string;
@@ -27,5 +27,7 @@ async function answer({ module, name, args }: Request): Promise<Message> {
   }
 }
 
-const [request] = await once(process, 'message');
-process.send?.(await answer(request), () => process.exit(0));
+for await (const [request] of on(process, 'message')) {
+  if (request === 'end') process.exit(0);
+  process.send?.(await answer(request));
+}

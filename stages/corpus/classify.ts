@@ -1,72 +1,82 @@
-import { Field, Float64, type RecordBatch } from 'apache-arrow';
+import { Field, Float64 } from 'apache-arrow';
 import { z } from 'zod';
-import { file } from '../../engine/pipeline/params.js';
-import { defineStage, type Task } from '../../engine/pipeline/stage.js';
-import { addColumn } from '../../engine/task/columns.js';
-import { memoised } from '../../lib/algorithms/collections.js';
-import { rowOf, textColumn } from '../../lib/arrow/columns.js';
-import { readFastText, readFastTextLabels } from '../../lib/formats/fasttext.js';
+import { choice, stageOrFile } from '../../engine/pipeline/params.js';
+import { defineStage, type Flow, type MapPhase, type Outputs } from '../../engine/pipeline/stage.js';
+import type { Input } from '../../engine/task/values.js';
+import { readFastTextLabels } from '../../lib/formats/fasttext.js';
 import { UsageError } from '../../lib/messages/errors.js';
-import { suggest } from '../../lib/messages/suggest.js';
-import { FastTextDetector } from '../../lib/text/language/fasttext.js';
+import { modelFilesOf } from '../../lib/model/folder.js';
+import { splitRuntimeOptions } from '../../lib/model/runtimes/options.js';
+import { runtimeEnvironment } from '../../lib/model/runtimes/start.js';
 import { DOCUMENT_COLUMNS } from '../../schemas/corpus.js';
+import { runtimeParams, withRuntimeCheck } from '../model/runtime-params.js';
+import { lengthFor, textLength } from '../model/text-model.js';
+import { type EncoderParams, encode, outputsOf } from './classify/encoder.js';
+import { map as withFastText } from './classify/fasttext.js';
+import { findLabel } from './classify/labels.js';
 import { withFields } from './shard-fields.js';
 
 const params = z.strictObject({
-  model: file().describe('A fastText classifier, .bin or .ftz.'),
-  label: z.string().min(1).describe('The label whose probability is wanted, with or without `__label__`.'),
+  model: stageOrFile('model', 'predictions').describe(
+    'A fine-tune or pretrained stage, or the file of a fastText classifier, .bin or .ftz.',
+  ),
+  label: z
+    .union([z.string().min(1), z.number().transform(String), z.boolean().transform(String)], {
+      error: 'expected the name of a label',
+    })
+    .optional()
+    .describe('The label whose probability is wanted. A model with one output needs none, and gives that output.'),
   column: z
     .string()
     .min(1)
     .refine((name) => !DOCUMENT_COLUMNS.includes(name), { error: 'expected another name than id, url or text' })
     .default('score')
     .describe('The column that gets the probability.'),
+  length: textLength,
+  precision: choice('fp32', 'bf16').default('fp32').describe("Of an encoder's matrix products."),
+  ...runtimeParams,
 });
 type Params = z.infer<typeof params>;
 
-const [LINE_FEED, SPACE] = Buffer.from('\n ');
-const classifiers = new Map<string, FastTextDetector>();
+const map = withFastText as MapPhase<Params>;
 
-function findLabel(wanted: string, labels: readonly string[], model: string): number {
-  const name = wanted.replace(/^__label__/, '');
-  const exact = labels.indexOf(name);
-  const index = exact >= 0 ? exact : labels.findIndex((label) => label.toLowerCase() === name.toLowerCase());
-  if (index < 0) throw new UsageError(`${model} has no label "${name}". ${suggest(name, labels)}`);
-  return index;
-}
-
-function map(batch: RecordBatch, task: Task<Params>): RecordBatch {
-  const { model, label, column } = task.params;
-  const classifier = memoised(
-    classifiers,
-    model.sha256,
-    () => new FastTextDetector(readFastText(model.path, model.name)),
-  );
-  const wanted = findLabel(label, classifier.labels, model.name);
-  const texts = textColumn(batch, 'text');
-  const probabilities = Array.from({ length: batch.numRows }, (_, row) => {
-    // fastText would stop at the first line feed.
-    const line = Buffer.from(rowOf(texts, row));
-    for (let at = line.indexOf(LINE_FEED); at >= 0; at = line.indexOf(LINE_FEED, at)) line[at] = SPACE;
-    const top = classifier.detect(line, 0, line.length);
-    if (top.label < 0) return null;
-    // fastText's own figure for the likeliest label can pass 1 by a rounding term.
-    return top.label === wanted ? Math.min(1, top.probability) : classifier.probabilityOf(wanted);
-  });
-  task.count('documents', 'unscored', probabilities.filter((probability) => probability === null).length);
-  return addColumn(batch, task, new Field(column, new Float64(), true), probabilities);
+function withEncoder(flow: Flow<Params>, model: Input): Promise<Outputs> {
+  const [runtimeOptions, { label, column, length, precision }] = splitRuntimeOptions(flow.params);
+  const { labels, activation } = outputsOf(model);
+  const settings: EncoderParams = {
+    model: modelFilesOf(model.files),
+    output: { classes: labels.length },
+    activation,
+    label: findLabel(label, labels, 'the model'),
+    column,
+    length: lengthFor(model.files, length),
+    precision,
+    runtimeOptions,
+  };
+  return flow.map(encode, flow.input.shards, settings, { reusesProcess: true });
 }
 
 export default defineStage<Params>({
   name: 'classify',
   version: 1,
-  summary: "Adds a column with the probability of one of a fastText classifier's labels. It drops nothing.",
-  params,
+  summary: "Adds a column with the probability of one of a classifier's labels. It drops nothing.",
+  params: withRuntimeCheck(params),
   input: 'documents',
   output: 'documents',
-  phases: { map },
+  phases: { map, encode },
+  fuses: 'map',
   columns: ({ column }, input) => withFields(input, [new Field(column, new Float64(), true)]),
-  check({ model, label = '' }) {
-    if (model) findLabel(label, readFastTextLabels(model.path, model.name), model.name);
+  check({ model, label, length }) {
+    if (!model || !('path' in model)) return;
+    if (length) throw new UsageError('length is for an encoder, and fastText reads the whole text');
+    findLabel(label, readFastTextLabels(model.path, model.name), model.name);
+  },
+  process: runtimeEnvironment,
+  async flow(flow) {
+    const { model } = flow.params;
+    const { shards, files, meta } = flow.input;
+    const scored =
+      'shards' in model ? withEncoder(flow, model) : flow.map(map, shards, flow.params, { onThread: true });
+    return { shards: (await scored).shards, files, meta };
   },
 });

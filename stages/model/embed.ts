@@ -1,66 +1,38 @@
-import type { RecordBatch } from 'apache-arrow';
 import { z } from 'zod';
 import { choice, stage } from '../../engine/pipeline/params.js';
-import { defineStage, type Task } from '../../engine/pipeline/stage.js';
-import { type ColumnValues, withColumn } from '../../lib/arrow/batches.js';
-import { ListBuilder } from '../../lib/arrow/builders.js';
-import { rowsOf } from '../../lib/arrow/cells.js';
-import { SHARD_BYTES } from '../../lib/arrow/shard-size.js';
-import { sliceRows } from '../../lib/arrow/take.js';
+import { defineStage } from '../../engine/pipeline/stage.js';
+import { UsageError } from '../../lib/messages/errors.js';
 import { asEncoderFiles } from '../../lib/model/downstream/head-files.js';
 import { vectorFlops } from '../../lib/model/flops.js';
-import { type ModelFiles, modelFilesOf, openModel } from '../../lib/model/folder.js';
-import type { Precision } from '../../lib/model/graph/program.js';
-import { type RuntimeOptions, splitRuntimeOptions } from '../../lib/model/runtimes/options.js';
-import { runtimeEnvironment, startRuntime } from '../../lib/model/runtimes/start.js';
-import { wordVectors as schema } from '../../schemas/evaluation.js';
+import { modelFilesOf } from '../../lib/model/folder.js';
+import { splitRuntimeOptions } from '../../lib/model/runtimes/options.js';
+import { runtimeEnvironment } from '../../lib/model/runtimes/start.js';
+import { withFields } from '../corpus/shard-fields.js';
+import { EMBEDDING, embedDocuments } from './embed/documents.js';
+import { embed } from './embed/words.js';
 import { runtimeParams, withRuntimeCheck } from './runtime-params.js';
+import { lengthFor, textLength } from './text-model.js';
 
 const params = z.strictObject({
   model: stage('model').describe('A trained or published model, or `name@step`.'),
+  pool: choice('mean', 'first')
+    .optional()
+    .describe("For documents: the mean of the last layer's states, which is the default, or that of the first token."),
+  length: textLength,
   precision: choice('fp32', 'bf16').default('fp32').describe('Of matrix products. Vectors are stored as float32.'),
   ...runtimeParams,
 });
 
-interface EmbedParams {
-  readonly model: ModelFiles;
-  readonly precision: Precision;
-  readonly runtimeOptions?: RuntimeOptions;
-}
-
-function withVectors(sentences: RecordBatch, vectors: ListBuilder<Float32Array>, width: number): RecordBatch {
-  const { values, offsets } = vectors.toColumn();
-  const words = { values, offsets: Int32Array.from({ length: values.length / width + 1 }, (_, word) => word * width) };
-  const column = { values: words, offsets: offsets.map((offset) => offset / width) } as unknown as ColumnValues;
-  return withColumn(sentences, 'vectors', schema.select(['vectors']).fields[0].type, column);
-}
-
-async function embed(batch: RecordBatch, task: Task<EmbedParams>): Promise<void> {
-  const { wordVectors } = await import('../../lib/model/word-vectors.js');
-  const model = openModel(task.params.model);
-  const sentences = rowsOf<{ words: string[] }>(batch).map(({ words }) => words);
-  await using runtime = await startRuntime(task.params.runtimeOptions);
-  let shard = new ListBuilder(Float32Array);
-  let done = 0;
-  for await (const vectors of wordVectors(runtime, model, sentences, task.params.precision)) {
-    task.signal.throwIfAborted();
-    shard.addRow(vectors);
-    task.progress(++done, batch.numRows);
-    if (done < batch.numRows && shard.length * Float32Array.BYTES_PER_ELEMENT < SHARD_BYTES) continue;
-    await task.emit(withVectors(sliceRows(batch, done - shard.rows, done), shard, model.config.hidden));
-    shard = new ListBuilder(Float32Array);
-  }
-}
-
 export default defineStage({
   name: 'embed',
   version: 1,
-  summary: "Gives each word a vector: the mean of a model's last four layers, over the word's subwords.",
+  summary: 'Gives a vector to each document, or to each word of a dataset.',
   params: withRuntimeCheck(params),
-  input: 'sentences',
-  output: 'word-vectors',
+  input: ['sentences', 'documents'],
+  output: (input) => (input === 'documents' ? input : 'word-vectors'),
   keepsRows: true,
-  phases: { embed },
+  phases: { embed, embedDocuments },
+  columns: (_, input) => withFields(input, [EMBEDDING]),
   forecast: ({ model }, context) => ({ shape: context.of(model).shape }),
   cost({ model, runtime, device, precision }, context) {
     const { words } = context.input();
@@ -73,12 +45,19 @@ export default defineStage({
   },
   process: runtimeEnvironment,
   async flow(flow) {
-    const [runtimeOptions, { model, precision }] = splitRuntimeOptions(flow.params);
-    const { shards } = await flow.map(embed, flow.input.shards, {
-      model: modelFilesOf(model.files),
-      precision,
-      runtimeOptions,
-    });
-    return { shards, files: asEncoderFiles(model.files), meta: flow.input.meta };
+    const [runtimeOptions, { model, precision, pool, length }] = splitRuntimeOptions(flow.params);
+    const { kind, shards, files, meta } = flow.input;
+    const common = { model: modelFilesOf(model.files), precision, runtimeOptions };
+    if (kind === 'documents') {
+      const settings = { ...common, output: { pooling: pool ?? 'mean' }, length: lengthFor(model.files, length) };
+      return {
+        shards: (await flow.map(embedDocuments, shards, settings, { reusesProcess: true })).shards,
+        files,
+        meta,
+      };
+    }
+    if (pool || length)
+      throw new UsageError(`${pool ? 'pool' : 'length'} is for documents, and a dataset gets a vector for each word`);
+    return { shards: (await flow.map(embed, shards, common)).shards, files: asEncoderFiles(model.files), meta };
   },
 });

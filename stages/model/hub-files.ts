@@ -15,10 +15,11 @@ import {
   snapshotFolder,
   urlOf,
 } from '../../lib/io/hub.js';
+import type { FindFile as FindPublishedFile } from '../../lib/model/published/files.js';
 
 /** How a flow gets files from the Hugging Face hub, all of one commit. Its stage must list `probe` among its phases. */
 
-type FindFile = (name: string) => Promise<FileRef | undefined>;
+type FindFile = FindPublishedFile<FileRef>;
 type Found = Awaited<ReturnType<typeof findOnHub>>;
 
 export interface HubRequest<Files> {
@@ -26,8 +27,8 @@ export interface HubRequest<Files> {
   readonly revision: string;
   /** A file that must be there. The hub is asked for it to learn the commit. */
   readonly first: string;
-  /** A file that a sound repository may lack, so that its absence is not asked about again. */
-  readonly optional: string;
+  /** The files that a sound repository may lack, so that their absence is not asked about again. */
+  readonly optional: readonly string[];
   /** Gathers the files, and throws a `MissingFile` that names `source` if one is lacking. */
   pick(source: string, find: FindFile): Promise<Files>;
   /** Whether files that were found on this machine are enough. If not, the hub is asked. By default they are. */
@@ -68,10 +69,17 @@ async function inStore(flow: Flow<unknown>, file: HubFile): Promise<FileRef | un
   return flow.hasDownloaded(urlOf(file)) ? flow.file(urlOf(file), hubHeaders()) : undefined;
 }
 
-async function onHub(flow: Flow<unknown>, file: HubFile, optional: string): Promise<FileRef | undefined> {
+async function onHub(
+  flow: Flow<unknown>,
+  file: HubFile,
+  optional: readonly string[],
+  check?: () => Promise<void>,
+): Promise<FileRef | undefined> {
   if (isHubOffline()) return inStore(flow, file);
-  const found = await ask(flow, file, (answer) => answer !== false || file.path === optional);
-  return found ? flow.file(urlOf(file), hubHeaders()) : undefined;
+  const found = await ask(flow, file, (answer) => answer !== false || optional.includes(file.path));
+  if (!found) return undefined;
+  if (!flow.hasDownloaded(urlOf(file))) await check?.();
+  return flow.file(urlOf(file), hubHeaders());
 }
 
 /** All the files, or nothing if `find` lacks any. */
@@ -92,7 +100,11 @@ export async function findHubFiles<Files>(flow: Flow<unknown>, request: HubReque
   const inSnapshot = async (at: string, name: string): Promise<FileRef | undefined> =>
     inFolder(flow, await snapshotFolder(hub, at), name);
   const atCommit = (commit: string): Promise<Files> =>
-    pick(source, async (name) => (await inSnapshot(commit, name)) ?? onHub(flow, hubFile(hub, commit, name), optional));
+    pick(
+      source,
+      async (name, check) =>
+        (await inSnapshot(commit, name)) ?? onHub(flow, hubFile(hub, commit, name), optional, check),
+    );
   const first = hubFile(hub, revision, request.first);
 
   if (COMMIT.test(revision)) return atCommit(revision);
@@ -106,7 +118,7 @@ export async function findHubFiles<Files>(flow: Flow<unknown>, request: HubReque
     commit = await ask(flow, first, (found) => typeof found === 'string', 2);
   }
   if (typeof commit === 'string') return atCommit(commit);
-  return pick(source, (name) =>
-    isHubOffline() ? inSnapshot(revision, name) : onHub(flow, hubFile(hub, revision, name), optional),
+  return pick(source, (name, check) =>
+    isHubOffline() ? inSnapshot(revision, name) : onHub(flow, hubFile(hub, revision, name), optional, check),
   );
 }

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import type { RecordBatch } from 'apache-arrow';
 import { z } from 'zod';
 import { path } from '../../engine/pipeline/params.js';
@@ -7,14 +7,20 @@ import type { FileRef } from '../../engine/task/values.js';
 import { batchFromRows } from '../../lib/arrow/batches.js';
 import { UsageError } from '../../lib/messages/errors.js';
 import { shownPath } from '../../lib/messages/paths.js';
-import { CONFIG_FILE, WEIGHTS_FILE, writeModel } from '../../lib/model/folder.js';
-import { findPublishedFiles, openPublished, type PublishedFiles } from '../../lib/model/published.js';
+import { CONFIG_FILE, MODEL_FILES, writeModel } from '../../lib/model/folder.js';
+import {
+  findPublishedFiles,
+  mayHaveSentenceConfig,
+  OPTIONAL_FILES,
+  type PublishedFiles,
+} from '../../lib/model/published/files.js';
+import { openPublished } from '../../lib/model/published/model.js';
 import { trainingLog } from '../../schemas/training.js';
 import { findHubFiles, hubName, hubRevision, inFolder, probe } from './hub-files.js';
 
 const params = z
   .strictObject({
-    path: path().optional().describe('A Hugging Face model folder, with safetensors and tokenizer.json.'),
+    path: path().optional().describe('A Hugging Face model folder.'),
     hub: hubName('almanach/camembert-base').describe('A model on the Hugging Face hub.'),
     revision: hubRevision(),
   })
@@ -22,15 +28,29 @@ const params = z
 
 type Files = PublishedFiles<FileRef>;
 
+/** transformers does not download the files of sentence-transformers, so its cache may lack one that the hub has. */
+function isWhole({ config, sentenceConfig }: Files): boolean {
+  return sentenceConfig !== undefined || !mayHaveSentenceConfig(config);
+}
+
 async function convert(_: unknown, task: Task<Files>): Promise<RecordBatch> {
-  await writeModel((name) => task.file(name), await openPublished(task.params));
+  const paths = Object.fromEntries(MODEL_FILES.map((name) => [name, task.file(name)]));
+  // Converted weights are as large as the model, so they go on the store's disk.
+  const scratch = mkdtempSync(`${paths[CONFIG_FILE]}-`);
+  try {
+    await writeModel((name) => paths[name], await openPublished(task.params, scratch));
+  } finally {
+    rmSync(scratch, { recursive: true });
+  }
   return batchFromRows(trainingLog, []);
 }
 
 export default defineStage({
   name: 'pretrained',
-  version: 1,
-  summary: 'Takes a published CamemBERT, RoBERTa or XLM-RoBERTa, for use wherever a trained model goes.',
+  version: 2,
+  corrections: { 2: "a classifier's head, and the length that sentence-transformers sets, were left out" },
+  summary:
+    'Takes a published BERT, RoBERTa, CamemBERT, XLM-RoBERTa or ModernBERT, for use wherever a trained model goes.',
   params,
   output: 'model',
   phases: { probe, convert },
@@ -41,7 +61,14 @@ export default defineStage({
     const { path, hub = '', revision } = flow.params;
     const found = path
       ? findPublishedFiles(shownPath(path), (name) => inFolder(flow, path, name))
-      : findHubFiles(flow, { hub, revision, first: CONFIG_FILE, optional: WEIGHTS_FILE, pick: findPublishedFiles });
+      : findHubFiles(flow, {
+          hub,
+          revision,
+          first: CONFIG_FILE,
+          optional: OPTIONAL_FILES,
+          pick: findPublishedFiles,
+          isWhole,
+        });
     const { shards, files } = await flow.gather(convert, [], await found);
     return { shards, files };
   },

@@ -1,10 +1,11 @@
 import { z } from 'zod';
+import type { ForecastContext } from '../../engine/pipeline/forecast.js';
 import { choice, seed, stage } from '../../engine/pipeline/params.js';
 import { defineStage } from '../../engine/pipeline/stage.js';
 import type { Result } from '../../engine/task/values.js';
 import { DataError, UsageError } from '../../lib/messages/errors.js';
-import { SIZES } from '../../lib/model/architecture.js';
-import { pretrainingFlops } from '../../lib/model/flops.js';
+import { ARCHITECTURES, shapeOf } from '../../lib/model/architectures/sizes.js';
+import { pretrainingFlops, type Shape } from '../../lib/model/flops.js';
 import { modelFilesOf } from '../../lib/model/folder.js';
 import { keptFolder, type Settings, withDefaults } from '../../lib/model/pretraining/settings.js';
 import { type RuntimeOptions, splitRuntimeOptions } from '../../lib/model/runtimes/options.js';
@@ -24,9 +25,19 @@ const step = z.int().min(0).max(0x7fffffff);
 
 const params = z
   .strictObject({
+    architecture: choice(...ARCHITECTURES)
+      .optional()
+      .describe('The default is roberta, or that of init. A small modernbert learns far sooner.'),
     size: choice('tiny', 'small', 'base', 'large')
       .optional()
-      .describe('Layers × width: 2 × 128, 4 × 256, 12 × 768 or 24 × 1024. The default is small, or the shape of init.'),
+      .describe(
+        'Layers × width: 2 × 128, 4 × 256, 12 × 768 or 24 × 1024, with 22 and 28 layers for the last two in modernbert. The default is small, or the shape of init.',
+      ),
+    window: z
+      .int()
+      .min(2)
+      .optional()
+      .describe("In modernbert's local layers, a token sees half as many on each side: 8, or 128 for base and large."),
     init: stage('model').optional().describe('A trained or published model, or `name@step`, to go on from.'),
     steps: step
       .optional()
@@ -80,6 +91,14 @@ const params = z
     path: ['start'],
     error: 'it does not apply with init, which gives every weight',
   })
+  .refine(({ init, window }) => init === undefined || window === undefined, {
+    path: ['window'],
+    error: 'it does not apply with init, which fixes the architecture',
+  })
+  .refine(({ architecture, window }) => architecture === 'modernbert' || window === undefined, {
+    path: ['window'],
+    error: 'roberta has no local layers. Set architecture: modernbert, or leave window out',
+  })
   .overwrite((given) => withDefaults(given) as typeof given)
   .refine(({ keep, steps = 0 }) => keep.every((kept) => kept <= steps), {
     path: ['keep'],
@@ -96,11 +115,15 @@ const params = z
 
 type Params = Settings & RuntimeOptions & { readonly init?: Result };
 
+function shapeFor({ architecture, size, window, init }: Params, context: ForecastContext): Shape | undefined {
+  return context.of(init).shape ?? (size && shapeOf({ architecture, size, window }));
+}
+
 export default defineStage<Params>({
   name: 'train',
   version: 2,
   corrections: { 2: 'a model declared 512 positions whatever it was trained on, and one that diverged could pass' },
-  summary: 'Pre-trains a RoBERTa masked language model, and writes it as a Hugging Face folder.',
+  summary: 'Pre-trains a masked language model, and writes it as a Hugging Face folder.',
   params: withRuntimeCheck(params) as z.ZodType<Params>,
   input: 'masked-sequences',
   output: 'model',
@@ -109,10 +132,11 @@ export default defineStage<Params>({
   incidental: ['checkpoint-seconds'],
   phases: { pretrain },
   parts: ({ keep }) => Object.fromEntries(keep.map((kept) => [kept, keptFolder(kept)])),
-  forecast: ({ size, init }, context) => ({ shape: size ? SIZES[size] : context.of(init).shape }),
-  cost({ size, init, steps, batch, runtime, device, devices, precision }, context) {
+  forecast: (params, context) => ({ shape: shapeFor(params, context) }),
+  cost(params, context) {
+    const { steps, batch, runtime, device, devices, precision } = params;
     const { length, pieces = USUAL_PIECES } = context.input();
-    const shape = size ? SIZES[size] : context.of(init).shape;
+    const shape = shapeFor(params, context);
     const flops = length && shape && pretrainingFlops(shape, pieces, length) * length * steps * batch;
     return { runs: 1, flops, runsOn: { runtime, device, devices, precision } };
   },

@@ -1,7 +1,8 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { Random } from '../../lib/algorithms/random.js';
-import { configOf, initialWeights } from '../../lib/model/architecture.js';
+import { configOf } from '../../lib/model/architectures/sizes.js';
+import { architectureOf } from '../../lib/model/encoder.js';
 import { fill, sum } from '../../lib/model/graph/ops.js';
 import { recordProgram } from '../../lib/model/graph/program.js';
 import { feedsOf, layoutOf } from '../../lib/model/pretraining/feeds.js';
@@ -14,7 +15,7 @@ import { failureOf } from '../support/reading.js';
 const onProcesses = (devices: number) => startRuntime({ runtime: 'pytorch', device: 'cpu', devices }, 'micro-batch');
 
 test('with 3 masked tokens on one process and 60 on the other, the loss and gradients are those of one process', async () => {
-  const config = { ...configOf('tiny', { size: 50, pad: 1 }, 64), dropout: 0, attentionDropout: 0 };
+  const config = { ...configOf({ size: 'tiny' }, { size: 50, pad: 1 }, 64), dropout: 0, attentionDropout: 0 };
   const random = new Random(1);
   const examples = [3, 60].map((masked) => ({
     ids: Int32Array.from({ length: masked + 4 }, () => 5 + random.below(45)),
@@ -26,7 +27,7 @@ test('with 3 masked tokens on one process and 60 on the other, the loss and grad
     await using runtime = await onProcesses(devices);
     const layout = layoutOf(2 / devices, 64, 1, config.pad, false);
     const session = await runtime.load(maskedLanguageProgram(config, layout, { precision: 'fp32', seed: 1 }));
-    await session.write(initialWeights(config, new Random(2)));
+    await session.write(architectureOf(config).initialWeights(new Random(2), false));
     results.push(await lossAndGradients(session, feedsOf(examples, layout)));
   }
   assertNear(results[0].loss, Math.log(50), 0.3);

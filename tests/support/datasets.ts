@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Random } from '../../lib/algorithms/random.js';
-import { configOf, encoderShapes, randomWeights } from '../../lib/model/architecture.js';
+import { configOf } from '../../lib/model/architectures/sizes.js';
+import { encoderShapes } from '../../lib/model/encoder.js';
 import { asTensors, writeModel } from '../../lib/model/folder.js';
+import { randomWeights } from '../../lib/model/weights.js';
 import { Project, ROOT } from './project.js';
 import { fileOf, trainedJson } from './tokenizers.js';
 
@@ -57,12 +59,11 @@ export async function miniatureModel() {
   const text = readFileSync(TREEBANK.train, 'utf8').match(/(?<=# text = ).*/g) ?? [];
   const json = trainedJson([...text, ...new Array(20).fill([...NAMES, ...TOWNS, ...OTHERS].join(' '))], 200);
   const shape = { layers: 1, hidden: 32, intermediate: 32, positions: 42 };
-  const config = { ...configOf('tiny', { size: 200, pad: 1 }, 0), ...shape };
+  const config = { ...configOf({ size: 'tiny' }, { size: 200, pad: 1 }, 0), ...shape };
   const shapes = encoderShapes(config);
   const project = new Project();
   await writeModel((name) => project.at(name), {
     config,
-    family: 'camembert',
     head: 'Model',
     tensors: asTensors(randomWeights(shapes, new Random(1)), shapes),
     tokenizer: fileOf('tokenizer.json', json),

@@ -1,5 +1,5 @@
 import { sum } from '../../../dist/lib/algorithms/collections.js';
-import { languageModelShapes } from '../../../dist/lib/model/architecture.js';
+import { languageModelShapes, withDropout } from '../../../dist/lib/model/encoder.js';
 import { openModel } from '../../../dist/lib/model/folder.js';
 import { feedsOf, layoutOf } from '../../../dist/lib/model/pretraining/feeds.js';
 import { maskedLanguageProgram } from '../../../dist/lib/model/pretraining/objective.js';
@@ -10,7 +10,7 @@ import { job, timeSection } from './section.js';
 const MASK_RATE = 0.15;
 
 const model = openModel(modelFiles);
-const config = { ...model.config, dropout: job.dropout, attentionDropout: job.dropout };
+const config = withDropout(model.config, job.dropout);
 const [first] = job.timed;
 
 await withRuntime(async (runtime) => {

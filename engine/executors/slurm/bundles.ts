@@ -8,6 +8,15 @@ const MOST_TASKS_IN_JOB = 200;
 /** About a WET file, for a download whose size is unknown. */
 const UNKNOWN_BYTES = 150_000_000;
 
+/** A model takes a GPU under a minute for a shard, so a job that loads one is given several. */
+const SHARDS_FOR_A_MODEL = 8;
+
+/** A task that needs a fresh process is long, and gets a job of its own. */
+function weightOf(task: TaskSpec): number {
+  if (!task.environment) return inputBytes(task) ?? UNKNOWN_BYTES;
+  return task.reusesProcess ? JOB_BYTES / SHARDS_FOR_A_MODEL : JOB_BYTES;
+}
+
 /** How many files a job of such tasks may download at once. */
 export function downloadsPerJob({ downloadLimit, resources }: TaskSpec): number {
   return Math.min(resources?.cpus ?? 1, downloadLimit?.most ?? 0);
@@ -20,8 +29,7 @@ export function jobListsOf<Item extends { task: TaskSpec }>(items: readonly Item
     const jobs: Item[][] = [];
     let bytes = JOB_BYTES;
     for (const item of group) {
-      // A task that needs a process is long, and gets a job of its own.
-      const weight = item.task.environment ? JOB_BYTES : (inputBytes(item.task) ?? UNKNOWN_BYTES);
+      const weight = weightOf(item.task);
       if (bytes + weight > JOB_BYTES || jobs.length === 0) {
         jobs.push([]);
         bytes = 0;

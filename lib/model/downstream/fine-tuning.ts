@@ -2,12 +2,13 @@ import { Random } from '../../algorithms/random.js';
 import type { DatasetRow, Labels, Sentence } from '../../formats/datasets/sentence.js';
 import { plural } from '../../messages/units.js';
 import type { TaskName } from '../../metrics/metrics.js';
-import { encoderShapes, WORD_TABLE } from '../architecture.js';
+import { architectureOf, encoderShapes } from '../encoder.js';
 import { asTensors, type ModelFiles, openModel, writeModel } from '../folder.js';
 import type { Runtime } from '../runtimes/runtime.js';
 import type { TrainingHost } from '../training-host.js';
+import { drawWeights, filterWeights } from '../weights.js';
 import { applyNetwork } from './labelling.js';
-import { drawWeights, headWeights, labelSet } from './network.js';
+import { headWeights, labelSet } from './network.js';
 import { taskFields, taskOf } from './task-config.js';
 import { type Hyperparameters, type TrainedModel, trainNetwork } from './trainer.js';
 import { transformer } from './transformer.js';
@@ -44,17 +45,24 @@ export async function fineTune(
   const labels = labelSet(train, CLASSES[task]);
   const network = await transformer(model, task, labels, sentences);
   if (network.truncated > 0) {
-    host.warn(`cut ${plural(network.truncated, 'pair')} to the model's window of ${network.window} tokens`);
+    host.warn(
+      `cut ${plural(network.truncated, task === 'nli' ? 'pair' : 'text')} to the model's window of ${network.window} tokens`,
+    );
   }
   const shapes = { ...encoderShapes(model.config), ...headWeights(network) };
   const fresh = drawWeights(headWeights(network), new Random(settings.seed));
-  const initialWeights = new Map([...network.narrow(model.read(encoderShapes(model.config))), ...fresh]);
+  const inherited = filterWeights(headWeights(network), (name, { isInherited }) => isInherited && model.has(name));
+  const initialWeights = new Map([
+    ...fresh,
+    ...network.narrow(model.read({ ...encoderShapes(model.config), ...inherited })),
+  ]);
   const adam = task === 'nli' ? MNLI_ADAM : PLAIN_ADAM;
   const result = await trainNetwork(runtime, { network, sentences, initialWeights, adam }, settings, host);
   return {
     ...result,
     save(pathOf) {
-      const weights = network.widen(result.weights, model.read({ [WORD_TABLE]: shapes[WORD_TABLE] }));
+      const { wordTable } = architectureOf(model.config);
+      const weights = network.widen(result.weights, model.read({ [wordTable]: shapes[wordTable] }));
       const tensors = asTensors(weights, shapes);
       return writeModel(pathOf, { ...model, head: TRANSFORMERS_HEADS[task], extra: taskFields(task, labels), tensors });
     },

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { Weights } from '../architecture.js';
 import { type CheckpointOptions, Checkpoints } from '../checkpoint.js';
 import type { Session } from '../runtimes/session.js';
+import type { Weights } from '../weights.js';
 
 export type Epoch = { readonly epoch: number; readonly loss: number; readonly dev: number };
 

@@ -1,8 +1,8 @@
 import type { Labels } from '../../formats/datasets/sentence.js';
-import type { Weights } from '../architecture.js';
 import { type GraphSpec, recordProgram } from '../graph/program.js';
 import type { Runtime } from '../runtimes/runtime.js';
 import type { Session } from '../runtimes/session.js';
+import type { Weights } from '../weights.js';
 import { type GridLayout, labellingLayout } from './layout.js';
 import { headWeights, type Network, type Stretch } from './network.js';
 import { type Grid, type Placed, packRows, wordSlots } from './packing.js';

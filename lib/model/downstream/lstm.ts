@@ -2,7 +2,7 @@ import { LSTM_GATES, lstm } from '../graph/layers.js';
 import { add, concat, fill, reverse } from '../graph/ops.js';
 import type { Scope } from '../graph/scope.js';
 import type { Tensor } from '../graph/tensor.js';
-import type { FreshWeights } from './network.js';
+import type { FreshWeights } from '../weights.js';
 
 /** LSTM layers over sequences of [time, rows, width]. */
 

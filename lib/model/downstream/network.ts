@@ -1,17 +1,13 @@
 import type { Random } from '../../algorithms/random.js';
 import type { Labels } from '../../formats/datasets/sentence.js';
-import { sizeOf } from '../../formats/safetensors.js';
-import type { Weights } from '../architecture.js';
 import type { Inputs, Scope, WeightSpec } from '../graph/scope.js';
 import type { Tensor } from '../graph/tensor.js';
 import type { Feed } from '../runtimes/session.js';
+import type { FreshWeights } from '../weights.js';
 import type { Grid, Placed } from './packing.js';
 import type { Window } from './subwords.js';
 
 /** A network gives a state for each slot of a batch. A head learns labels from those states. */
-
-/** Weights that start at random, or at zero if they have no deviation. */
-export type FreshWeights = Record<string, WeightSpec & { readonly deviation?: number }>;
 
 /** Consecutive words of one sentence, and where they lie in a batch. */
 export interface Stretch {
@@ -48,20 +44,6 @@ export interface Network {
   feed(windows: readonly Placed[], grid: Grid, noise?: Random): Feed;
   /** For each head, a matrix with a row for each slot. */
   states(scope: Scope, grid: Grid): Tensor[];
-}
-
-/** The weights that `dense` reads. By default its outputs are as large as its inputs. */
-export function freshDense(name: string, inputs: number, outputs: number, deviation = inputs ** -0.5): FreshWeights {
-  return { [`${name}.weight`]: { shape: [outputs, inputs], deviation }, [`${name}.bias`]: { shape: [outputs] } };
-}
-
-export function drawWeights(specs: FreshWeights, random: Random): Weights {
-  return new Map(
-    Object.entries(specs).map(([name, { shape, deviation }]) => {
-      const values = new Float32Array(sizeOf(shape));
-      return [name, deviation ? values.map(() => deviation * random.normal()) : values];
-    }),
-  );
 }
 
 export function headWeights({ heads }: Pick<Network, 'heads'>): FreshWeights {

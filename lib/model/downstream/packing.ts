@@ -67,18 +67,25 @@ export interface PackedIds {
   readonly segments: Int32Array;
 }
 
-/** As in RoBERTa, padding has the position `padding`, and a window's positions begin just after it. */
+/** `padding` is the id of the slots that are left over. */
 export function packedIds(windows: readonly Placed[], grid: Grid, padding: number): PackedIds {
   const slots = grid.rows * grid.length;
   const ids = new Int32Array(slots).fill(padding);
-  const positions = new Int32Array(slots).fill(padding);
+  const positions = new Int32Array(slots);
   const segments = new Int32Array(slots);
   windows.forEach((window, index) => {
     ids.set(window.ids, window.slot);
     segments.fill(index + 1, window.slot, window.slot + window.ids.length);
-    for (let at = 0; at < window.ids.length; at++) positions[window.slot + at] = padding + 1 + at;
+    for (let at = 0; at < window.ids.length; at++) positions[window.slot + at] = at;
   });
   return { ids, positions, segments };
+}
+
+/** 1 in the second text of each pair, and 0 elsewhere. */
+export function packedTypes(windows: readonly Placed[], grid: Grid): Int32Array {
+  const types = new Int32Array(grid.rows * grid.length);
+  for (const { slot, ids, second = ids.length } of windows) types.fill(1, slot + second, slot + ids.length);
+  return types;
 }
 
 /** The slot of each word's first piece. */

@@ -1,14 +1,15 @@
 import { z } from 'zod';
 import { MOST_WORDS } from '../../formats/datasets/sentence.js';
-import { dense } from '../encoder.js';
+import { dense, linearClassifier } from '../blocks.js';
 import { add, concat, reshape, tanh, transpose } from '../graph/ops.js';
 import type { Scope } from '../graph/scope.js';
 import { ANY, type Tensor } from '../graph/tensor.js';
+import { type FreshWeights, freshDense } from '../weights.js';
 import { biaffineParser } from './heads/biaffine.js';
-import { wordClassifier } from './heads/classifier.js';
+import { wordHead } from './heads/classifier.js';
 import { crfTagger } from './heads/crf.js';
 import { biLstm, biLstmWeights } from './lstm.js';
-import { type FreshWeights, freshDense, type Network } from './network.js';
+import type { Network } from './network.js';
 import type { Grid } from './packing.js';
 import { FRAME_LENGTH, windowsOf } from './subwords.js';
 import { type EmbeddedSentence, WordInputs } from './word-inputs.js';
@@ -42,7 +43,7 @@ type Design = Pick<Network, 'heads'> & {
 };
 
 function treebankDesign(width: number, { task, hidden, layers, dropout, upos, relations }: RecurrentConfig): Design {
-  const heads = [wordClassifier('upos', upos, hidden, 0)];
+  const heads = [wordHead('upos', upos, linearClassifier(hidden, upos.length, 0))];
   if (task === 'parse') heads.push(biaffineParser(relations, hidden));
   const shared = Array.from({ length: layers }, (_, layer) => `shared.${layer}`);
   const own = ['tagging', 'parsing'].slice(0, heads.length);

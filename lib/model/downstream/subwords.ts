@@ -8,12 +8,18 @@ export interface Window {
   readonly ids: readonly number[];
   /** Word `firstWord + i` is `ids` from `bounds[i]` up to `bounds[i + 1]`. */
   readonly bounds: readonly number[];
+  /** Where the second text of a pair begins in `ids`. */
+  readonly second?: number;
 }
 
 /** The ids that open and close a window. */
 export interface Frame {
   readonly start: number;
   readonly end: number;
+}
+
+export interface PairFrame extends Frame {
+  readonly separator: readonly number[];
 }
 
 /** The pieces of each word of a sentence. */
@@ -65,12 +71,12 @@ export function windowsOf(words: Pieces, sentence: number, length: number, frame
   return windows;
 }
 
-/** `<s> A </s></s> B </s>`. If that is too long, the longer side loses its last pieces. */
-export function pairWindow(first: Pieces, second: Pieces, sentence: number, length: number, frame: Frame): Window {
-  const room = length - 2 * FRAME_LENGTH;
+/** `<s> A </s></s> B </s>`, or with another separator. If that is too long, the longer side loses its last pieces. */
+export function pairWindow(first: Pieces, second: Pieces, sentence: number, length: number, frame: PairFrame): Window {
+  const room = length - FRAME_LENGTH - frame.separator.length;
   const keptOfFirst = Math.max(room - countPieces(second), Math.ceil(room / 2));
   const premise = first.flat().slice(0, keptOfFirst);
   const hypothesis = second.flat().slice(0, room - premise.length);
-  const ids = [frame.start, ...premise, frame.end, frame.end, ...hypothesis, frame.end];
-  return { sentence, firstWord: 0, ids, bounds: [1] };
+  const ids = [frame.start, ...premise, ...frame.separator, ...hypothesis, frame.end];
+  return { sentence, firstWord: 0, ids, bounds: [1], second: ids.length - hypothesis.length - 1 };
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { TASKS, type TaskName } from '../../metrics/metrics.js';
+import { labelFields } from '../classifier-config.js';
 import { readJson } from '../config-file.js';
 import { CONFIG_FILE, type ModelFiles } from '../folder.js';
 
@@ -13,11 +14,7 @@ const schema = z.object({
 });
 
 export function taskFields(task: TaskName, labels: readonly string[]): object {
-  return {
-    affinage: { version: VERSION, task },
-    id2label: { ...labels },
-    label2id: Object.fromEntries(labels.map((label, id) => [label, id])),
-  };
+  return { affinage: { version: VERSION, task }, ...labelFields(labels) };
 }
 
 export function taskOf(files: ModelFiles): { task: TaskName; labels: string[] } {

@@ -3,8 +3,8 @@ import { at, concat, equal, reshape, toFloat } from '../graph/ops.js';
 import type { Inputs, Scope } from '../graph/scope.js';
 import { ANY, type Tensor } from '../graph/tensor.js';
 import type { Feed } from '../runtimes/session.js';
+import type { FreshWeights } from '../weights.js';
 import { lstmLayer, lstmWeights } from './lstm.js';
-import type { FreshWeights } from './network.js';
 import type { Grid, Placed } from './packing.js';
 
 /** What a recurrent network reads of a word: its frozen vector, a learned embedding, and two LSTMs over its spelling. */

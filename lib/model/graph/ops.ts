@@ -8,6 +8,11 @@ export function fill(shape: Shape, value: number): Tensor {
   return node('fill', [], { shape, value }, shape, 'float32');
 }
 
+export function constant(values: readonly number[], shape: Shape): Tensor {
+  checkOperands('constant', [], values.length === countValues(shape));
+  return node('constant', [], { shape, values }, shape, 'float32');
+}
+
 /** The whole numbers from 0 to `count` - 1. */
 export function range(count: number): Tensor {
   return node('range', [], { count }, [count], 'int32');
@@ -43,6 +48,15 @@ export function concat(parts: readonly Tensor[], axis = 0): Tensor {
 export function slice(input: Tensor, axis: number, start: number, size: number): Tensor {
   checkOperands('slice', [input], start >= 0 && start + size <= input.shape[axis]);
   return node('slice', [input], { axis, start, size }, input.shape.with(axis, size));
+}
+
+/** Equal parts along the first axis. */
+export function chunks(input: Tensor, count: number): Tensor[] {
+  const size = input.shape[0] / count;
+  checkOperands('chunk', [input], Number.isInteger(size) && size > 0);
+  return Array.from({ length: count }, (_, index) =>
+    node('chunk', [input], { index, count }, input.shape.with(0, size)),
+  );
 }
 
 /** `input[index]`, which has one dimension fewer. */
@@ -94,7 +108,7 @@ export function atLeast(input: Tensor, minimum: number): Tensor {
   return node('atLeast', [input], { minimum });
 }
 
-function unary(op: 'exp' | 'log' | 'tanh' | 'softmax'): (input: Tensor) => Tensor {
+function unary(op: 'exp' | 'log' | 'cos' | 'sin' | 'tanh' | 'softmax'): (input: Tensor) => Tensor {
   return (input) => {
     checkOperands(op, [input], input.type === 'float32');
     return node(op, [input], {});
@@ -103,6 +117,8 @@ function unary(op: 'exp' | 'log' | 'tanh' | 'softmax'): (input: Tensor) => Tenso
 
 export const exp = unary('exp');
 export const log = unary('log');
+export const cos = unary('cos');
+export const sin = unary('sin');
 export const tanh = unary('tanh');
 /** Along the last axis. */
 export const softmax = unary('softmax');

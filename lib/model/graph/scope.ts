@@ -40,6 +40,14 @@ export class Scope {
     return memoised(this.#weightNodes, name, () => node('weight', [], { name }, spec.shape, 'float32'));
   }
 
+  hasInput(name: string): boolean {
+    return name in this.inputs;
+  }
+
+  optionalWeight(name: string): Tensor | undefined {
+    return name in this.weights ? this.weight(name) : undefined;
+  }
+
   /** Rows of a table, for ids of any shape. It is the only way to read a weight whose `update` is `rows`. */
   lookUp(name: string, ids: Tensor): Tensor {
     const spec = this.weights[name];

@@ -15,11 +15,13 @@ export interface Operations {
   lookUpRows: { name: string };
   scalar: { value: number };
   fill: { shape: Shape; value: number };
+  constant: { shape: Shape; values: readonly number[] };
   range: { count: number };
   reshape: { shape: Shape };
   transpose: { axes: readonly number[] };
   concat: { axis: number };
   slice: { axis: number; start: number; size: number };
+  chunk: { index: number; count: number };
   reverse: { axis: number };
   gatherRows: NoAttributes;
   toFloat: NoAttributes;
@@ -33,6 +35,8 @@ export interface Operations {
   atLeast: { minimum: number };
   exp: NoAttributes;
   log: NoAttributes;
+  cos: NoAttributes;
+  sin: NoAttributes;
   tanh: NoAttributes;
   leakyRelu: { slope: number };
   softmax: NoAttributes;
@@ -42,7 +46,8 @@ export interface Operations {
   linear: NoAttributes;
   layerNorm: { epsilon: number };
   gelu: NoAttributes;
-  attention: { heads: number; dropout: number };
+  attention: { heads: number; dropout: number; reach?: number };
+  sequenceMeans: NoAttributes;
   crossEntropy: NoAttributes;
   dropout: { rate: number };
   lstm: NoAttributes;

@@ -58,7 +58,7 @@ function emptyFeed(examples: readonly Example[], { rows, length, targets: room, 
   const targets = isPadded ? room : Math.max(1, countMasked(examples));
   return {
     ids: new Int32Array(slots).fill(pad),
-    positions: new Int32Array(slots).fill(pad),
+    positions: new Int32Array(slots),
     segments: new Int32Array(slots),
     picks: new Int32Array(targets),
     labels: new Int32Array(targets),
@@ -73,7 +73,7 @@ function feedOf(examples: readonly Example[], layout: Layout, share: number): Ma
   for (const [row, { ids, positions, replacements }] of examples.entries()) {
     feed.ids.set(ids, start);
     feed.segments.fill(row + 1, start, start + ids.length);
-    for (let at = 0; at < ids.length; at++) feed.positions[start + at] = layout.pad + 1 + at;
+    for (let at = 0; at < ids.length; at++) feed.positions[start + at] = at;
     for (let index = 0; index < positions.length; index++, target++) {
       feed.ids[start + positions[index]] = replacements[index];
       feed.picks[target] = start + positions[index];

@@ -1,5 +1,6 @@
-import { countParameters, type EncoderConfig, languageModelShapes } from '../architecture.js';
+import { type EncoderConfig, languageModelShapes } from '../encoder.js';
 import type { Runtime } from '../runtimes/runtime.js';
+import { countParameters } from '../weights.js';
 import type { Settings } from './settings.js';
 
 /** How many sequences go through the model at once, on each device. */

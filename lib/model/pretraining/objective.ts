@@ -1,5 +1,4 @@
-import { type EncoderConfig, languageModelShapes } from '../architecture.js';
-import { encode, encoderInputs, pieceLogits } from '../encoder.js';
+import { type EncoderConfig, encoderInputs, languageModelShapes, pieceLogits } from '../encoder.js';
 import { crossEntropy } from '../graph/layers.js';
 import { mul, sum } from '../graph/ops.js';
 import { type AdamSettings, type Program, recordProgram } from '../graph/program.js';
@@ -12,7 +11,7 @@ import type { Settings } from './settings.js';
 export const ROBERTA_ADAM: AdamSettings = { beta1: 0.9, beta2: 0.98, epsilon: 1e-6, weightDecay: 0.01 };
 
 export function maskedLoss(scope: Scope, config: EncoderConfig): Tensor {
-  const logits = pieceLogits(scope, config, encode(scope, config, scope.input('picks')));
+  const logits = pieceLogits(scope, config, scope.input('picks'));
   return sum(mul(crossEntropy(logits, scope.input('labels')), scope.input('shares')));
 }
 

@@ -1,6 +1,7 @@
 import { Random } from '../../algorithms/random.js';
 import { DataError } from '../../messages/errors.js';
-import { configOf, initialWeights } from '../architecture.js';
+import { configOf } from '../architectures/sizes.js';
+import { architectureOf } from '../encoder.js';
 import type { RuntimeOptions } from '../runtimes/options.js';
 import type { Hardware } from '../runtimes/runtime.js';
 import { startRuntime } from '../runtimes/start.js';
@@ -24,7 +25,7 @@ export async function selfTest(options: RuntimeOptions): Promise<SelfTest> {
   await using runtime = await startRuntime(options);
   const { description, hardware } = runtime;
   const random = new Random(1);
-  const config = configOf('tiny', VOCABULARY, LENGTHS[0]);
+  const config = configOf({ size: 'tiny' }, VOCABULARY, LENGTHS[0]);
   const layout = layoutOf(LENGTHS.length, LENGTHS[0], 1, config.pad, !runtime.takesAnyLength);
   const examples = LENGTHS.map((length) => ({
     ids: Int32Array.from({ length }, () => MASK + 1 + (random.uint32() % (VOCABULARY.size - MASK - 1))),
@@ -32,7 +33,7 @@ export async function selfTest(options: RuntimeOptions): Promise<SelfTest> {
     replacements: [MASK, MASK],
   }));
   const session = await runtime.load(maskedLanguageProgram(config, layout, { precision: 'fp32', seed: 1 }));
-  await session.write(initialWeights(config, random));
+  await session.write(architectureOf(config).initialWeights(random, false));
   const losses: number[] = [];
   for (let step = 0; step < STEPS; step++)
     losses.push(...(await session.step('train', feedsOf(examples, layout), RATE)));

@@ -1,9 +1,12 @@
-import type { Size } from '../architecture.js';
+import type { ArchitectureName, Size } from '../architectures/sizes.js';
 import type { Precision } from '../graph/program.js';
 
 export interface Settings {
   /** It may be absent if training starts from another model, and `start` then is. */
   readonly size?: Size;
+  /** Absent for RoBERTa, as it is in the keys of every model that a release has trained. */
+  readonly architecture?: ArchitectureName;
+  readonly window?: number;
   readonly steps: number;
   readonly batch: number;
   readonly 'micro-batch'?: number;
@@ -28,7 +31,16 @@ const PAPER = { steps: 100_000, batch: 8192, rate: 7e-4, warmupShare: 0.1, dropo
 /** The rate at which Gururangan et al. (2020) adapt RoBERTa. A higher one makes a trained model forget. */
 const ADAPTING = { ...SHORT_RUN, rate: 1e-4, dropout: 0.1, start: undefined };
 
-const RECIPES = { tiny: SHORT_RUN, small: SHORT_RUN, base: PAPER, large: { ...PAPER, rate: 4e-4 } };
+const RECIPES = {
+  roberta: { tiny: SHORT_RUN, small: SHORT_RUN, base: PAPER, large: { ...PAPER, rate: 4e-4 } },
+  modernbert: {
+    tiny: { ...SHORT_RUN, rate: 2e-3 },
+    small: { ...SHORT_RUN, rate: 2e-3 },
+    // The peak rates are those of ModernBERT's authors.
+    base: { ...PAPER, rate: 8e-4, dropout: 0 },
+    large: { ...PAPER, rate: 5e-4, dropout: 0 },
+  },
+};
 
 const LOG_ROWS = 10;
 
@@ -37,10 +49,11 @@ type BySize = 'steps' | 'batch' | 'learning-rate' | 'warmup' | 'dropout' | 'log-
 /** Fills in the settings whose default depends on the size or on the steps. */
 export function withDefaults(given: Omit<Settings, BySize> & Partial<Settings> & { init?: unknown }): Settings {
   const size = given.size ?? (given.init === undefined ? 'small' : undefined);
-  const recipe = size && given.init === undefined ? RECIPES[size] : ADAPTING;
+  const recipe = size && given.init === undefined ? RECIPES[given.architecture ?? 'roberta'][size] : ADAPTING;
   const steps = given.steps ?? recipe.steps;
+  const { architecture, ...others } = given;
   return {
-    ...given,
+    ...(architecture === 'roberta' && given.init === undefined ? others : given),
     size,
     steps,
     batch: given.batch ?? recipe.batch,

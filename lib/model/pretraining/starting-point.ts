@@ -1,22 +1,12 @@
+import { sum } from '../../algorithms/collections.js';
 import { Random } from '../../algorithms/random.js';
 import { UsageError } from '../../messages/errors.js';
 import { formatCount } from '../../messages/units.js';
 import { loadTokenizer, type TokenizerFile } from '../../text/tokenizer/index.js';
-import {
-  configOf,
-  type EncoderConfig,
-  encoderShapes,
-  initialWeights,
-  languageModelShapes,
-  OUTPUT_BIAS,
-  randomWeights,
-  SIZES,
-  type Size,
-  type Weights,
-  windowOf,
-} from '../architecture.js';
-import type { ModelFamily } from '../config-file.js';
+import { configOf, type Design, shapeOf } from '../architectures/sizes.js';
+import { architectureOf, type EncoderConfig, languageModelShapes, windowOf, withWindow } from '../encoder.js';
 import { type ModelFiles, openModel } from '../folder.js';
+import { filterWeights, randomWeights, type Weights } from '../weights.js';
 import type { Corpus } from './examples.js';
 import type { Settings } from './settings.js';
 
@@ -26,8 +16,12 @@ export interface StartingPoint {
   readonly config: EncoderConfig;
   /** The model as it is written, which may have fewer positions. */
   readonly declared: EncoderConfig;
-  readonly family: ModelFamily;
   initialWeights(): Weights;
+}
+
+function logFrequencies(counts: Float64Array): Float32Array {
+  const total = sum(counts, (count) => count + 1);
+  return Float32Array.from(counts, (count) => Math.log((count + 1) / total));
 }
 
 export function fromScratch(
@@ -35,14 +29,17 @@ export function fromScratch(
   pieceCounts: Float64Array,
   settings: Settings,
 ): StartingPoint {
-  const config = configOf(settings.size as Size, vocabulary, length);
-  const primer = settings.start === 'primed' ? pieceCounts : undefined;
+  const config = configOf(settings as Design, vocabulary, length);
+  const architecture = architectureOf(config);
+  const isPrimed = settings.start === 'primed';
   return {
     config,
     // The table of positions is longer in training, and the rows that no sequence reached are left out of the model.
-    declared: { ...config, positions: length + config.pad + 1 },
-    family: 'camembert',
-    initialWeights: () => initialWeights(config, new Random(settings.seed), primer),
+    declared: withWindow(config, length),
+    initialWeights(): Weights {
+      const weights = architecture.initialWeights(new Random(settings.seed), isPrimed);
+      return isPrimed ? weights.set(architecture.outputBias, logFrequencies(pieceCounts)) : weights;
+    },
   };
 }
 
@@ -66,13 +63,19 @@ export async function fromModel(
   files: ModelFiles,
   tokenizer: TokenizerFile,
   length: number,
-  { size, seed }: Settings,
+  { architecture, size, seed }: Settings,
   host: { warn(message: string): void },
 ): Promise<StartingPoint> {
   const model = openModel(files);
-  const { config, family } = model;
+  const isRotary = model.config.family === 'modernbert';
+  // Rotary positions have no table, so such a model can go on with longer sequences.
+  const config = isRotary ? withWindow(model.config, Math.max(length, windowOf(model.config))) : model.config;
   await checkSamePieces(model.tokenizer, tokenizer);
-  if (size && (SIZES[size].layers !== config.layers || SIZES[size].hidden !== config.hidden)) {
+  const own = isRotary ? 'modernbert' : 'roberta';
+  if (architecture && architecture !== own)
+    throw new UsageError(`the model in init is of type ${config.family}, not ${architecture}. Leave architecture out`);
+  const shape = size && shapeOf({ architecture: own, size });
+  if (shape && (shape.layers !== config.layers || shape.hidden !== config.hidden)) {
     throw new UsageError(
       `the model in init is ${config.layers} × ${config.hidden}, which is not ${size}. Leave size out`,
     );
@@ -81,14 +84,13 @@ export async function fromModel(
     const lengths = `reads ${windowOf(config)} tokens at most, and the sequences have up to ${length}`;
     throw new UsageError(`the model in init ${lengths}. Lower the length of the pack stage`);
   }
-  const hasHead = model.has(OUTPUT_BIAS);
+  const hasHead = model.has(architectureOf(config).outputBias);
   if (!hasHead) host.warn('the model in init has no head that predicts pieces, so a new one starts at random');
-  const stored = (hasHead ? languageModelShapes : encoderShapes)(config);
-  const missing = Object.fromEntries(Object.entries(languageModelShapes(config)).filter(([name]) => !stored[name]));
+  const stored = hasHead ? languageModelShapes(config) : architectureOf(config).encoderShapes;
+  const missing = filterWeights(languageModelShapes(config), (name) => !stored[name]);
   return {
     config,
     declared: config,
-    family,
     initialWeights: () => new Map([...model.read(stored), ...randomWeights(missing, new Random(seed))]),
   };
 }

@@ -1,5 +1,5 @@
 import { formatCount } from '../../messages/units.js';
-import type { EncoderConfig } from '../architecture.js';
+import type { EncoderConfig } from '../encoder.js';
 import { pretrainingFlops } from '../flops.js';
 import type { Precision } from '../graph/program.js';
 import { peakFlops } from '../runtimes/peaks.js';

@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { UsageError } from '../../messages/errors.js';
 import { shownPath } from '../../messages/paths.js';
 import { formatCount, plural } from '../../messages/units.js';
-import { countParameters, type EncoderConfig, languageModelShapes, type Weights } from '../architecture.js';
 import { Checkpoints, isFinite32 } from '../checkpoint.js';
 import { Divergence } from '../divergence.js';
+import { type EncoderConfig, languageModelShapes, withDropout } from '../encoder.js';
 import { WEIGHTS_FILE } from '../folder.js';
 import { writeProgress } from '../progress.js';
 import type { Runtime } from '../runtimes/runtime.js';
@@ -12,6 +12,7 @@ import type { Session } from '../runtimes/session.js';
 import { learningRateAt } from '../schedule.js';
 import type { TrainingHost } from '../training-host.js';
 import { metricsOfLogRow } from '../training-metrics.js';
+import { countParameters, type Weights } from '../weights.js';
 import { validationExamples } from './examples.js';
 import { Feeder, type StoredCorpus } from './feeder.js';
 import { feedsOf, type Layout, layoutOf, type MaskedFeed } from './feeds.js';
@@ -73,7 +74,7 @@ export class Trainer {
     }
     const rows = microBatchOf(settings, config, corpus.length, runtime);
     const layout = layoutOf(rows, corpus.length, corpus.mask.rate, config.pad, !runtime.takesAnyLength);
-    const trained = { ...config, dropout: settings.dropout, attentionDropout: settings.dropout };
+    const trained = withDropout(config, settings.dropout);
     return new Trainer(
       runtime,
       await runtime.load(maskedLanguageProgram(trained, layout, settings)),

@@ -25,8 +25,11 @@ export interface Runtime extends AsyncDisposable {
   load(program: Program): Promise<Session>;
 }
 
+/** Tokens in a batch that is not trained on. A CPU is fastest while they stay in its cache, and a GPU needs many. */
+export const INFERENCE_TOKENS: Record<Hardware['kind'], number> = { cpu: 1024, cuda: 16_384, mps: 4096 };
+
 /** The parameter that bounds a stage's use of memory, for the message that says it has run out. */
-export type MemorySetting = 'micro-batch' | 'max-tokens';
+export type MemorySetting = 'micro-batch' | 'max-tokens' | 'length';
 
 export function outOfMemory(setting: MemorySetting | undefined, detail: string): string {
   const advice = setting ? `Lower ${setting}` : 'Use a device with more free memory, or device: cpu';

@@ -1,8 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import { Random } from '../../algorithms/random.js';
-import type { Weights } from '../architecture.js';
 import type { Program } from '../graph/program.js';
 import { ANY, countValues } from '../graph/tensor.js';
+import type { Weights } from '../weights.js';
 
 /** The values of each input of a graph, flat, in row-major order. */
 export type Feed = Readonly<Record<string, Int32Array | Float32Array>>;
@@ -67,14 +67,15 @@ export abstract class Session {
 
   /** The outputs for each batch, in order. The devices have the next batches while the caller reads one. */
   async *runEach<Batch>(
-    graph: string,
+    graph: string | ((batch: Batch) => string),
     batches: Iterable<Batch>,
     feedOf: (batch: Batch) => Feed,
   ): AsyncGenerator<[Batch, Outputs]> {
     const running: Promise<[Batch, Outputs]>[] = [];
     for (const batch of batches) {
       await setImmediate();
-      const answer = this.run(graph, feedOf(batch)).then((outputs): [Batch, Outputs] => [batch, outputs]);
+      const name = typeof graph === 'string' ? graph : graph(batch);
+      const answer = this.run(name, feedOf(batch)).then((outputs): [Batch, Outputs] => [batch, outputs]);
       // A failure is thrown when its turn comes.
       answer.catch(() => {});
       if (running.push(answer) > this.ranks) yield await (running.shift() as typeof answer);

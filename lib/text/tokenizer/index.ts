@@ -49,8 +49,8 @@ export class Tokenizer {
   get vocabulary(): Vocabulary {
     this.#vocabulary ??= {
       size: this.size,
-      bos: this.#specialId('<s>', '[CLS]'),
-      eos: this.#specialId('</s>', '[SEP]'),
+      bos: this.#specialId('<s>', '[CLS]', '<bos>'),
+      eos: this.#specialId('</s>', '[SEP]', '<eos>'),
       pad: this.#specialId('<pad>', '[PAD]'),
       unk: this.#specialId('<unk>', '[UNK]'),
       mask: this.#specialId('<mask>', '[MASK]'),
@@ -59,6 +59,12 @@ export class Tokenizer {
       startsWord: this.#flags((piece) => startsWord(bytesOfPiece(piece, this.#spelling))),
     };
     return this.#vocabulary;
+  }
+
+  /** What stands between the two texts of a pair: RoBERTa's end token twice, or any other once. */
+  get pairSeparator(): number[] {
+    const { eos } = this.vocabulary;
+    return this.piece(eos) === '</s>' ? [eos, eos] : [eos];
   }
 
   /** Whether its pieces show where a space was. */
@@ -117,8 +123,10 @@ export class Tokenizer {
   }
 
   #specialId(...spellings: string[]): number {
-    const id = this.#pieces.findIndex((piece) => spellings.includes(piece));
-    if (id < 0)
+    const ids = [...this.#pieces.keys()].filter((id) => spellings.includes(this.#pieces[id]));
+    // A large vocabulary may have <s> as the HTML tag.
+    const id = ids.find((one) => this.isSpecial(one)) ?? ids[0];
+    if (id === undefined)
       throw new DataError(`${this.name}: it has no ${spellings[0]} token, which a masked language model needs`);
     return id;
   }

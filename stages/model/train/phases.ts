@@ -2,14 +2,16 @@ import type { RecordBatch } from 'apache-arrow';
 import type { Task } from '../../../engine/pipeline/stage.js';
 import type { FileRef, Shard } from '../../../engine/task/values.js';
 import { batchFromRows } from '../../../lib/arrow/batches.js';
+import { sizeOf } from '../../../lib/formats/safetensors.js';
 import { DataError } from '../../../lib/messages/errors.js';
-import { countParameters, languageModelShapes, POSITION_TABLE, type Weights } from '../../../lib/model/architecture.js';
+import { languageModelShapes } from '../../../lib/model/encoder.js';
 import { asTensors, type ModelFiles, writeModel } from '../../../lib/model/folder.js';
 import { countPieces, entropyOf, type LazyShard } from '../../../lib/model/pretraining/examples.js';
 import { keptFolder, type Settings } from '../../../lib/model/pretraining/settings.js';
 import { fromModel, fromScratch } from '../../../lib/model/pretraining/starting-point.js';
 import type { RuntimeOptions } from '../../../lib/model/runtimes/options.js';
 import { startRuntime } from '../../../lib/model/runtimes/start.js';
+import { countParameters, type Weights } from '../../../lib/model/weights.js';
 import type { MaskSettings } from '../../../lib/text/masking.js';
 import { loadTokenizer } from '../../../lib/text/tokenizer/index.js';
 import { trainingLog } from '../../../schemas/training.js';
@@ -45,17 +47,13 @@ export async function pretrain(_: unknown, task: Task<PretrainParams>): Promise<
   task.note(`the unigram entropy is ${entropy.toFixed(3)}: a loss below it comes from context`);
 
   const start = init ? await fromModel(init, tokenizer, length, settings, task) : fromScratch(corpus, counts, settings);
-  const { config, declared, family, initialWeights } = start;
+  const { config, declared, initialWeights } = start;
   const shapes = languageModelShapes(declared);
   const trimmed = (weights: Weights): Weights =>
-    new Map(weights).set(
-      POSITION_TABLE,
-      weights.get(POSITION_TABLE)?.subarray(0, declared.positions * config.hidden) as Float32Array,
-    );
+    new Map([...weights].map(([name, values]) => [name, values.subarray(0, sizeOf(shapes[name].shape))]));
   const write = (pathOf: (name: string) => string, weights: Weights): Promise<void> =>
     writeModel(pathOf, {
       config: declared,
-      family,
       head: 'ForMaskedLM',
       tensors: asTensors(trimmed(weights), shapes),
       tokenizer,

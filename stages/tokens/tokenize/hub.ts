@@ -31,7 +31,7 @@ export async function hubTokenizer(
     hub,
     revision,
     first: TOKENIZER_FILE,
-    optional: TOKENIZER_CONFIG_FILE,
+    optional: [TOKENIZER_CONFIG_FILE],
     async pick(source, find) {
       const tokenizer = await find(TOKENIZER_FILE);
       if (tokenizer) return { tokenizer, config: needsConfig ? await find(TOKENIZER_CONFIG_FILE) : undefined };

@@ -1,11 +1,5 @@
 import { Random } from '../../../lib/algorithms/random.js';
-import {
-  type EncoderConfig,
-  languageModelShapes,
-  randomWeights,
-  type Weights,
-} from '../../../lib/model/architecture.js';
-import { encoderInputs, hiddenStates } from '../../../lib/model/encoder.js';
+import { type EncoderConfig, encoderInputs, hiddenStates, languageModelShapes } from '../../../lib/model/encoder.js';
 import { div, mul, range, sub, sum } from '../../../lib/model/graph/ops.js';
 import { type Program, recordProgram } from '../../../lib/model/graph/program.js';
 import type { Scope } from '../../../lib/model/graph/scope.js';
@@ -15,6 +9,7 @@ import { maskedLanguageProgram, ROBERTA_ADAM } from '../../../lib/model/pretrain
 import type { RuntimeOptions } from '../../../lib/model/runtimes/options.js';
 import type { Runtime } from '../../../lib/model/runtimes/runtime.js';
 import { startRuntime } from '../../../lib/model/runtimes/start.js';
+import { randomWeights, type Weights } from '../../../lib/model/weights.js';
 
 /** Measurements that need a runtime, so they run in a child process. contract.ts judges them. */
 

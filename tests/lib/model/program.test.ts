@@ -1,17 +1,19 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { configOf, countParameters, languageModelShapes } from '../../../lib/model/architecture.js';
+import { configOf } from '../../../lib/model/architectures/sizes.js';
+import { languageModelShapes } from '../../../lib/model/encoder.js';
 import { crossEntropy, linear } from '../../../lib/model/graph/layers.js';
 import { add, concat, fill, matMul, range, reshape, sum, transpose } from '../../../lib/model/graph/ops.js';
 import { recordProgram } from '../../../lib/model/graph/program.js';
 import { ANY } from '../../../lib/model/graph/tensor.js';
 import { ROBERTA_ADAM } from '../../../lib/model/pretraining/objective.js';
+import { countParameters } from '../../../lib/model/weights.js';
 import { testPrograms } from './contract.js';
 
 const zeros = (...shape: number[]) => fill(shape, 0);
 
 test("BASE and LARGE have CamemBERT's numbers of parameters", () => {
-  const count = (size) => countParameters(languageModelShapes(configOf(size, { size: 32_005, pad: 1 }, 512)));
+  const count = (size) => countParameters(languageModelShapes(configOf({ size }, { size: 32_005, pad: 1 }, 512)));
   assert.equal([count('base'), count('large')], [110_655_493, 336_695_557]);
 });
 

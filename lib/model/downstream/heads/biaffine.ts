@@ -1,9 +1,10 @@
-import { dense } from '../../encoder.js';
+import { dense } from '../../blocks.js';
 import { add, gatherRows, leakyRelu, matMul, mul, notEqual, reshape, toFloat } from '../../graph/ops.js';
 import type { Scope } from '../../graph/scope.js';
 import { ANY, type Tensor } from '../../graph/tensor.js';
+import { freshDense } from '../../weights.js';
 import { bestTree } from '../best-tree.js';
-import { bestOf, freshDense, type Head } from '../network.js';
+import { bestOf, type Head } from '../network.js';
 import { classLoss } from './classifier.js';
 
 /**

@@ -1,13 +1,11 @@
-import { dense } from '../../encoder.js';
-import { crossEntropy } from '../../graph/layers.js';
-import { atLeast, greater, mul, sub, sum, tanh, toFloat } from '../../graph/ops.js';
+import type { Architecture, Classifier } from '../../architectures/architecture.js';
+import { crossEntropy, sequenceMeans } from '../../graph/layers.js';
+import { atLeast, greater, mul, sub, sum, toFloat } from '../../graph/ops.js';
 import type { Scope } from '../../graph/scope.js';
 import type { Tensor } from '../../graph/tensor.js';
-import { bestOf, freshDense, type Head } from '../network.js';
+import { bestOf, type Head } from '../network.js';
 
-/** The two classification heads of transformers, under its names, so that it loads what we train. */
-
-const DEVIATION = 0.02;
+/** Heads that pick a class. Their layers are the architecture's own, so that transformers loads what we train. */
 
 /** The summed loss of the slots that have a class. Targets count classes from 1, and are 0 elsewhere. */
 export function classLoss(logits: Tensor, targets: Tensor): Tensor {
@@ -20,16 +18,10 @@ function bestClass(logits: Float32Array, slot: number, classes: readonly string[
   return classes[bestOf(classes.length, (index) => logits[slot * classes.length + index])];
 }
 
-/** A linear layer on each word's first piece. */
-export function wordClassifier(
-  kind: 'upos' | 'entities',
-  tags: readonly string[],
-  width: number,
-  dropout: number,
-): Head {
-  const logits = (scope: Scope, states: Tensor): Tensor => dense(scope, 'classifier', scope.dropout(states, dropout));
+/** Classifies each word's first piece. */
+export function wordHead(kind: 'upos' | 'entities', tags: readonly string[], { weights, logits }: Classifier): Head {
   return {
-    weights: freshDense('classifier', width, tags.length, DEVIATION),
+    weights,
     needsWholeSentences: false,
     targets: ['tags'],
     fill(targets, { gold, firstWord, slots }) {
@@ -42,17 +34,13 @@ export function wordClassifier(
   };
 }
 
-/** One hidden layer on the opening token, with dropout before each of the two products. */
-export function pairClassifier(classes: readonly string[], width: number, dropout: number): Head {
-  const logits = (scope: Scope, states: Tensor): Tensor => {
-    const hidden = tanh(dense(scope, 'classifier.dense', scope.dropout(states, dropout)));
-    return dense(scope, 'classifier.out_proj', scope.dropout(hidden, dropout));
-  };
+/** Classifies a text or a pair. Its answer is in the slot of the opening token. */
+export function sequenceHead(classes: readonly string[], architecture: Architecture): Head {
+  const classifier = architecture.sequenceClassifier(classes.length);
+  const logits = (scope: Scope, states: Tensor): Tensor =>
+    classifier.logits(scope, architecture.pooling === 'mean' ? sequenceMeans(states, scope.input('segments')) : states);
   return {
-    weights: {
-      ...freshDense('classifier.dense', width, width, DEVIATION),
-      ...freshDense('classifier.out_proj', width, classes.length, DEVIATION),
-    },
+    weights: classifier.weights,
     needsWholeSentences: true,
     targets: ['classes'],
     fill(targets, { gold, opening }) {

@@ -1,4 +1,4 @@
-import { dense } from '../../encoder.js';
+import { dense } from '../../blocks.js';
 import { crossEntropy } from '../../graph/layers.js';
 import {
   add,
@@ -24,7 +24,8 @@ import {
 } from '../../graph/ops.js';
 import type { Scope } from '../../graph/scope.js';
 import { ANY, type Tensor } from '../../graph/tensor.js';
-import { freshDense, type Head } from '../network.js';
+import { freshDense } from '../../weights.js';
+import type { Head } from '../network.js';
 import type { Grid } from '../packing.js';
 import { BOUNDARY, viterbi } from '../viterbi.js';
 

@@ -5,8 +5,6 @@ import { FLOAT32, INT32, rawOp, rawOutputs, withGradient } from './raw.js';
 /** Layers with gradients written by hand, which take fewer passes over memory and keep fewer tensors than tfjs's. */
 
 const FLOATS = { T: FLOAT32 };
-/** Added to the score of a token that must not be seen. Its exponential is exactly 0. */
-const UNSEEN = -1e9;
 const LSTM_ATTRIBUTES = { ...FLOATS, use_peephole: false };
 const LSTM_STATES_OUTPUT = 6;
 /** The LSTM gradient kernel's outputs for the inputs, the weights and the bias. */
@@ -17,28 +15,28 @@ function product(left: Tensor, right: Tensor, transposeLeft: boolean, transposeR
   return rawOp('MatMul', [left, right], { ...FLOATS, transpose_a: transposeLeft, transpose_b: transposeRight });
 }
 
-function addToRows(matrix: Tensor, row: Tensor): Tensor {
-  return rawOp('BiasAdd', [matrix, row], FLOATS);
+function addToRows(matrix: Tensor, row?: Tensor): Tensor {
+  return row ? rawOp('BiasAdd', [matrix, row], FLOATS) : matrix;
 }
 
 function sumOfRows(matrix: Tensor): Tensor {
   return rawOp('BiasAddGrad', [matrix], FLOATS);
 }
 
-export function linear(input: Tensor, weight: Tensor, bias: Tensor): Tensor {
-  return withGradient([input, weight, bias], () => ({
+export function linear(input: Tensor, weight: Tensor, bias?: Tensor): Tensor {
+  return withGradient(bias ? [input, weight, bias] : [input, weight], () => ({
     value: addToRows(product(input, weight, false, true), bias),
     saved: [input, weight],
     gradient: (upstream, [x, w]) => [
       product(upstream, w, false, false),
       product(upstream, x, true, false),
-      sumOfRows(upstream),
+      ...(bias ? [sumOfRows(upstream)] : []),
     ],
   }));
 }
 
-export function layerNorm(input: Tensor, gain: Tensor, bias: Tensor, epsilon: number): Tensor {
-  return withGradient([input, gain, bias], () => {
+export function layerNorm(input: Tensor, gain: Tensor, bias: Tensor | undefined, epsilon: number): Tensor {
+  return withGradient(bias ? [input, gain, bias] : [input, gain], () => {
     const centred = tf.sub(input, tf.mean(input, 1, true));
     const scale = tf.rsqrt(tf.add(tf.mean(tf.square(centred), 1, true), epsilon));
     const normalised = tf.mul(centred, scale);
@@ -49,7 +47,8 @@ export function layerNorm(input: Tensor, gain: Tensor, bias: Tensor, epsilon: nu
         const scaled = tf.mul(upstream, gains);
         const along = tf.mul(unit, tf.mean(tf.mul(scaled, unit), 1, true));
         const across = tf.sub(tf.sub(scaled, tf.mean(scaled, 1, true)), along);
-        return [tf.mul(across, inverseDeviation), sumOfRows(tf.mul(upstream, unit)), sumOfRows(upstream)];
+        const gradients = [tf.mul(across, inverseDeviation), sumOfRows(tf.mul(upstream, unit))];
+        return bias ? [...gradients, sumOfRows(upstream)] : gradients;
       },
     };
   });
@@ -106,28 +105,18 @@ export function seededDropout(input: Tensor, rate: number, seed: Tensor): Tensor
   });
 }
 
-/** What to add to the attention scores: [rows, 1, length, length]. */
-export function attentionMask(segments: Tensor): Tensor {
-  const [rows, length] = segments.shape;
-  const isApart = tf.notEqual(tf.reshape(segments, [rows, 1, length, 1]), tf.reshape(segments, [rows, 1, 1, length]));
-  return tf.mul(tf.cast(isApart, 'float32'), UNSEEN);
-}
-
-export function attention(
-  operands: readonly Tensor[],
-  mask: Tensor,
-  heads: number,
-  dropout: (weights: Tensor) => Tensor,
-): Tensor {
-  const [rows, , length] = mask.shape;
-  const { shape } = operands[0];
-  const width = (shape[1] as number) / heads;
-  const [queries, keys, values] = operands.map((operand) =>
-    tf.transpose(tf.reshape(operand, [rows, length, heads, width]), [0, 2, 1, 3]),
-  );
-  const scores = tf.matMul(tf.mul(queries, 1 / Math.sqrt(width)), keys, false, true);
-  const weights = dropout(tf.softmax(tf.add(scores, mask)));
-  return tf.reshape(tf.transpose(tf.matMul(weights, values), [0, 2, 1, 3]), shape);
+export function sequenceMeans(states: Tensor, segments: Tensor): Tensor {
+  const [tokens] = states.shape;
+  const means = (rows: Tensor, owners: Tensor): Tensor => {
+    const sumsOf = (values: Tensor): Tensor =>
+      rawOp('UnsortedSegmentSum', [values, owners, tf.scalar(tokens + 1, 'int32')], { ...FLOATS, Tindices: INT32 });
+    return gatherRows(tf.div(sumsOf(rows), tf.maximum(sumsOf(tf.ones([tokens, 1])), 1)), owners);
+  };
+  return withGradient([states], () => {
+    const owners = tf.reshape(segments, [-1]);
+    // Taking means is a symmetric linear map, so it is its own gradient.
+    return { value: means(states, owners), saved: [owners], gradient: (upstream, [saved]) => [means(upstream, saved)] };
+  });
 }
 
 export function lstm(inputs: Tensor, weights: Tensor, bias: Tensor): Tensor {

@@ -2,9 +2,10 @@ import { memoised } from '../../../algorithms/collections.js';
 import type { Graph } from '../../graph/program.js';
 import type { Operation } from '../../graph/tensor.js';
 import { concatenate, type Gradient } from './adam.js';
+import { type AttentionLayout, attentionLayout } from './attention.js';
 import { TYPES } from './attributes.js';
 import type { Edge, GraphDef } from './graph-def.js';
-import { attentionMask, seededDropout } from './layers.js';
+import { seededDropout } from './layers.js';
 import { type Tensor, tf } from './library.js';
 import { type Context, type Implementation, OPERATIONS } from './operations.js';
 import { withGradient } from './raw.js';
@@ -20,7 +21,7 @@ export interface Weight {
 export class Replay implements Context {
   readonly #whole = new Map<string, Tensor>();
   readonly #rowGradients = new Map<string, Required<Gradient>[]>();
-  readonly #masks = new Map<Tensor, Tensor>();
+  readonly #layouts = new Map<string, AttentionLayout>();
   /** Stands for every table that is read by rows, so that the tape comes back to each look-up. */
   readonly #anchor = tf.scalar(0);
   #dropoutSites = 0;
@@ -66,8 +67,8 @@ export class Replay implements Context {
     return seededDropout(input, rate, tf.add(this.dropoutSeed, tf.tensor1d([0, this.#dropoutSites++], 'int32')));
   }
 
-  attentionMask(segments: Tensor): Tensor {
-    return memoised(this.#masks, segments, () => attentionMask(segments));
+  attentionLayout(segments: Tensor, reach?: number): AttentionLayout {
+    return memoised(this.#layouts, `${segments.id} ${reach}`, () => attentionLayout(segments, reach));
   }
 
   forward({ nodes, outputs }: Graph): Record<string, Tensor> {

@@ -24,8 +24,17 @@ def gather_rows(table: Tensor, indices: Tensor) -> Tensor:
 def attention(
     queries: Tensor, keys: Tensor, values: Tensor, sequences: Sequences, heads: int, dropout: float
 ) -> Tensor:
-    queries, keys, values = (operand.view(operand.shape[0], heads, -1) for operand in (queries, keys, values))
+    # Under autocast, a rotation leaves queries and keys wider than the values.
+    operands = (operand.to(values.dtype).view(operand.shape[0], heads, -1) for operand in (queries, keys, values))
+    queries, keys, values = operands
     return sequences.attend(queries, keys, values, dropout).flatten(1)
+
+
+def sequence_means(states: Tensor, segments: Tensor) -> Tensor:
+    owners, rows = segments.flatten(), states.float()
+    sums = rows.new_zeros(len(rows) + 1, rows.shape[1]).index_add(0, owners, rows)
+    counts = rows.new_zeros(len(rows) + 1).index_add(0, owners, rows.new_ones(len(rows)))
+    return sums.index_select(0, owners) / counts[owners, None]
 
 
 @functools.cache
@@ -69,6 +78,8 @@ OPERATIONS: dict[str, Callable[..., Tensor]] = {
     "atLeast": lambda x, minimum: x.clamp(min=minimum),
     "exp": torch.exp,
     "log": torch.log,
+    "cos": torch.cos,
+    "sin": torch.sin,
     "tanh": torch.tanh,
     "leakyRelu": lambda x, slope: functional.leaky_relu(x, slope),
     "softmax": lambda x: x.softmax(-1, dtype=torch.float32),
@@ -76,9 +87,10 @@ OPERATIONS: dict[str, Callable[..., Tensor]] = {
     "sumAlong": lambda x, axis: x.sum(axis, keepdim=True),
     "matMul": lambda left, right, transposed: left @ (right.mT if transposed else right),
     "linear": functional.linear,
-    "layerNorm": lambda x, gain, bias, epsilon: functional.layer_norm(x, gain.shape, gain, bias, epsilon),
+    "layerNorm": lambda x, gain, bias=None, *, epsilon: functional.layer_norm(x, gain.shape, gain, bias, epsilon),
     "gelu": functional.gelu,
     "attention": attention,
+    "sequenceMeans": sequence_means,
     "crossEntropy": lambda logits, labels: functional.cross_entropy(logits, labels, reduction="none"),
     "dropout": dropout,
     "lstm": lstm,

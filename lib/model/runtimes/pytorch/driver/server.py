@@ -9,6 +9,7 @@ import torch
 from channel import Channel, Json, RefusalError
 from ranks import Rank
 from session import Session
+from unpickle import load_tensors, write_safetensors
 
 OUT_OF_MEMORY = re.compile(r"out of memory|can't allocate memory|CUBLAS_STATUS_ALLOC_FAILED")
 
@@ -35,6 +36,11 @@ def answer(session: Session, request: Json, arrays: list[bytearray]) -> tuple[Js
 
 def serve(channel: Channel) -> None:
     options, _ = channel.receive()
+    while "unpickle" in options:
+        for file in options["unpickle"]:
+            write_safetensors(load_tensors(file["from"]), file["to"])
+        channel.send({})
+        options, _ = channel.receive()
     rank = Rank(options)
     channel.send(rank.describe())
     meeting, _ = channel.receive()
