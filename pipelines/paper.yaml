@@ -49,6 +49,7 @@ vars:
     - { name: ccnet-long,    corpus: ccnet,        mask: word,    size: "${base}",  steps: "${more-steps}", keep: [], seeds: 1 }
     - { name: untrained,     corpus: oscar,        mask: word,    size: "${base}",  steps: 0,               keep: [], seeds: 1 }  # our control
 
+  baselines: []                # models on the hub. The paper's is mBERT: google-bert/bert-base-multilingual-cased
   treebanks: [gsd, sequoia, spoken, partut]
   seeds: [1, 2, 3, 4]
   nli-seeds: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
@@ -186,5 +187,16 @@ stages:
       from: "frozen/${claim.of}/*/${metric.head}/*", against: "frozen/${claim.over}/*/${metric.head}/*" }
   claims/frozen/${claim.name}/spoken-las:
     { use: score, matrix: { claim: "${data-claims}" }, metric: las, from: "frozen/${claim.of}/*/parse/spoken", against: "frozen/${claim.over}/*/parse/spoken" }
+
+  # Published models, tuned in the same way.
+  baseline/model: { use: pretrained, matrix: { hub: "${baselines}" }, hub: "${hub}" }
+  baseline/tuned:
+    { use: fine-tune, matrix: { hub: "${baselines}", metric: "${metrics}", data: "${metric.data}" },
+      model: "baseline/model/${hub}", from: "data/${data}", task: "${metric.task}", seed: "${metric.how.seeds}",
+      epochs: "${metric.how.epochs}", learning-rate: "${metric.how.rate}", head-learning-rate: "${metric.how.head-rate}",
+      batch: "${metric.how.batch}", schedule: "${metric.how.schedule}", precision: "${precision}", runtime: "${runtime}", keep-model: false }
+  baseline/scores/${hub}/${data}-${metric.name}:
+    { use: score, matrix: { hub: "${baselines}", metric: "${metrics}", data: "${metric.data}" }, metric: "${metric.name}",
+      from: "baseline/tuned/${hub}/${metric.name}/${data}" }
 
 targets: [table1, table2, table3, table4, curve, claims]

@@ -1,6 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { sha256OfFile } from '../../lib/algorithms/hashing.js';
+import { MODEL_FILES, type ModelFiles } from '../../lib/model/folder.js';
 import { Project, ROOT } from '../../tests/support/project.js';
 
 /** What the files in checks/ are written with. Each default-exports a `Check`. */
@@ -36,6 +38,18 @@ export function same(check: string, ours: unknown, theirs: unknown): Row {
 
 export function skipped(check: string, reason: string): Row {
   return { check, measured: reason, tolerance: '' };
+}
+
+export function largestGap(ours: number[], theirs: number[]): number {
+  if (ours.length !== theirs.length || ours.length === 0) return Number.POSITIVE_INFINITY;
+  return ours.reduce((most, value, at) => Math.max(most, Math.abs(value - theirs[at])), 0);
+}
+
+/** A model's folder, as a phase is given it. */
+export function modelFilesIn(folder: string): ModelFiles {
+  return Object.fromEntries(
+    MODEL_FILES.map((name) => [name, { path: join(folder, name), name, sha256: sha256OfFile(join(folder, name)) }]),
+  );
 }
 
 /** A path in the data folder. */

@@ -7,7 +7,7 @@ import type { Tensor } from '../../lib/model/graph/tensor.js';
 import type { RuntimeOptions } from '../../lib/model/runtimes/options.js';
 import { startRuntime } from '../../lib/model/runtimes/start.js';
 
-/** Our side of checks/transformers.ts, which runs in a process that can use the runtime. Every result is flat. */
+/** Our side of the checks against transformers, which runs in a process that can use the runtime. */
 
 export async function logits(files: ModelFiles, ids: number[], options: RuntimeOptions): Promise<number[]> {
   await using runtime = await startRuntime(options);
@@ -15,7 +15,7 @@ export async function logits(files: ModelFiles, ids: number[], options: RuntimeO
 }
 
 /** The embeddings, then each layer. */
-export async function states(files: ModelFiles, ids: number[], options: RuntimeOptions): Promise<number[]> {
+export async function states(files: ModelFiles, ids: number[], options: RuntimeOptions): Promise<number[][]> {
   const model = openModel(files);
   const weights = encoderShapes(model.config);
   const outputs = (scope: Scope): Record<string, Tensor> =>
@@ -25,5 +25,5 @@ export async function states(files: ModelFiles, ids: number[], options: RuntimeO
     recordProgram({ weights, graphs: { states: { inputs: encoderInputs([1, ids.length]), outputs } } }),
   );
   await session.write(model.read(weights));
-  return Object.values(await session.run('states', soleSequence(ids))).flatMap((layer) => [...layer]);
+  return Object.values(await session.run('states', soleSequence(ids))).map((layer) => [...layer]);
 }

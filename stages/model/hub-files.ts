@@ -22,6 +22,9 @@ import type { FindFile as FindPublishedFile } from '../../lib/model/published/fi
 type FindFile = FindPublishedFile<FileRef>;
 type Found = Awaited<ReturnType<typeof findOnHub>>;
 
+/** Hugging Face's cache, or the store, which holds what an earlier run asked the hub for. */
+export type Place = 'cache' | 'store';
+
 export interface HubRequest<Files> {
   readonly hub: string;
   readonly revision: string;
@@ -32,7 +35,7 @@ export interface HubRequest<Files> {
   /** Gathers the files, and throws a `MissingFile` that names `source` if one is lacking. */
   pick(source: string, find: FindFile): Promise<Files>;
   /** Whether files that were found on this machine are enough. If not, the hub is asked. By default they are. */
-  isWhole?(files: Files): boolean;
+  isWhole?(files: Files, place: Place): boolean;
 }
 
 export function hubName(example: string): z.ZodOptional<z.ZodString> {
@@ -83,10 +86,14 @@ async function onHub(
 }
 
 /** All the files, or nothing if `find` lacks any. */
-async function ifWhole<Files>({ pick, isWhole }: HubRequest<Files>, find: FindFile): Promise<Files | undefined> {
+async function ifWhole<Files>(
+  { pick, isWhole }: HubRequest<Files>,
+  place: Place,
+  find: FindFile,
+): Promise<Files | undefined> {
   try {
     const files = await pick('', find);
-    return isWhole?.(files) === false ? undefined : files;
+    return isWhole?.(files, place) === false ? undefined : files;
   } catch (error) {
     if (error instanceof MissingFile) return undefined;
     throw error;
@@ -108,12 +115,12 @@ export async function findHubFiles<Files>(flow: Flow<unknown>, request: HubReque
   const first = hubFile(hub, revision, request.first);
 
   if (COMMIT.test(revision)) return atCommit(revision);
-  const cached = await ifWhole(request, (name) => inSnapshot(revision, name));
+  const cached = await ifWhole(request, 'cache', (name) => inSnapshot(revision, name));
   if (cached) return cached;
   let commit = await ask(flow, first, (found) => found !== false);
   if (commit === true) {
     // The stored answer names no commit. A whole download stands, but a part of one may be older than the rest.
-    const downloaded = await ifWhole(request, (name) => inStore(flow, hubFile(hub, revision, name)));
+    const downloaded = await ifWhole(request, 'store', (name) => inStore(flow, hubFile(hub, revision, name)));
     if (downloaded) return downloaded;
     commit = await ask(flow, first, (found) => typeof found === 'string', 2);
   }

@@ -16,7 +16,7 @@ import {
 } from '../../lib/model/published/files.js';
 import { openPublished } from '../../lib/model/published/model.js';
 import { trainingLog } from '../../schemas/training.js';
-import { findHubFiles, hubName, hubRevision, inFolder, probe } from './hub-files.js';
+import { findHubFiles, hubName, hubRevision, inFolder, type Place, probe } from './hub-files.js';
 
 const params = z
   .strictObject({
@@ -29,8 +29,8 @@ const params = z
 type Files = PublishedFiles<FileRef>;
 
 /** transformers does not download the files of sentence-transformers, so its cache may lack one that the hub has. */
-function isWhole({ config, sentenceConfig }: Files): boolean {
-  return sentenceConfig !== undefined || !mayHaveSentenceConfig(config);
+function isWhole({ config, sentenceConfig }: Files, place: Place): boolean {
+  return place === 'store' || sentenceConfig !== undefined || !mayHaveSentenceConfig(config);
 }
 
 async function convert(_: unknown, task: Task<Files>): Promise<RecordBatch> {

@@ -50,6 +50,14 @@ test("a model has the vocabulary of its own corpus, and Table 1 counts with OSCA
   assert.equal(await vocabulariesOf('table1/ccnet'), ['vocab']);
 });
 
+test('mBERT is a baseline only when it is asked for', async () => {
+  const mbert = 'google-bert/bert-base-multilingual-cased';
+  const { stages } = await plan('paper', 'baseline', '--set', `baselines=${mbert}`);
+  assert.is(stages[`baseline/tuned/${mbert}/las/gsd`].compute.runs, 6 + 3);
+  assert.ok(stages[`baseline/scores/${mbert}/nli-accuracy`]);
+  assert.match((await project.affinage('plan', 'paper', 'baseline')).stderr, /no stage.*baseline/);
+});
+
 test('a run without a required variable is refused, and says where to get it', async () => {
   const { status, stderr } = await project.affinage('run', 'paper', 'table2/ner');
   assert.is(status, 2);

@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { MODEL_FILES, TOKENIZER_FILE } from '../../../lib/model/folder.js';
+import { TOKENIZER_FILE } from '../../../lib/model/folder.js';
 import { RUNTIMES } from '../../../lib/model/runtimes/options.js';
 import { callWithRuntime } from '../../../lib/model/runtimes/start.js';
 import { loadTokenizer } from '../../../lib/text/tokenizer/index.js';
@@ -8,6 +7,8 @@ import {
   atMost,
   data,
   frenchStages,
+  largestGap,
+  modelFilesIn,
   peerProgram,
   pipeline,
   project,
@@ -33,11 +34,6 @@ interface Peer {
   guesses: number[];
 }
 
-function largestGap(ours: number[], theirs: number[]): number {
-  if (ours.length !== theirs.length || ours.length === 0) return Number.POSITIVE_INFINITY;
-  return ours.reduce((most, value, at) => Math.max(most, Math.abs(value - theirs[at])), 0);
-}
-
 async function fillMask(text: string): Promise<number[]> {
   const lines = await project.succeed('fill-mask', 'pipeline.yaml', 'model', text);
   return lines
@@ -48,10 +44,7 @@ async function fillMask(text: string): Promise<number[]> {
 
 /** Compares the pipeline's `model` and `vectors` with what transformers gave. */
 async function* compare(label: string, peer: Peer, tolerance: number): AsyncIterable<Row> {
-  const folder = await project.path('model');
-  const files = Object.fromEntries(
-    MODEL_FILES.map((name) => [name, { path: join(folder, name), name, sha256: folder }]),
-  );
+  const files = modelFilesIn(await project.path('model'));
   const tokenizer = await loadTokenizer(files[TOKENIZER_FILE]);
   const { bos, eos, mask } = tokenizer.vocabulary;
   const ids = [bos, ...tokenizer.encode(BEFORE), mask, ...tokenizer.encode(AFTER), eos];
@@ -61,8 +54,8 @@ async function* compare(label: string, peer: Peer, tolerance: number): AsyncIter
     if (peer[output].length === 0) continue;
     process.env.AFFINAGE_PYTHON = peerProgram('python');
     for (const runtime of RUNTIMES) {
-      const ours = await callWithRuntime<number[]>(module, output, [files, ids], { runtime }, console.error);
-      yield atMost(`${label}: ${output} on ${runtime}`, largestGap(ours, peer[output]), tolerance);
+      const ours = await callWithRuntime<number[][]>(module, output, [files, ids], { runtime }, console.error);
+      yield atMost(`${label}: ${output} on ${runtime}`, largestGap(ours.flat(), peer[output]), tolerance);
     }
   }
   const vectors = (await project.cat('vectors')).flatMap((row) => row.vectors.flat());

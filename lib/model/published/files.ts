@@ -10,16 +10,26 @@ import { readWordPieceSettings } from './tokenizer.js';
 /** Finds the files of a published model, in any of the ways that transformers has saved one. */
 
 const PICKLE_FILE = 'pytorch_model.bin';
-const SENTENCEPIECE_FILE = 'sentencepiece.bpe.model';
-const WORD_LIST_FILE = 'vocab.txt';
 const SENTENCE_CONFIG_FILE = 'sentence_bert_config.json';
+
+type TokenizerKind = 'sentencepiece' | 'word-list' | 'byte-pairs';
+
+/** What each type of model has where it has no tokenizer.json. */
+const OLDER_TOKENIZERS: Record<string, { kind: TokenizerKind; file: string; second?: string } | undefined> = {
+  bert: { kind: 'word-list', file: 'vocab.txt', second: TOKENIZER_CONFIG_FILE },
+  roberta: { kind: 'byte-pairs', file: 'vocab.json', second: 'merges.txt' },
+  camembert: { kind: 'sentencepiece', file: 'sentencepiece.bpe.model' },
+  'xlm-roberta': { kind: 'sentencepiece', file: 'sentencepiece.bpe.model' },
+};
 
 const indexOf = (weights: string): string => `${weights}.index.json`;
 
 /** The files that a sound model may lack. */
 export const OPTIONAL_FILES: readonly string[] = [
   ...[WEIGHTS_FILE, PICKLE_FILE].flatMap((name) => [name, indexOf(name)]),
-  ...[TOKENIZER_FILE, SENTENCEPIECE_FILE, WORD_LIST_FILE, TOKENIZER_CONFIG_FILE, SENTENCE_CONFIG_FILE],
+  TOKENIZER_FILE,
+  TOKENIZER_CONFIG_FILE,
+  SENTENCE_CONFIG_FILE,
 ];
 
 const indexSchema = z.object({
@@ -32,8 +42,9 @@ const indexSchema = z.object({
 export interface TokenizerFiles<File> {
   readonly tokenizer: File;
   /** Unset for a tokenizer.json. */
-  readonly tokenizerKind?: 'sentencepiece' | 'word-list';
-  readonly tokenizerConfig?: File;
+  readonly tokenizerKind?: TokenizerKind;
+  /** The settings of a word list, or the merges of byte pairs. */
+  readonly secondFile?: File;
 }
 
 interface WeightFiles<File> {
@@ -57,16 +68,16 @@ async function findTokenizer<File extends NamedFile>(
 ): Promise<TokenizerFiles<File>> {
   const whole = await find(TOKENIZER_FILE);
   if (whole) return { tokenizer: whole };
-  const other = family === 'bert' ? WORD_LIST_FILE : family === 'modernbert' ? undefined : SENTENCEPIECE_FILE;
-  const tokenizer = other && (await find(other));
-  if (!tokenizer) {
+  const older = OLDER_TOKENIZERS[family];
+  const tokenizer = older && (await find(older.file));
+  const secondFile = tokenizer && older.second ? await find(older.second) : undefined;
+  if (!tokenizer || (older.kind === 'byte-pairs' && !secondFile)) {
     const advice = 'Loading its tokenizer in transformers and calling save_pretrained writes one';
-    throw new MissingFile(`${source} has no ${TOKENIZER_FILE}${other ? ` or ${other}` : ''}. ${advice}`);
+    const other = older ? `, and no ${tokenizer ? older.second : older.file}` : '';
+    throw new MissingFile(`${source} has no ${TOKENIZER_FILE}${other}. ${advice}`);
   }
-  if (other === SENTENCEPIECE_FILE) return { tokenizer, tokenizerKind: 'sentencepiece' };
-  const tokenizerConfig = await find(TOKENIZER_CONFIG_FILE);
-  readWordPieceSettings(tokenizerConfig);
-  return { tokenizer, tokenizerKind: 'word-list', tokenizerConfig };
+  if (older.kind === 'word-list') readWordPieceSettings(secondFile);
+  return { tokenizer, tokenizerKind: older.kind, secondFile };
 }
 
 /** One file, or the shards that its index lists. */

@@ -18,7 +18,7 @@ import type { TokenizerFiles } from './files.js';
  */
 const FAIRSEQ_LAYOUTS = {
   camembert: { first: ['<s>NOTUSED', '<pad>', '</s>NOTUSED', '<unk>', '<unk>NOTUSED'], skipped: 1 },
-  other: { first: ['<s>', '<pad>', '</s>', '<unk>'], skipped: 3 },
+  'xlm-roberta': { first: ['<s>', '<pad>', '</s>', '<unk>'], skipped: 3 },
 };
 const FAIRSEQ_UNKNOWN = 3;
 const FAIRSEQ_SPECIAL = ['<s>', '</s>', '<pad>', '<unk>', '<mask>'];
@@ -45,7 +45,7 @@ function inFairseqLayout(bytes: Buffer, family: string): Description {
   const all = own.model.vocab as readonly ScoredPiece[];
   if (String(all.slice(0, 3).map(([piece]) => piece)) !== '<unk>,<s>,</s>')
     throw new DataError("it does not begin with <unk>, <s> and </s>, so fairseq's ids are not known for it");
-  const { first, skipped } = FAIRSEQ_LAYOUTS[family === 'camembert' ? family : 'other'];
+  const { first, skipped } = FAIRSEQ_LAYOUTS[family === 'camembert' ? family : 'xlm-roberta'];
   const ownSpecialIds = specialIdsOf(own);
   // The reader has added <pad> and <mask> at the end.
   const kept = all.filter(([piece], id) => id >= skipped && !(ownSpecialIds.has(id) && /^<(pad|mask)>$/.test(piece)));
@@ -55,20 +55,44 @@ function inFairseqLayout(bytes: Buffer, family: string): Description {
   return { ...described, normalizer: own.normalizer };
 }
 
-function fromWordList(bytes: Buffer, settings: z.infer<typeof wordPieceSettings>): Description {
-  const pieces = new TextDecoder()
+function linesOf(bytes: Buffer): string[] {
+  return new TextDecoder()
     .decode(bytes)
     .replace(/\r?\n$/, '')
     .split(/\r?\n/);
-  const vocab = Object.fromEntries(pieces.map((piece, id) => [piece, id]));
-  const lacking = BERT_SPECIAL.find((token) => !Object.hasOwn(vocab, token));
-  if (lacking) throw new DataError(`it has no line ${lacking}`);
-  const flags = { single_word: false, lstrip: false, rstrip: false, normalized: false, special: true };
+}
+
+function withSpecialTokens(vocab: Record<string, number>, tokens: string[]): Pick<Description, 'added_tokens'> {
+  const lacking = tokens.find((token) => !Object.hasOwn(vocab, token));
+  if (lacking) throw new DataError(`it has no token ${lacking}`);
+  const flags = { single_word: false, rstrip: false, normalized: false, special: true };
   return {
-    version: '1.0',
-    truncation: null,
-    padding: null,
-    added_tokens: BERT_SPECIAL.map((content) => ({ id: vocab[content], content, ...flags })),
+    added_tokens: tokens.map((content) => ({ id: vocab[content], content, lstrip: content === '<mask>', ...flags })),
+  };
+}
+
+function fromBytePairs(pieces: NamedFile, merges: NamedFile): Description {
+  const vocab = readJson(pieces, z.record(z.string(), z.int().min(0)));
+  const byteLevel = { type: 'ByteLevel', add_prefix_space: false, trim_offsets: true };
+  const [sep, cls] = ['</s>', '<s>'].map((token) => [token, vocab[token]]);
+  return {
+    ...withSpecialTokens(vocab, FAIRSEQ_SPECIAL),
+    normalizer: null,
+    pre_tokenizer: byteLevel,
+    post_processor: { ...byteLevel, type: 'RobertaProcessing', sep, cls },
+    decoder: byteLevel,
+    model: {
+      type: 'BPE',
+      vocab,
+      merges: linesOf(readFileSync(merges.path)).filter((line) => !line.startsWith('#version')),
+    },
+  };
+}
+
+function fromWordList(bytes: Buffer, settings: z.infer<typeof wordPieceSettings>): Description {
+  const vocab = Object.fromEntries(linesOf(bytes).map((piece, id) => [piece, id]));
+  return {
+    ...withSpecialTokens(vocab, BERT_SPECIAL),
     normalizer: {
       type: 'BertNormalizer',
       clean_text: true,
@@ -91,17 +115,21 @@ function fromWordList(bytes: Buffer, settings: z.infer<typeof wordPieceSettings>
 
 /** The model's own tokenizer.json, or one that is written at `path`. */
 export function publishedTokenizer(files: TokenizerFiles<TokenizerFile>, family: string, path: string): TokenizerFile {
-  const { tokenizer, tokenizerKind } = files;
+  const { tokenizer, tokenizerKind, secondFile } = files;
   if (!tokenizerKind) return tokenizer;
   const bytes = readFileSync(tokenizer.path);
-  const settings = readWordPieceSettings(files.tokenizerConfig);
+  const describe = {
+    sentencepiece: () => inFairseqLayout(bytes, family),
+    'word-list': () => fromWordList(bytes, readWordPieceSettings(secondFile)),
+    'byte-pairs': () => fromBytePairs(tokenizer, secondFile as NamedFile),
+  };
   try {
-    const json = JSON.stringify(
-      tokenizerKind === 'word-list' ? fromWordList(bytes, settings) : inFairseqLayout(bytes, family),
-    );
+    const json = JSON.stringify(describe[tokenizerKind]());
     writeFileSync(path, json);
     return { path, name: tokenizer.name, sha256: sha256(json) };
   } catch (error) {
-    throw error instanceof DataError ? new DataError(`${tokenizer.name}: ${error.message}`) : error;
+    throw error instanceof DataError && !error.message.startsWith(tokenizer.name)
+      ? new DataError(`${tokenizer.name}: ${error.message}`)
+      : error;
   }
 }

@@ -26,9 +26,15 @@ export function testPrograms(options: RuntimeOptions) {
 
   test('every gradient passes a numerical check', () => {
     assert.is(measured.slopes.length, 42);
-    for (const { name, computed, numerical } of measured.slopes) {
+    assert.is(measured.modernBert.slopes.length, 14);
+    for (const { name, computed, numerical } of [...measured.slopes, ...measured.modernBert.slopes]) {
       assertNear(computed, numerical, 3e-4 + 0.01 * Math.abs(numerical), name);
     }
+  });
+
+  test("ModernBERT's states and their means are those of plain loops, however the texts are laid out", () => {
+    assert.ok(Object.keys(measured.modernBert.gaps).length >= 3);
+    for (const [layout, gap] of Object.entries(measured.modernBert.gaps)) assertNear(gap, 0, 5e-5, layout);
   });
 
   test('accumulated batches give the gradient of the whole, also when targets overflow a batch', () => {

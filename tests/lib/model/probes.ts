@@ -10,12 +10,13 @@ import type { RuntimeOptions } from '../../../lib/model/runtimes/options.js';
 import type { Runtime } from '../../../lib/model/runtimes/runtime.js';
 import { startRuntime } from '../../../lib/model/runtimes/start.js';
 import { randomWeights, type Weights } from '../../../lib/model/weights.js';
+import { measureModernBert } from './modernbert-probes.js';
 
 /** Measurements that need a runtime, so they run in a child process. contract.ts judges them. */
 
 const config: EncoderConfig = {
   ...{ vocabulary: 30, layers: 2, hidden: 16, heads: 2, intermediate: 24, positions: 14, tokenTypes: 1, pad: 1 },
-  ...{ normEpsilon: 1e-5, dropout: 0, attentionDropout: 0 },
+  ...{ family: 'roberta', normEpsilon: 1e-5, dropout: 0, attentionDropout: 0 },
 };
 const shapes = languageModelShapes(config);
 const layoutFor = (runtime: Runtime) => layoutOf(4, 10, 0.3, config.pad, !runtime.takesAnyLength);
@@ -195,9 +196,9 @@ async function packed(runtime: Runtime) {
     const [ids, positions, segments] = columns.map((column) => Int32Array.from(column));
     return (await session.run(graph, { ids, positions, segments })).states;
   };
-  const alone = await run('alone', [7, 8, 9], [2, 3, 4], [1, 1, 1]);
+  const alone = await run('alone', [7, 8, 9], [0, 1, 2], [1, 1, 1]);
   const gapWith = async (graph: string, segments: number[]) =>
-    largestGap(alone, (await run(graph, [5, 6, 7, 8, 9, 1], [2, 3, 2, 3, 4, 1], segments)).subarray(2 * config.hidden));
+    largestGap(alone, (await run(graph, [5, 6, 7, 8, 9, 1], [0, 1, 0, 1, 2, 0], segments)).subarray(2 * config.hidden));
   return {
     apart: [await gapWith('inRow', [1, 1, 2, 2, 2, 0]), await gapWith('endToEnd', [1, 1, 2, 2, 2, 0])],
     together: await gapWith('inRow', [1, 1, 1, 1, 1, 0]),
@@ -221,6 +222,7 @@ export async function measure(options: RuntimeOptions) {
     byRows: [await byRows(runtime), await byRows(runtime, 3)],
     dropout: await dropout(runtime),
     packed: await packed(runtime),
+    modernBert: await measureModernBert(runtime, slopesOf),
     precisions: [await threeLosses(runtime, 'fp32'), await threeLosses(runtime, 'bf16')],
   };
 }

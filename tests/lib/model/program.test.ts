@@ -17,6 +17,12 @@ test("BASE and LARGE have CamemBERT's numbers of parameters", () => {
   assert.equal([count('base'), count('large')], [110_655_493, 336_695_557]);
 });
 
+test('ModernBERT has its published numbers of parameters', () => {
+  const count = (size) =>
+    countParameters(languageModelShapes(configOf({ architecture: 'modernbert', size }, { size: 50_368, pad: 1 }, 512)));
+  assert.equal([count('base'), count('large')], [149_655_232, 395_881_664]);
+});
+
 test('shapes follow the rules of NumPy, and a mistake is refused while the model is recorded', () => {
   assert.equal(add(zeros(4, 1, 3), zeros(5, 1)).shape, [4, 5, 3]);
   assert.equal(reshape(zeros(4, 6), [ANY, 8]).shape, [3, 8]);

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
@@ -13,13 +13,20 @@ const folder = await miniatureModel();
 
 /** The commits differ in their config, and in the first byte of their last weight. */
 function fileAt(commit: string, name: string) {
-  const bytes = readFileSync(join(folder, name));
+  const bytes = readFileSync(join(folder, name.replace('pytorch_model.bin', 'model.safetensors')));
   if (name === 'model.safetensors') bytes[bytes.length - 4] = commit.charCodeAt(0);
   if (name !== 'config.json') return bytes;
   return Buffer.from(JSON.stringify({ ...JSON.parse(String(bytes)), layer_norm_eps: commit === OLD ? 1e-6 : 1e-7 }));
 }
 
-const hub = { main: NEW, namesCommits: true, failsAt: '', requests: [] as string[], afterRequest: () => {} };
+const hub = {
+  main: NEW,
+  namesCommits: true,
+  hasPickle: false,
+  failsAt: '',
+  requests: [] as string[],
+  afterRequest: () => {},
+};
 /** The status and error code of each name that the hub refuses. */
 const REFUSALS: Record<string, [number, string]> = {
   other: [401, 'RepoNotFound'],
@@ -27,6 +34,9 @@ const REFUSALS: Record<string, [number, string]> = {
   empty: [404, 'EntryNotFound'],
   v9: [404, 'RevisionNotFound'],
 };
+/** A hub that has only a pickle offers the same bytes under its name. */
+const has = (name: string) =>
+  /\.(bin|safetensors)$/.test(name) ? name.endsWith('.bin') === hub.hasPickle : existsSync(join(folder, name));
 const tokens: (string | undefined)[] = [];
 const server = createServer(({ url = '', headers }, response) => {
   hub.requests.push(url);
@@ -38,6 +48,7 @@ const server = createServer(({ url = '', headers }, response) => {
   hub.afterRequest();
   if (url.startsWith('/cdn/')) response.writeHead(name === hub.failsAt ? 410 : 200).end(fileAt(commit, name));
   else if (!url.startsWith('/org/model/')) response.writeHead(404).end();
+  else if (!has(name)) response.writeHead(404, { 'x-error-code': 'EntryNotFound' }).end();
   else {
     const named = hub.namesCommits ? { 'x-repo-commit': commit } : {};
     response.writeHead(302, { location: `/cdn/${commit}/${name}`, ...named }).end();
@@ -46,7 +57,11 @@ const server = createServer(({ url = '', headers }, response) => {
 await once(server.listen(0, '127.0.0.1'), 'listening');
 
 function newProject(state: Partial<typeof hub>) {
-  Object.assign(hub, { main: NEW, namesCommits: true, failsAt: '', requests: [], afterRequest() {} }, state);
+  Object.assign(
+    hub,
+    { main: NEW, namesCommits: true, hasPickle: false, failsAt: '', requests: [], afterRequest() {} },
+    state,
+  );
   const project = new Project({ model: { use: 'pretrained', hub: 'org/model' } });
   const endpoint = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   project.env = { HF_ENDPOINT: endpoint, HF_HUB_CACHE: project.at('hub'), HF_HUB_OFFLINE: '', no_proxy: '127.0.0.1' };
@@ -111,6 +126,14 @@ test("the hub's refusals are told apart", async () => {
   assert.match(told, 'org/empty at main has no config.json');
   assert.match(told, 'org/model has no revision "v9"');
   assert.equal([...new Set(tokens)], [undefined]);
+});
+
+test('with no PyTorch, a model that has only a pickle is refused before that is downloaded', async () => {
+  const project = newProject({ hasPickle: true });
+  Object.assign(project.env, { XDG_CACHE_HOME: project.at('empty'), AFFINAGE_PYTHON: '' });
+  assert.match(await project.fail(1), /only as pytorch_model\.bin.*affinage setup --runtime pytorch/);
+  // The one request is the question whether the file exists.
+  assert.is(hub.requests.filter((url) => url.startsWith('/cdn/') && url.endsWith('.bin')).length, 1);
 });
 
 test('the cache and the token are found under ~, and under the older names of their variables', async () => {

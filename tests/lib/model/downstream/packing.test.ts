@@ -30,7 +30,7 @@ test('every word of every sentence gets one slot, which holds its first piece', 
       const found = all.map((): number[] => []);
       for (const placed of packRows(groups, grid)) {
         const { ids, positions } = packedIds(placed.flat(), grid, PADDING);
-        assert.ok(Math.max(...positions) <= PADDING + window);
+        assert.ok(Math.max(...positions) < window);
         for (const group of placed) {
           found[group[0].sentence].push(...wordSlots(group).map((slot) => ids[slot]));
           for (const { slot, ids } of group) assert.ok((slot % grid.length) + ids.length <= grid.length);
