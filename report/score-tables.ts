@@ -1,6 +1,7 @@
 import type { PipelineStatus, StageStatus } from '../api/status.js';
 import { groupBy } from '../lib/algorithms/collections.js';
 import { CAMEMBERT, PUBLISHED_SCORES, TABLE_3_COLUMNS } from '../lib/metrics/published.js';
+import { holm, RISK, type Verdict } from '../lib/metrics/verdicts.js';
 import { isFrench, mayBeFrench } from './languages.js';
 import { type Cell, count, decimal, figure, PENDING, type Row, signed, type Table, withPublished } from './table.js';
 
@@ -15,9 +16,13 @@ export interface ScoreRow {
   readonly high: number;
   readonly baseline: number | null;
   readonly difference: number | null;
-  readonly difference_low: number;
-  readonly difference_high: number;
+  readonly difference_low: number | null;
+  readonly difference_high: number | null;
   readonly p_value: number | null;
+  /** A run of an earlier release has none of these. */
+  readonly models?: number;
+  readonly verdict?: Verdict | null;
+  readonly reason?: string | null;
 }
 
 const TITLES = new Map([
@@ -41,24 +46,67 @@ const SPELLINGS = [
   'F1',
   'Macro',
   'Accuracy',
+  'Loss',
 ];
-const INTERVALS = 'in percent: the mean of the runs, with a 95% bootstrap interval over sentences.';
+const INTERVALS = 'the mean of the runs, with a 95% interval over sentences, and over seeds where there are several.';
 export const BASELINE = 'The baseline gives each word, text or pair its commonest label in the train split.';
-const DIFFERENCES = 'are paired, in points. In bold, the 95% interval leaves out 0.';
+const DIFFERENCES = 'In bold, the verdict is better or worse, corrected for the number of comparisons in this table.';
+const NO_INTERVAL = ' A difference with no interval had too little to judge by, such as one model a side.';
+const NOT_AMONG_MANY = 'It would be clear alone, but not among all the comparisons of this table.';
+const LOSS_DECIMALS = 3;
 
 export function headingOf(column: string): string {
   const spelt = (word: string): string => SPELLINGS.find((known) => known.toLowerCase() === word) ?? word;
   return column.split('-').map(spelt).join(' ');
 }
 
-function scoreCell({ value, low, high }: ScoreRow): Cell {
-  const score = decimal(value);
-  return score && { ...score, interval: [low, high] };
+/** Each stage has corrected its verdicts for its own rows. A table of many stages must correct them for all of its. */
+export function correctedForTable(scores: readonly ScoreRow[]): ScoreRow[] {
+  const adjusted = holm(scores.map(({ p_value }) => p_value ?? undefined));
+  return scores.map((score, at) =>
+    isClear(score) && (adjusted[at] as number) >= RISK
+      ? { ...score, verdict: 'unclear', reason: NOT_AMONG_MANY }
+      : score,
+  );
 }
 
-function differenceCell({ difference, difference_low: low, difference_high: high }: ScoreRow): Cell {
-  const change = signed(difference);
-  return change && { ...change, interval: [low, high], isClear: low > 0 || high < 0 };
+export function isClear({ verdict }: ScoreRow): boolean {
+  return verdict === 'better' || verdict === 'worse';
+}
+
+/** Gives each of these rows as the table shows it. */
+function inTable(scores: readonly ScoreRow[]): (score: ScoreRow) => ScoreRow {
+  const corrected = correctedForTable(scores);
+  return (score) => corrected[scores.indexOf(score)];
+}
+
+function decimalsOf({ metric }: ScoreRow): number | undefined {
+  return metric === 'loss' ? LOSS_DECIMALS : undefined;
+}
+
+/** `ofLabels` is the unit of every metric but the loss. */
+function unitOf(scores: readonly ScoreRow[], ofLabels: string): string {
+  const units = new Set(scores.map(({ metric }) => (metric === 'loss' ? 'nats' : ofLabels)));
+  return units.size > 1 ? `${ofLabels}, or nats for a loss` : ([...units][0] ?? ofLabels);
+}
+
+function differencesNote(scores: readonly ScoreRow[]): string {
+  const lacksInterval = scores.some(({ difference, p_value }) => difference !== null && p_value === null);
+  return `are in ${unitOf(scores, 'points')}, with a 95% interval. ${DIFFERENCES}${lacksInterval ? NO_INTERVAL : ''}`;
+}
+
+function scoreCell(score: ScoreRow): Cell {
+  const decimals = decimalsOf(score);
+  const shown = decimal(score.value, decimals);
+  return shown && { ...shown, interval: [score.low, score.high], decimals };
+}
+
+function differenceCell(score: ScoreRow): Cell {
+  const { difference, difference_low: low, difference_high: high } = score;
+  const decimals = decimalsOf(score);
+  const change = signed(difference, decimals);
+  if (!change || low === null || high === null) return change;
+  return { ...change, interval: [low, high], decimals, isClear: isClear(score) };
 }
 
 interface GridCell {
@@ -74,10 +122,12 @@ function grid(name: string, cells: readonly GridCell[], split: string): Table {
   if (columns.every((column) => rank(column) >= 0)) columns.sort((first, second) => rank(first) - rank(second));
   const compares = cells.every(({ stage }) => (stage.node.params as { against?: unknown }).against);
   const scoreOf = (cell?: GridCell): ScoreRow | undefined => cell?.scores.find((score) => score.split === split);
+  const scores = cells.flatMap((cell) => scoreOf(cell) ?? []);
+  const corrected = inTable(scores);
   const shown = (cell?: GridCell): Cell => {
     const score = scoreOf(cell);
     if (cell && !cell.stage.result) return PENDING;
-    return score && (compares ? differenceCell(score) : scoreCell(score));
+    return score && (compares ? differenceCell(corrected(score)) : scoreCell(score));
   };
   const ours = [...groupBy(cells, ({ row }) => row)].map(([label, inRow]) => ({
     label,
@@ -100,20 +150,23 @@ function grid(name: string, cells: readonly GridCell[], split: string): Table {
     name: split === 'dev' ? name : `${name}-${split}`,
     title: split === 'dev' ? title : `${title}, on the ${split} split`,
     note: compares
-      ? `Differences on the ${split} split ${DIFFERENCES}`
-      : `Scores on the ${split} split, ${INTERVALS}${hasBaseline ? ` ${BASELINE}` : ''}`,
-    unit: compares ? 'points' : 'percent',
+      ? `Differences on the ${split} split ${differencesNote(scores)}`
+      : `Scores on the ${split} split, in ${unitOf(scores, 'percent')}: ${INTERVALS}${hasBaseline ? ` ${BASELINE}` : ''}`,
+    unit: unitOf(scores, compares ? 'points' : 'percent'),
     heading: '',
     columns: columns.map(headingOf),
     rows,
-    isFolded: split !== 'dev',
+    isFolded: split !== 'dev' && cells.some((cell) => cell.scores.some((score) => score.split === 'dev')),
   };
 }
 
 function list(stages: readonly StageStatus[], status: PipelineStatus): Table {
   const scores = stages.map((stage) => status.rows<ScoreRow>(stage));
-  const compares = scores.flat().some(({ difference }) => difference !== null);
-  const columns = ['Split', 'Metric', 'Score', 'Baseline', 'Runs', ...(compares ? ['Difference', 'p'] : [])];
+  const all = scores.flat();
+  const corrected = inTable(all);
+  const compares = all.some(({ difference }) => difference !== null);
+  const ofComparisons = compares ? ['Difference', 'p', 'Models', 'Verdict'] : [];
+  const columns = ['Split', 'Metric', 'Score', 'Baseline', 'Runs', ...ofComparisons];
   const cellsOf = (score: ScoreRow): Cell[] => [
     score.split,
     headingOf(score.metric),
@@ -122,11 +175,15 @@ function list(stages: readonly StageStatus[], status: PipelineStatus): Table {
     count(score.runs),
     differenceCell(score),
     figure(score.p_value, (p) => p.toFixed(3)),
+    count(score.models),
+    score.verdict ?? undefined,
   ];
   const ours = stages.flatMap(({ name: label, result }, at): Row[] =>
-    result ? scores[at].map((score) => ({ label, cells: cellsOf(score) })) : [{ label, cells: ['', '', PENDING] }],
+    result
+      ? scores[at].map((score) => ({ label, cells: cellsOf(corrected(score)) }))
+      : [{ label, cells: ['', '', PENDING] }],
   );
-  const published = [...new Set(scores.flat().map(({ metric }) => metric))]
+  const published = [...new Set(all.map(({ metric }) => metric))]
     .filter((metric) => Object.hasOwn(CAMEMBERT, metric) && isFrench(stages.map(({ node }) => node)))
     .map((metric) => ({
       label: 'CamemBERT, on its own datasets',
@@ -136,11 +193,27 @@ function list(stages: readonly StageStatus[], status: PipelineStatus): Table {
   return {
     name: 'scores',
     title: 'Scores',
-    note: `Scores are ${INTERVALS}${compares ? ` Differences ${DIFFERENCES}` : ''} ${BASELINE}`,
-    unit: 'percent',
+    note: `Scores are in ${unitOf(all, 'percent')}: ${INTERVALS}${compares ? ` Differences ${differencesNote(all)}` : ''} ${BASELINE}`,
+    unit: unitOf(all, 'percent'),
     heading: 'Stage',
     columns,
     rows: [...ours, ...published].map((row) => ({ ...row, cells: columns.map((_, at) => row.cells[at]) })),
+  };
+}
+
+/** The reason for each verdict of the list that is `unclear`. */
+function doubts(stages: readonly StageStatus[], status: PipelineStatus): Table {
+  const rows = stages.flatMap((stage) => status.rows<ScoreRow>(stage).map((score) => ({ label: stage.name, score })));
+  const corrected = correctedForTable(rows.map(({ score }) => score));
+  return {
+    name: 'unclear',
+    title: 'Why some verdicts are unclear',
+    note: 'A design can find a difference if it would call it clear four times in five.',
+    heading: 'Stage',
+    columns: ['Split', 'Metric', 'Reason'],
+    rows: corrected.flatMap(({ split, metric, verdict, reason }, at) =>
+      verdict === 'unclear' ? { label: rows[at].label, cells: [split, headingOf(metric), reason ?? undefined] } : [],
+    ),
   };
 }
 
@@ -154,9 +227,11 @@ export function scoreTables(status: PipelineStatus): Table[] {
       const [row, column] = [steps.slice(1, -1).join('/'), steps[steps.length - 1]];
       return { row, column, stage, scores: status.rows<ScoreRow>(stage) };
     });
-    const splits = new Set(['dev', ...cells.flatMap(({ scores }) => scores.map(({ split }) => split))]);
+    const found = cells.flatMap(({ scores }) => scores.map(({ split }) => split));
+    // A loss has no dev split.
+    const splits = new Set(found.length > 0 && !found.includes('dev') ? found : ['dev', ...found]);
     return [...splits].map((split) => grid(name, cells, split));
   });
   const others = stages.filter((stage) => !isCell(stage));
-  return [...grids, list(others, status)];
+  return [...grids, list(others, status), doubts(others, status)];
 }

@@ -16,8 +16,8 @@ function labelOf({ label, isPublished }: Row): string {
   return isPublished ? `${PUBLISHED}: ${label}` : label;
 }
 
-function intervalOf({ interval }: Figure): string | undefined {
-  return interval && `[${interval.map((bound) => bound.toFixed(2)).join(', ')}]`;
+function intervalOf({ interval, decimals = 2 }: Figure): string | undefined {
+  return interval && `[${interval.map((bound) => bound.toFixed(decimals)).join(', ')}]`;
 }
 
 interface Markup {

@@ -8,7 +8,9 @@ export interface Figure {
   readonly text: string;
   /** A 95% interval. */
   readonly interval?: readonly [number, number];
-  /** Set on a difference whose interval leaves out 0. */
+  /** Of the interval's bounds, if not 2. */
+  readonly decimals?: number;
+  /** Set on a difference whose verdict is `better` or `worse`. */
   readonly isClear?: boolean;
 }
 
@@ -52,8 +54,8 @@ export function count(value: Given): Figure | undefined {
   return figure(value, formatCount);
 }
 
-export function decimal(value: Given): Figure | undefined {
-  return figure(value, (number) => number.toFixed(2));
+export function decimal(value: Given, decimals = 2): Figure | undefined {
+  return figure(value, (number) => number.toFixed(decimals));
 }
 
 /** Four significant digits, for a score or a column of any size. */
@@ -61,8 +63,8 @@ export function rounded(value: number): string {
   return Math.abs(value) >= 1000 ? formatCount(Math.round(value)) : String(Number(value.toPrecision(4)));
 }
 
-export function signed(value: Given): Figure | undefined {
-  return figure(value, (number) => `${number > 0 ? '+' : ''}${number.toFixed(2)}`);
+export function signed(value: Given, decimals = 2): Figure | undefined {
+  return figure(value, (number) => `${number > 0 ? '+' : ''}${number.toFixed(decimals)}`);
 }
 
 /** Puts each of the paper's rows under the first of ours that it goes with. */

@@ -1,6 +1,6 @@
 import type { PipelineStatus, StageStatus } from '../api/status.js';
 import { DECIDING_METRIC, type TaskName } from '../lib/metrics/metrics.js';
-import type { ScoresBySplit } from '../lib/metrics/score-table.js';
+import type { ScoresBySplit } from '../lib/metrics/runs.js';
 import type { Epoch } from '../lib/model/downstream/history.js';
 import { type Line, lineChart, type Point } from './charts.js';
 import { type Drawing, level, progressNote } from './curves.js';

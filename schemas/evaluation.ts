@@ -27,8 +27,25 @@ export const labelledTexts: Schema = schemaOf({ ...sentenceColumns, text: new Ut
 
 export const wordVectors: Schema = schemaOf({ ...sentenceColumns, vectors: listOf(listOf(new Float32())) });
 
-/** A shard is one run. Each column that it predicts comes twice, as in `upos` and `predicted_upos`. */
-export const predictions: Schema = schemaOf({ ...sentenceColumns, seed: new Float64() });
+const runColumns = { id: new Utf8(), split: new Utf8(), seed: new Float64() };
+
+/** A shard is one run: of `predictedLabels` or of `documentLosses`. */
+export const predictions: Schema = schemaOf(runColumns);
+
+/** Each column that a run predicts comes twice, as in `upos` and `predicted_upos`. */
+export const predictedLabels: Schema = schemaOf({ ...sentenceColumns, seed: runColumns.seed });
+
+/**
+ * A model's masked loss, with a row for each document. `split` is always `test`, and `seed` is that of the masks.
+ * `masks` is a hash of the document's token ids and masks, `masked` counts its masked tokens, and `loss` is the sum
+ * of their losses in nats. The stage's meta has `vocabulary`, a hash of the tokenizer.
+ */
+export const documentLosses: Schema = schemaOf({
+  ...runColumns,
+  masks: new Utf8(),
+  masked: new Int32(),
+  loss: new Float64(),
+});
 
 /** A row of the paper's Table 2. A multiword token counts once in `tokens`, and by its parts in `words`. */
 export const datasetStatistics: Schema = schemaOf({
@@ -39,14 +56,16 @@ export const datasetStatistics: Schema = schemaOf({
 });
 
 /**
- * Scores are in percent. `value` is the mean over `runs`, and `spread` their standard deviation. `low` and `high`
- * bound a 95% bootstrap interval over sentences. The columns from `against` on are null without that parameter.
+ * Scores are in percent, and a loss is in nats. `value` is the mean over `models`, `spread` the standard deviation of
+ * their `runs`, and `low` and `high` bound a 95% interval. The columns from `against` on are null without that
+ * parameter. `lib/metrics/verdicts.ts` describes them.
  */
 export const scores: Schema = schemaOf({
   split: new Utf8(),
   metric: new Utf8(),
   value: new Float64(),
   runs: new Int32(),
+  models: new Int32(),
   spread: new Float64(),
   low: new Float64(),
   high: new Float64(),
@@ -56,4 +75,9 @@ export const scores: Schema = schemaOf({
   difference_low: new Float64(),
   difference_high: new Float64(),
   p_value: new Float64(),
+  p_adjusted: new Float64(),
+  verdict: new Utf8(),
+  detectable: new Float64(),
+  seeds_needed: new Int32(),
+  reason: new Utf8(),
 });

@@ -1,5 +1,5 @@
 import type { PipelineStatus } from '../../dist/api/status.js';
-import { headingOf, type ScoreRow } from '../../dist/report/score-tables.js';
+import { correctedForTable, headingOf, isClear, type ScoreRow } from '../../dist/report/score-tables.js';
 import type { Row, Table } from '../../dist/report/table.js';
 import { type Expectation, overall, type Verdict, verdictOn } from './verdicts.js';
 
@@ -50,21 +50,39 @@ interface Judged {
   readonly verdict?: Verdict;
 }
 
+/** The table `claims` on one split, by the names of its stages, with its verdicts corrected for their number. */
+function claimScores(status: PipelineStatus, split: string): Map<string, ScoreRow> {
+  const stages = status.stages.filter(({ name }) => name.startsWith('claims/'));
+  const scores = stages.map((stage) => status.rows<ScoreRow>(stage).find((score) => score.split === split) as ScoreRow);
+  return new Map(correctedForTable(scores).map((score, at) => [stages[at].name, score]));
+}
+
+/** The control has one model a side, and so may have no interval of its difference. Its own interval then serves. */
+function helps({ difference_low: differenceLow, low, value, difference }: ScoreRow): boolean {
+  return (differenceLow ?? low - (value - (difference ?? 0))) > 0;
+}
+
+function cellVerdict(score: ScoreRow, expected: Expectation): Verdict {
+  const { difference_low: low, difference_high: high } = score;
+  if (low === null || high === null) return 'cannot tell';
+  const verdict = verdictOn([low, high], expected);
+  const claimsDifference = expected === 'better' || verdict === 'disagrees';
+  return claimsDifference && !isClear(score) ? 'cannot tell' : verdict;
+}
+
 function judge(status: PipelineStatus, { expected, rows, columns }: Claim, split: string): Judged[] {
-  const scoreIn = (row: string, column: string): ScoreRow =>
-    status
-      .rows<ScoreRow>(status.of({ name: `claims/${row}/${column}` }))
-      .find((score) => score.split === split) as ScoreRow;
+  const scores = claimScores(status, split);
+  const scoreIn = (row: string, column: string): ScoreRow => scores.get(`claims/${row}/${column}`) as ScoreRow;
   return rows.flatMap((row) =>
     columns.map((column) => {
       const [way, comparison] = row.split('/');
       const corpus = rows.every((other) => other.endsWith(comparison)) ? '' : `${comparison.split('-')[0]} `;
-      const { metric, difference_low: low, difference_high: high } = scoreIn(row, column);
+      const score = scoreIn(row, column);
       // Two models that learnt nothing for a task would score the same, so a metric counts only if pre-training helps it.
-      const counts = scoreIn(CONTROL, metric).difference_low > 0;
+      const counts = helps(scoreIn(CONTROL, score.metric));
       return {
         name: `${corpus}${way} ${headingOf(column)}`,
-        verdict: counts ? verdictOn([low, high], expected) : undefined,
+        verdict: counts ? cellVerdict(score, expected) : undefined,
       };
     }),
   );

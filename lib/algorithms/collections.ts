@@ -4,6 +4,10 @@ export function sum<Item>(items: Iterable<Item>, measure: (item: Item) => number
   return total;
 }
 
+export function mean(values: readonly number[]): number {
+  return sum(values, (value) => value) / values.length;
+}
+
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
   const groups = new Map<Key, Item[]>();
   for (const item of items) {

@@ -12,11 +12,13 @@ export { percent } from './tallies.js';
 
 export const TASKS = ['upos', 'parse', 'ner', 'nli', 'classify'] as const;
 export type TaskName = (typeof TASKS)[number];
-export const METRICS = ['upos', 'uas', 'las', 'f1', 'accuracy', 'macro-f1'] as const;
+export const METRICS = ['upos', 'uas', 'las', 'f1', 'accuracy', 'macro-f1', 'loss'] as const;
 export type Metric = (typeof METRICS)[number];
+/** Those that set predicted labels beside the true ones. */
+export type LabelMetric = Exclude<Metric, 'loss'>;
 
 /** The metric that chooses a task's best epoch and settings. */
-export const DECIDING_METRIC: Record<TaskName, Metric> = {
+export const DECIDING_METRIC: Record<TaskName, LabelMetric> = {
   upos: 'upos',
   parse: 'las',
   ner: 'f1',
@@ -42,7 +44,7 @@ function tallyEntities(gold: Full, predicted: Full): Tally {
   return [2 * found.filter((span) => wanted.includes(span)).length, wanted.length + found.length];
 }
 
-type Ratio = Exclude<Metric, 'macro-f1'>;
+type Ratio = Exclude<LabelMetric, 'macro-f1'>;
 
 const RATIOS: Record<Ratio, { needs: keyof Labels; tally: (gold: Full, predicted: Full) => Tally }> = {
   upos: { needs: 'upos', tally: (gold, { upos }) => tallyWords(gold.upos, (tag, word) => tag === upos[word]) },
@@ -67,12 +69,17 @@ function tallyClasses(gold: readonly Labels[], predicted: readonly Labels[]): Cl
 }
 
 /** The metrics that can be computed from a prediction. Inference has even classes, and is scored by accuracy alone. */
-export function metricsOf(gold: Sentence, predicted: Labels): Metric[] {
+export function metricsOf(gold: Sentence, predicted: Labels): LabelMetric[] {
   const ratios = (Object.keys(RATIOS) as Ratio[]).filter((metric) => predicted[RATIOS[metric].needs] !== undefined);
   return predicted.label !== undefined && !gold.hypothesis ? [...ratios, 'macro-f1'] : ratios;
 }
 
-export function tally(metric: Metric, gold: readonly Labels[], predicted: readonly Labels[]): Tallies {
+/** The true labels that a metric reads. */
+export function goldOf(metric: LabelMetric, gold: Labels): unknown {
+  return gold[metric === 'macro-f1' ? 'label' : RATIOS[metric].needs];
+}
+
+export function tally(metric: LabelMetric, gold: readonly Labels[], predicted: readonly Labels[]): Tallies {
   if (metric === 'macro-f1') return tallyClasses(gold, predicted);
   const terms = gold.map((labels, sentence) => RATIOS[metric].tally(labels as Full, predicted[sentence] as Full));
   return { hits: Int32Array.from(terms, ([hits]) => hits), total: Int32Array.from(terms, ([, total]) => total) };

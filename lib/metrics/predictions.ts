@@ -2,7 +2,7 @@ import { Field, type RecordBatch, Schema } from 'apache-arrow';
 import {
   entitySentences,
   labelledTexts,
-  predictions,
+  predictedLabels,
   sentencePairs,
   treebankSentences,
 } from '../../schemas/evaluation.js';
@@ -10,7 +10,7 @@ import { batchFromRows } from '../arrow/batches.js';
 import { rowsOf } from '../arrow/cells.js';
 import type { DatasetRow, Labels } from '../formats/datasets/sentence.js';
 
-/** One run's predictions, beside the gold labels, and the batch that stores them. */
+/** One run's predictedLabels, beside the gold labels, and the batch that stores them. */
 export interface Predicted {
   readonly gold: readonly DatasetRow[];
   readonly predicted: readonly Labels[];
@@ -36,7 +36,7 @@ export function predictionsToBatch({ gold, predicted }: Predicted, seed: number)
     const guesses = Object.entries(predicted[index]).map(([name, labels]) => [PREFIX + name, labels]);
     return { ...row, seed, ...Object.fromEntries(guesses) };
   });
-  return batchFromRows(new Schema([...predictions.fields, ...copied, ...added]), rows);
+  return batchFromRows(new Schema([...predictedLabels.fields, ...copied, ...added]), rows);
 }
 
 export function predictionsFromBatch(batch: RecordBatch): Predicted {

@@ -10,7 +10,7 @@ import { plural } from '../../lib/messages/units.js';
 import { Baseline } from '../../lib/metrics/baselines.js';
 import { DECIDING_METRIC, TASKS, type TaskName } from '../../lib/metrics/metrics.js';
 import { inSplit, predictionsToBatch } from '../../lib/metrics/predictions.js';
-import { scoresBySplit } from '../../lib/metrics/score-table.js';
+import { scoresBySplit } from '../../lib/metrics/runs.js';
 import { Divergence } from '../../lib/model/divergence.js';
 import type { Epoch } from '../../lib/model/downstream/history.js';
 import type { Hyperparameters, TrainedModel, TrainingResult } from '../../lib/model/downstream/trainer.js';

@@ -6,7 +6,7 @@ import type { FileRef, Result } from '../../engine/task/values.js';
 import { allEnded } from '../../lib/algorithms/collections.js';
 import { DataError } from '../../lib/messages/errors.js';
 import type { TaskName } from '../../lib/metrics/metrics.js';
-import type { ScoresBySplit } from '../../lib/metrics/score-table.js';
+import type { ScoresBySplit } from '../../lib/metrics/runs.js';
 import type { Hyperparameters } from '../../lib/model/downstream/trainer.js';
 import { clip, runtimeParams } from '../model/runtime-params.js';
 import { type Diverged, type RunSummary, survey } from './phases.js';

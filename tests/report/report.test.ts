@@ -4,6 +4,7 @@ import { parse } from 'csv-parse/sync';
 import { chromium } from 'playwright-core';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { correctedForTable, isClear, type ScoreRow } from '../../report/score-tables.js';
 import { FORMATS } from '../../report/table-formats.js';
 import { Project } from '../support/project.js';
 import { jsonLines, prose } from '../support/prose.js';
@@ -108,7 +109,7 @@ test("cells make a grid, with averages, paired differences, the paper's figures 
       'poor/b': { use: './tagger.js', right: 60, word: 'b' },
       'table4/oscar/upos': { ...cell, from: 'good/*' },
       'table4/ccnet-large/upos': { ...cell, from: 'poor/*' },
-      'claims/tuned/large-vs-base/upos': { ...cell, from: 'good/*', against: 'poor/*' },
+      'claims/tuned/large-vs-base/upos': { ...cell, from: 'good/*', against: 'poor/*', fixed: 'runs' },
     },
     { 'tagger.js': TAGGER, 'package.json': '{"type": "module"}' },
   );
@@ -127,6 +128,14 @@ test("cells make a grid, with averages, paired differences, the paper's figures 
     /\| \*\*\+20\.00\*\* \[1\d\.\d\d, 2\d\.\d\d\] \|\n\| _the paper's: .* \| _\+0\.07_ \|/,
   );
   assert.match(read('table4.tex'), /^oscar & 80\.00 \{\\scriptsize \[/m);
+});
+
+test('a table of many stages corrects their verdicts for their number', () => {
+  const rows = [0.001, 0.02, 0.5, 0.6, null].map((p) => ({
+    p_value: p,
+    verdict: p && p < 0.05 ? 'better' : 'unclear',
+  }));
+  assert.equal(correctedForTable(rows as ScoreRow[]).map(isClear), [true, false, false, false, false]);
 });
 
 test('text stays text in Markdown, CSV and LaTeX', () => {

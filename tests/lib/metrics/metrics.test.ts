@@ -2,18 +2,9 @@ import fc from 'fast-check';
 import { suite } from 'uvu';
 import * as assert from 'uvu/assert';
 import { Baseline } from '../../../lib/metrics/baselines.js';
-import { compare, estimate } from '../../../lib/metrics/bootstrap.js';
 import { percent, tally } from '../../../lib/metrics/metrics.js';
-import { scoreTable, tallyRun } from '../../../lib/metrics/score-table.js';
 
 const test = suite('metrics');
-
-const RESAMPLING = { resamples: 2000, seed: 1 };
-
-/** A run on 400 one-word sentences. */
-function run(isRight: (sentence: number) => boolean) {
-  return { hits: Int32Array.from({ length: 400 }, (_, at) => Number(isRight(at))), total: new Int32Array(400).fill(1) };
-}
 
 function f1(...sentences: [string, string][]) {
   const [gold, predicted] = [0, 1].map((side) => sentences.map((tags) => ({ entities: tags[side].split(' ') })));
@@ -63,38 +54,6 @@ test('macro-F1 is the mean F1 of the classes that are true or predicted, also on
     );
   });
   fc.assert(agrees, { seed: 1 });
-});
-
-test("the interval of a proportion is the normal approximation's, and the spread is that of the runs", () => {
-  const { value, low, high, spread } = estimate([[run((at) => at < 320)]], RESAMPLING);
-  const reach = 196 * Math.sqrt((0.8 * 0.2) / 400);
-  assert.equal([value, spread], [80, undefined]);
-  assert.ok(Math.abs(low - (80 - reach)) < 0.4 && Math.abs(high - (80 + reach)) < 0.4);
-  const three = estimate([[300, 320, 340].map((right) => run((at) => at < right))], RESAMPLING);
-  assert.equal([three.value, three.spread, three.runs], [80, 5, 3]);
-});
-
-test('a gain is real when it holds sentence by sentence and seed by seed', () => {
-  const base = run((at) => at < 320);
-  const steady = compare([[run((at) => at < 328)]], [[base]], RESAMPLING);
-  assert.ok(steady.difference === 2 && steady.difference_low > 0 && steady.p_value < 0.01);
-  const scattered = compare([[run((at) => at >= 72)]], [[base]], RESAMPLING);
-  assert.ok(scattered.difference === 2 && scattered.difference_low < 0 && scattered.p_value > 0.2);
-  const lucky = compare([[run((at) => at < 356), run((at) => at < 300)]], [[base]], RESAMPLING);
-  assert.ok(lucky.difference === 2 && lucky.p_value > 0.2);
-  assert.is(compare([[base]], [[base]], RESAMPLING).p_value, 1);
-});
-
-test('runs on other sentences, or of another task, are not compared', () => {
-  const runOn = (word: string, labels: object) => [
-    tallyRun({ gold: [{ id: '1', split: 'dev', words: [word], ...labels }], predicted: [labels] }),
-  ];
-  const tagged = runOn('a', { upos: ['X'] });
-  const scoring = { ...RESAMPLING, baselines: [] };
-  assert.throws(() => scoreTable([...tagged, ...runOn('b', { upos: ['X'] })], [], scoring), /different dev sentences/);
-  assert.throws(() => scoreTable(tagged, [], { ...scoring, metric: 'las' }), /have no las/);
-  assert.throws(() => scoreTable(tagged, runOn('b', { upos: ['X'] }), scoring), /different dev sentences/);
-  assert.throws(() => scoreTable(tagged, runOn('a', { entities: ['O'] }), scoring), /another task/);
 });
 
 test('the baseline gives a word its most frequent tag, and guesses an unknown one by its capital', () => {

@@ -57,7 +57,7 @@ test.before(async () => {
     'entity-vectors': { use: 'embed', from: 'entities', model: 'model' },
     ...learners,
     ...Object.fromEntries(scorers),
-    'udpipe-score': { use: 'score', from: 'udpipe', against: 'tagger' },
+    'udpipe-score': { use: 'score', from: 'udpipe', against: 'tagger', fixed: 'runs' },
   });
   await project.run();
   for (const name of Object.keys(learners)) {
@@ -104,6 +104,7 @@ test("the score is the mean of what each seed's CoNLL-U file holds, and is compa
   assert.ok(runs === 2 && Math.abs(value - (first + second) / 2) < 1e-9 && low < value && value < high);
   const compared = scores.udpipe['dev upos'];
   assert.equal([compared.against, compared.difference], [value, compared.value - value]);
+  assert.ok(compared.models === 1 && compared.difference_low < compared.difference);
 });
 
 test('one more seed costs one run', async () => {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { StageProvenance } from '../../../../engine/lineage/provenance.js';
 import type { Flow } from '../../../../engine/pipeline/stage.js';
 import { allEnded } from '../../../../lib/algorithms/collections.js';
-import type { ScoresBySplit } from '../../../../lib/metrics/score-table.js';
+import type { ScoresBySplit } from '../../../../lib/metrics/runs.js';
 import { readJson } from '../../../../lib/model/config-file.js';
 import { CONFIG_FILE } from '../../../../lib/model/folder.js';
 import type { LogRow } from '../../../../lib/model/pretraining/trainer.js';

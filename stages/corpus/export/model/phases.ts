@@ -8,7 +8,7 @@ import { rowsOf } from '../../../../lib/arrow/cells.js';
 import { DataError } from '../../../../lib/messages/errors.js';
 import { percent } from '../../../../lib/metrics/metrics.js';
 import { predictionsFromBatch } from '../../../../lib/metrics/predictions.js';
-import { tallyRun } from '../../../../lib/metrics/score-table.js';
+import { tallyRun } from '../../../../lib/metrics/runs.js';
 import type { LogRow } from '../../../../lib/model/pretraining/trainer.js';
 import { exportedFiles } from '../../../../schemas/corpus.js';
 import type { Drafted, FileRow } from '../phases.js';
