@@ -35,7 +35,7 @@ test.before(async () => {
     parser: { ...tune, from: 'treebank', task: 'parse', epochs: 12 },
     finder: { ...tune, from: 'entities', task: 'ner', epochs: 3 },
     judge: { ...tune, from: 'pairs', task: 'nli', 'learning-rate': 0.003, epochs: 6 },
-    sorter: { ...tune, from: 'reviews', task: 'classify', 'learning-rate': 0.003, epochs: 4 },
+    sorter: { ...tune, from: 'reviews', task: 'classify', 'learning-rate': 0.003, epochs: 8 },
     udpipe: { ...head, from: 'treebank-vectors', task: 'parse' },
     crf: { ...head, from: 'entity-vectors', task: 'ner', epochs: 3 },
   };
