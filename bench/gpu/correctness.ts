@@ -84,6 +84,23 @@ export function correctnessChecks({ device, gpus }: Machine): Check[] {
     return withinTolerance(await valuesOf('vectors'), await valuesOf('cpu-vectors'), TOLERANCE.vectors);
   }
 
+  async function modernBert(): Promise<string> {
+    const stage = { ...MODEL, architecture: 'modernbert', steps: 30 };
+    await workspace.run('modern-reference', { ...stage, ...ON_CPU });
+    await workspace.run('modern', { ...stage, ...onDevice, precision: 'bf16' });
+    return withinTolerance(await lossesOf('modern'), await lossesOf('modern-reference'), TOLERANCE.bf16);
+  }
+
+  async function embedsDocuments(): Promise<string> {
+    const stage = { use: 'embed', from: 'text', model: 'modern-reference' };
+    await workspace.run('cpu-embeddings', { ...stage, ...ON_CPU });
+    // Another input makes it another run, also where the device is the CPU.
+    await workspace.run('embeddings', { ...stage, ...onDevice, from: 'cpu-embeddings' });
+    const valuesOf = async (name: string): Promise<number[]> =>
+      (await workspace.rows<{ embedding: number[] }>(name)).flatMap(({ embedding }) => embedding);
+    return withinTolerance(await valuesOf('embeddings'), await valuesOf('cpu-embeddings'), TOLERANCE.vectors);
+  }
+
   async function parses(name: string, stage: object): Promise<string> {
     workspace.add({ [name]: { ...stage, ...onDevice, task: 'parse', batch: 8, clip: 5 } });
     await workspace.run(`${name}-score`, { use: 'score', from: name });
@@ -109,6 +126,8 @@ export function correctnessChecks({ device, gpus }: Machine): Check[] {
     { name: "TensorFlow's losses against the CPU's", run: onTensorFlow },
     { name: 'A killed run against an unbroken one', run: resumes },
     { name: "embed against the CPU's", run: embeds },
+    { name: "ModernBERT's bf16 losses against the CPU's", run: modernBert },
+    { name: "embed over documents against the CPU's", run: embedsDocuments },
     { name: 'fine-tune, in bf16', run: () => parses('tuned', { ...tuning, precision: 'bf16' }) },
     { name: 'train-head', run: () => parses('head', { ...head, epochs: 6 }) },
   ];

@@ -10,18 +10,19 @@ import { TimedPipeline } from './pipelines.js';
 /** What the model rows share: untrained models that both sides load, and real text to give them. */
 
 export const MODEL_CORES = 2;
-export const SEQUENCE_LENGTH = 128;
 export const RUNTIME_NAMES = { tensorflow: 'TensorFlow', pytorch: 'PyTorch' };
+
+const MODERNBERT = { architecture: 'modernbert', size: 'small' };
 
 export type RuntimeName = (typeof RUNTIMES)[number];
 
-function modelStages(size: string, tokenizer: string): object {
+function modelStages(name: string, tokenizer: string, design: object = { size: name }, length = 128): object {
   return {
-    [`${size}-tokens`]: { use: 'tokenize', from: 'part', tokenizer },
-    [`${size}-packed`]: { use: 'pack', from: `${size}-tokens`, length: SEQUENCE_LENGTH, fill: 'words', validation: 0 },
-    [`${size}-masked`]: { use: 'mask', from: `${size}-packed` },
-    [`${size}-shards`]: { use: 'shard', from: `${size}-masked` },
-    [size]: { use: 'train', from: `${size}-shards`, size, steps: 0 },
+    [`${name}-tokens`]: { use: 'tokenize', from: 'part', tokenizer },
+    [`${name}-packed`]: { use: 'pack', from: `${name}-tokens`, length, fill: 'words', validation: 0 },
+    [`${name}-masked`]: { use: 'mask', from: `${name}-packed` },
+    [`${name}-shards`]: { use: 'shard', from: `${name}-masked` },
+    [name]: { use: 'train', from: `${name}-shards`, ...design, steps: 0 },
   };
 }
 
@@ -32,6 +33,10 @@ export function models(...stages: string[]): TimedPipeline {
     vocab: { use: 'train-tokenizer', from: 'unique', pieces: 8000 },
     ...modelStages('small', 'vocab'),
     ...modelStages('base', CAMEMBERT_TOKENIZER),
+    ...modelStages('modernbert', 'vocab', MODERNBERT),
+    ...modelStages('modernbert-long', 'vocab', MODERNBERT, 2048),
+    classifier: { use: 'pretrained', hub: 'cross-encoder/ms-marco-MiniLM-L6-v2' },
+    few: { use: 'sample', from: 'unique', size: '800kB' },
     // A model reads no more tokens than it was trained on, and the peers do not cut Sequoia's longest sentences.
     'long-packed': { use: 'pack', from: 'small-tokens', length: 512, validation: 0 },
     'long-masked': { use: 'mask', from: 'long-packed' },

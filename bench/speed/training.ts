@@ -1,23 +1,25 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { sum } from '../../lib/algorithms/collections.js';
 import { formatCount } from '../../lib/messages/units.js';
+import { readConfig } from '../../lib/model/config-file.js';
+import { pretrainingFlops } from '../../lib/model/flops.js';
+import { CONFIG_FILE } from '../../lib/model/folder.js';
 import type { Precision } from '../../lib/model/graph/program.js';
 import { type Row, timePython } from './harness.js';
-import { MODEL_CORES, models, RUNTIME_NAMES, type RuntimeName, SEQUENCE_LENGTH, timeModel } from './models.js';
+import { MODEL_CORES, models, RUNTIME_NAMES, type RuntimeName, timeModel } from './models.js';
 
 /** Both sides take the same steps from the same weights, on the GPU if they find one, and must end at the same loss. */
 
 interface Sequence {
   readonly ids: number[];
-  readonly positions: number[];
 }
 
 const UNTIMED_STEPS = 2;
 const SIZES = {
-  small: { batch: 16, steps: 12, dropout: 0, lossTolerance: 0.002 },
+  modernbert: { batch: 16, length: 128, steps: 12, dropout: 0, lossTolerance: 0.002 },
+  'modernbert-long': { batch: 1, length: 2048, steps: 12, dropout: 0, lossTolerance: 0.002 },
+  small: { batch: 16, length: 128, steps: 12, dropout: 0, lossTolerance: 0.002 },
   // The two sides draw other dropout masks.
-  base: { batch: 4, steps: 4, dropout: 0.1, lossTolerance: 0.02 },
+  base: { batch: 4, length: 128, steps: 4, dropout: 0.1, lossTolerance: 0.02 },
 };
 
 interface Case {
@@ -28,20 +30,17 @@ interface Case {
   readonly compile?: boolean;
 }
 
-/** Of our matrix products, forward and backward. The output layer and most of the last layer see masked tokens only. */
-function operations(folder: string, sequences: readonly Sequence[]): number {
-  const config = JSON.parse(readFileSync(join(folder, 'config.json'), 'utf8'));
-  const { hidden_size: width, num_hidden_layers: layers, vocab_size: pieces } = config;
-  const forEachToken = (12 * layers - 9) * width ** 2 + 2 * layers * SEQUENCE_LENGTH * width;
-  const forEachMasked = 10 * width ** 2 + pieces * width;
-  return 6 * sum(sequences, ({ ids, positions }) => ids.length * forEachToken + positions.length * forEachMasked);
+/** Of our matrix products, forward and backward. */
+function operations(folder: string, tokens: number, length: number): number {
+  const { config } = readConfig({ path: join(folder, CONFIG_FILE), name: CONFIG_FILE });
+  return tokens * pretrainingFlops(config, config.vocabulary, length);
 }
 
 export async function* trainingRows(precision: Precision, ...cases: Case[]): AsyncIterable<Row> {
   for (const { size, runtime, target, compile = false } of cases) {
-    const { batch, steps, dropout, lossTolerance } = SIZES[size];
+    const { batch, length, steps, dropout, lossTolerance } = SIZES[size];
     const prepared = models(size);
-    const sequences = prepared.rows<Sequence>(`${size}-shards`).filter(({ ids }) => ids.length === SEQUENCE_LENGTH);
+    const sequences = prepared.rows<Sequence>(`${size}-shards`).filter(({ ids }) => ids.length === length);
     const batches = Array.from({ length: UNTIMED_STEPS + steps }, (_, at) =>
       sequences.slice(at * batch, (at + 1) * batch),
     );
@@ -58,7 +57,7 @@ export async function* trainingRows(precision: Precision, ...cases: Case[]): Asy
       remark({ wallSeconds, work }) {
         const bare = timePython(MODEL_CORES, 'torch_product', { precision });
         const [ours, limit] = [
-          operations(job.folder, timed.flat()) / wallSeconds,
+          operations(job.folder, work.tokens, length) / wallSeconds,
           bare.work.operations / bare.wallSeconds,
         ];
         const share = `${Math.round((100 * ours) / limit)}% of a bare product's ${Math.round(limit / 1e9)} GFLOP/s`;

@@ -11,6 +11,7 @@ import { CONFIG_FILE, type ModelFiles, modelFilesOf } from '../../lib/model/fold
 import { splitRuntimeOptions } from '../../lib/model/runtimes/options.js';
 import { runtimeEnvironment } from '../../lib/model/runtimes/start.js';
 import { withRuntimeCheck } from '../model/runtime-params.js';
+import { checkLength } from '../model/text-model.js';
 import { tuningDefaults, tuningRate } from './defaults.js';
 import { type RunParams, runCell, survey } from './phases.js';
 import { batches, commonParams, rates, runProtocol, schedule, searchCost } from './protocol.js';
@@ -42,6 +43,11 @@ const params = z.strictObject({
     .describe(
       '`constant` as in the paper; `linear`, the default for nli and classify, warms up and decays; `step` ends at a tenth.',
     ),
+  length: z
+    .int()
+    .min(3)
+    .optional()
+    .describe("For classify, the most tokens that are read of a text: 512, or the model's window if that is less."),
   precision: choice('fp32', 'bf16')
     .default('fp32')
     .describe('Of matrix products. bf16 pays only on hardware that has it.'),
@@ -63,7 +69,12 @@ export default defineStage({
   version: 2,
   corrections: { 2: 'a run that diverged could pass for a result' },
   summary: 'Tunes a whole model on a task, and predicts the dev and test splits.',
-  params: withRuntimeCheck(params),
+  params: withRuntimeCheck(
+    params.refine(({ task, length }) => task === 'classify' || length === undefined, {
+      path: ['length'],
+      error: 'it applies only to task: classify',
+    }),
+  ),
   input: 'sentences',
   output: 'predictions',
   trains: true,
@@ -78,6 +89,7 @@ export default defineStage({
   flow(flow) {
     const [runtimeOptions, settings] = splitRuntimeOptions({ ...tuningDefaults(flow.params.task), ...flow.params });
     const { model, batch, seed, 'learning-rate': given, 'head-learning-rate': headRate, ...rest } = settings;
+    checkLength(model.files, rest.length);
     const { hidden } = readConfig(model.files[CONFIG_FILE]).config;
     const rates = given ?? [tuningRate(rest.task, hidden)];
     return runProtocol<TuneParams>(flow, tune, { task: rest.task, rates, batches: batch, seeds: seed }, (cell) => {

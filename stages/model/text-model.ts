@@ -25,10 +25,14 @@ export const textLength = z
   .optional()
   .describe("The most tokens that an encoder reads of a document. The default is the model's own limit.");
 
-export function lengthFor(model: ModelFiles, given: number | undefined): number {
+export function checkLength(model: ModelFiles, given: number | undefined): void {
   const window = windowOf(readConfig(model[CONFIG_FILE]).config);
   if (given && given > window)
     throw new UsageError(`length is ${formatCount(given)}, and the model reads ${formatCount(window)} tokens at most`);
+}
+
+export function lengthFor(model: ModelFiles, given: number | undefined): number {
+  checkLength(model, given);
   return given ?? textLengthOf(model);
 }
 

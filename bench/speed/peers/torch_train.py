@@ -4,14 +4,18 @@ import sys
 from pathlib import Path
 
 import torch
-from transformers import AutoModelForMaskedLM
+from transformers import AutoConfig, AutoModelForMaskedLM
 
 sys.path.append(str(Path(__file__).parent))
 from torch_section import device, job, time_section
 
 IGNORED = -100
-dropout = {"hidden_dropout_prob": job["dropout"], "attention_probs_dropout_prob": job["dropout"]}
+is_modern = AutoConfig.from_pretrained(job["folder"]).model_type == "modernbert"
+modern_rates = ["embedding_dropout", "attention_dropout", "mlp_dropout"]
+rates = modern_rates if is_modern else ["hidden_dropout_prob", "attention_probs_dropout_prob"]
+dropout = dict.fromkeys(rates, job["dropout"])
 model = AutoModelForMaskedLM.from_pretrained(job["folder"], attn_implementation="sdpa", **dropout).to(device).train()
+head = torch.nn.Sequential(model.head, model.decoder) if is_modern else model.lm_head
 adam = torch.optim.AdamW(model.parameters(), job["rate"], betas=(0.9, 0.98), eps=1e-6, weight_decay=0.01, fused=True)
 # One shape for every step, so that it is compiled once.
 targets = max(sum(len(row["positions"]) for row in batch) for batch in job["untimed"] + job["timed"])
@@ -20,7 +24,7 @@ targets = max(sum(len(row["positions"]) for row in batch) for batch in job["unti
 def masked_loss(ids, picks, labels):
     with torch.autocast(device.type, torch.bfloat16, enabled=job["precision"] == "bf16"):
         states = model.base_model(ids).last_hidden_state.flatten(0, 1)
-        return torch.nn.functional.cross_entropy(model.lm_head(states[picks]), labels, ignore_index=IGNORED)
+        return torch.nn.functional.cross_entropy(head(states[picks]), labels, ignore_index=IGNORED)
 
 
 loss_of = torch.compile(masked_loss) if job["compile"] else masked_loss

@@ -2,8 +2,8 @@ import { Random } from '../../algorithms/random.js';
 import type { DatasetRow, Labels, Sentence } from '../../formats/datasets/sentence.js';
 import { plural } from '../../messages/units.js';
 import type { TaskName } from '../../metrics/metrics.js';
-import { architectureOf, encoderShapes } from '../encoder.js';
-import { asTensors, type ModelFiles, openModel, writeModel } from '../folder.js';
+import { architectureOf, encoderShapes, windowOf } from '../encoder.js';
+import { asTensors, type ModelFiles, openModel, textLengthOf, writeModel } from '../folder.js';
 import type { Runtime } from '../runtimes/runtime.js';
 import type { TrainingHost } from '../training-host.js';
 import { drawWeights, filterWeights } from '../weights.js';
@@ -16,6 +16,9 @@ import { transformer } from './transformer.js';
 /** The paper tunes with plain Adam, except for inference, where it takes RoBERTa's settings for MNLI. */
 const PLAIN_ADAM = { beta1: 0.9, beta2: 0.999, epsilon: 1e-8, weightDecay: 0 };
 const MNLI_ADAM = { beta1: 0.9, beta2: 0.98, epsilon: 1e-6, weightDecay: 0.1 };
+
+/** ModernBERT can read 8,192 tokens, but training on so many takes tens of gigabytes. */
+const USUAL_TEXT_LENGTH = 512;
 
 const CLASSES = {
   upos: 'upos',
@@ -43,7 +46,9 @@ export async function fineTune(
   const model = openModel(files);
   const train = sentences.filter(({ split }) => split === 'train');
   const labels = labelSet(train, CLASSES[task]);
-  const network = await transformer(model, task, labels, sentences);
+  const textLength =
+    task === 'classify' ? (settings.length ?? Math.min(USUAL_TEXT_LENGTH, windowOf(model.config))) : undefined;
+  const network = await transformer(model, task, labels, sentences, textLength);
   if (network.truncated > 0) {
     host.warn(
       `cut ${plural(network.truncated, task === 'nli' ? 'pair' : 'text')} to the model's window of ${network.window} tokens`,
@@ -64,7 +69,13 @@ export async function fineTune(
       const { wordTable } = architectureOf(model.config);
       const weights = network.widen(result.weights, model.read({ [wordTable]: shapes[wordTable] }));
       const tensors = asTensors(weights, shapes);
-      return writeModel(pathOf, { ...model, head: TRANSFORMERS_HEADS[task], extra: taskFields(task, labels), tensors });
+      return writeModel(pathOf, {
+        ...model,
+        head: TRANSFORMERS_HEADS[task],
+        extra: taskFields(task, labels),
+        tensors,
+        textLength,
+      });
     },
   };
 }
@@ -77,7 +88,7 @@ export async function applyTuned(
 ): Promise<Labels[]> {
   const model = openModel(files);
   const { task, labels } = taskOf(files);
-  const network = await transformer(model, task, labels, sentences);
+  const network = await transformer(model, task, labels, sentences, textLengthOf(files));
   const weights = network.narrow(model.read({ ...encoderShapes(model.config), ...headWeights(network) }));
   return applyNetwork(runtime, network, weights, sentences.length);
 }

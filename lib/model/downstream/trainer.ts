@@ -28,6 +28,8 @@ export interface Hyperparameters {
   readonly schedule: Schedule;
   readonly clip?: number;
   readonly 'max-tokens': number;
+  /** The most tokens that are read of a text to classify. */
+  readonly length?: number;
   readonly precision?: Precision;
   readonly seed: number;
 }

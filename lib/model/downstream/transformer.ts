@@ -3,7 +3,14 @@ import type { Sentence } from '../../formats/datasets/sentence.js';
 import type { TaskName } from '../../metrics/metrics.js';
 import { loadTokenizer } from '../../text/tokenizer/index.js';
 import { textIds } from '../documents/text-ids.js';
-import { architectureOf, type EncoderConfig, encoderInputs, encoderShapes, hiddenStates } from '../encoder.js';
+import {
+  architectureOf,
+  type EncoderConfig,
+  encoderInputs,
+  encoderShapes,
+  hiddenStates,
+  windowOf,
+} from '../encoder.js';
 import { type Model, readsTypes } from '../folder.js';
 import type { Weights } from '../weights.js';
 import { biaffineParser } from './heads/biaffine.js';
@@ -43,11 +50,13 @@ export async function transformer(
   task: TaskName,
   labels: readonly string[],
   sentences: readonly Sentence[],
+  textLength: number = windowOf(model.config),
 ): Promise<Transformer> {
   const tokenizer = await loadTokenizer(model.tokenizer);
   const { bos, eos, unk } = tokenizer.vocabulary;
   const { hidden, pad } = model.config;
-  const { window, wordTable } = architectureOf(model.config);
+  const { wordTable } = architectureOf(model.config);
+  const window = task === 'classify' ? textLength : windowOf(model.config);
   const rows = new Map<number, number>();
   const rowOf = (id: number): number => memoised(rows, id, () => rows.size);
   const padding = rowOf(pad);
