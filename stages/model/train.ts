@@ -50,14 +50,16 @@ const params = z
       .number()
       .positive()
       .optional()
-      .describe('The peak rate: 1e-3, or 7e-4 for base, 4e-4 for large and 1e-4 with init.'),
+      .describe(
+        'The peak rate. From tiny to large: 1e-3, 1e-3, 7e-4, 4e-4; for modernbert 4e-3, 2e-3, 8e-4, 5e-4; 1e-4 with init.',
+      ),
     warmup: step.optional().describe('Steps over which the rate rises: 6% of them, or 10% for base and large.'),
     dropout: z
       .number()
       .min(0)
       .lt(1)
       .optional()
-      .describe('The rate in pre-training: 0, or 0.1 for base, large and init.'),
+      .describe("The rate in pre-training: 0, or 0.1 for roberta's base and large, and with init."),
     start: choice('primed', 'random')
       .optional()
       .describe('primed begins with piece frequencies and sinusoids. base and large default to random.'),

@@ -23,8 +23,13 @@ import { treebankFile } from '../tuned.js';
 /** ModernBERT and BERT against transformers, and models over documents against it and sentence-transformers. */
 
 const TOLERANCE = 1e-4;
-/** Long enough that both runtimes attend in blocks, with ModernBERT's published window too. */
-const LENGTHS = { 'answerdotai/ModernBERT-base': 600, 'google-bert/bert-base-multilingual-cased': 300 };
+const MODERNBERT = 'answerdotai/ModernBERT-base';
+const PUBLISHED = [
+  { hub: 'google-bert/bert-base-multilingual-cased', length: 300, tolerance: TOLERANCE },
+  { hub: MODERNBERT, length: 300, tolerance: TOLERANCE },
+  // TensorFlow attends in blocks only in so long a text. On a few values, transformers' own rounding is above 1e-4.
+  { hub: MODERNBERT, length: 600, tolerance: 1e-3 },
+];
 const EMBEDDER = 'sentence-transformers/all-MiniLM-L6-v2';
 const CLASSIFIERS = ['nlptown/bert-base-multilingual-uncased-sentiment', 'cross-encoder/ms-marco-MiniLM-L6-v2'];
 const OLDER_MODELS = [
@@ -58,7 +63,7 @@ interface States {
   rounding: number;
 }
 
-async function* hiddenStates(label: string, model: string, length: number): AsyncIterable<Row> {
+async function* hiddenStates(label: string, model: string, length: number, tolerance = TOLERANCE): AsyncIterable<Row> {
   const peer = python<States>('encoders', { output: 'states', model, text: LONG_TEXT, length });
   const files = modelFilesIn(await project.path('model'));
   const { ids } = textIds(await loadTokenizer(files[TOKENIZER_FILE]), LONG_TEXT, length);
@@ -68,7 +73,7 @@ async function* hiddenStates(label: string, model: string, length: number): Asyn
     const layers = await callWithRuntime<number[][]>(module, 'states', [files, ids], { runtime }, console.error);
     const gaps = peer.layers.map((theirs, layer) => largestGap(layers[layer], theirs));
     const own = `its own rounding is ${peer.rounding.toExponential(1)}`;
-    yield atMost(`${label}: last hidden state on ${runtime} (${own})`, gaps[gaps.length - 1], TOLERANCE);
+    yield atMost(`${label}: last hidden state on ${runtime} (${own})`, gaps[gaps.length - 1], tolerance);
     // Between its norms ModernBERT has values of tens of thousands, which float32 cannot hold to 1e-4.
     const sizes = peer.layers.map((values) => values.reduce((most, value) => Math.max(most, Math.abs(value)), 1));
     const relative = Math.max(...gaps.map((gap, layer) => gap / sizes[layer]));
@@ -157,8 +162,8 @@ export default async function* check(): AsyncIterable<Row> {
   yield* olderModels();
   yield* embeddings();
   for (const hub of CLASSIFIERS) yield* scores(hub, hub, { model: { use: 'pretrained', hub } });
-  for (const [hub, length] of Object.entries(LENGTHS)) {
+  for (const { hub, length, tolerance } of PUBLISHED) {
     await pipeline({ model: { use: 'pretrained', hub } });
-    yield* hiddenStates(hub, hub, length);
+    yield* hiddenStates(`${hub}, ${length} tokens`, hub, length, tolerance);
   }
 }

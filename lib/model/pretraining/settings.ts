@@ -34,7 +34,7 @@ const ADAPTING = { ...SHORT_RUN, rate: 1e-4, dropout: 0.1, start: undefined };
 const RECIPES = {
   roberta: { tiny: SHORT_RUN, small: SHORT_RUN, base: PAPER, large: { ...PAPER, rate: 4e-4 } },
   modernbert: {
-    tiny: { ...SHORT_RUN, rate: 2e-3 },
+    tiny: { ...SHORT_RUN, rate: 4e-3 },
     small: { ...SHORT_RUN, rate: 2e-3 },
     // The peak rates are those of ModernBERT's authors.
     base: { ...PAPER, rate: 8e-4, dropout: 0 },
