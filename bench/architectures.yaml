@@ -7,7 +7,7 @@ vars:
     - { name: roberta-6000,    architecture: roberta,    masks: 0.15, steps: 6000 }
     - { name: modernbert-0,    architecture: modernbert, masks: 0.3,  steps: 0 }
     - { name: modernbert-600,  architecture: modernbert, masks: 0.3,  steps: 600 }
-    - { name: modernbert-2000, architecture: modernbert, masks: 0.3,  steps: 2000 }
+    - { name: modernbert-1700, architecture: modernbert, masks: 0.3,  steps: 1700 }
 stages:
   crawl:  { use: crawl-sample, files: "${data}/crawl/*.warc.wet.gz" }
   french: { use: language-filter, from: crawl, language: fr, model: "${data}/models/lid.176.ftz" }

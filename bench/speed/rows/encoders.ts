@@ -6,8 +6,8 @@ import { trainingRows } from '../training.js';
 
 export const position = 22;
 
-/** Of 2, 8 and 32, the peer is fastest on a CPU with this many. */
-const PEER_BATCH = Number(process.env.PEER_BATCH ?? 8);
+/** A CPU is faster with small batches, which stay in its cache. */
+const PEER_BATCH = 8;
 
 export default async function* rows(): AsyncIterable<Row> {
   yield* trainingRows(

@@ -5,6 +5,7 @@ import { FLOAT32, INT32, rawOp, rawOutputs, withGradient } from './raw.js';
 /** Layers with gradients written by hand, which take fewer passes over memory and keep fewer tensors than tfjs's. */
 
 const FLOATS = { T: FLOAT32 };
+const GATHER_TYPES = { Tparams: FLOAT32, Tindices: INT32, Taxis: INT32 };
 const LSTM_ATTRIBUTES = { ...FLOATS, use_peephole: false };
 const LSTM_STATES_OUTPUT = 6;
 /** The LSTM gradient kernel's outputs for the inputs, the weights and the bias. */
@@ -70,13 +71,26 @@ export function gelu(input: Tensor): Tensor {
 
 /** Unlike `tf.gather`, it can be traced. */
 export function gatherRows(table: Tensor, indices: Tensor): Tensor {
-  const gatherTypes = { Tparams: FLOAT32, Tindices: INT32, Taxis: INT32 };
   return withGradient([table], () => ({
-    value: rawOp('GatherV2', [table, indices, tf.scalar(0, 'int32')], gatherTypes),
+    value: rawOp('GatherV2', [table, indices, tf.scalar(0, 'int32')], GATHER_TYPES),
     saved: [indices],
     gradient: (upstream, [rows]) => [
       rawOp('UnsortedSegmentSum', [upstream, rows, tf.scalar(table.shape[0], 'int32')], { ...FLOATS, Tindices: INT32 }),
     ],
+  }));
+}
+
+/** A gather copies whole slices, where TensorFlow's own reversal finds the place of each value. */
+export function reverse(input: Tensor, axis: number): Tensor {
+  const size = input.shape[axis];
+  const reversed = (values: Tensor): Tensor => {
+    const indices = tf.tensor1d([...new Array(size).keys()].reverse(), 'int32');
+    return rawOp('GatherV2', [values, indices, tf.scalar(axis, 'int32')], GATHER_TYPES);
+  };
+  return withGradient([input], () => ({
+    value: reversed(input),
+    saved: [],
+    gradient: (upstream) => [reversed(upstream)],
   }));
 }
 

@@ -1,6 +1,6 @@
 import type { Operation, Operations, ValueType } from '../../graph/tensor.js';
 import { type AttentionLayout, attention } from './attention.js';
-import { crossEntropy, gatherRows, gelu, layerNorm, linear, lstm, sequenceMeans } from './layers.js';
+import { crossEntropy, gatherRows, gelu, layerNorm, linear, lstm, reverse, sequenceMeans } from './layers.js';
 import { type Tensor, tf } from './library.js';
 
 /** Each operation of a graph, as tfjs code. */
@@ -35,7 +35,7 @@ export const OPERATIONS: { readonly [Op in Operation]: Implementation<Op> } = {
   slice: ([input], { axis, start, size }) =>
     tf.slice(input, input.shape.map(() => 0).with(axis, start), input.shape.with(axis, size)),
   chunk: ([input], { index, count }) => tf.slice(input, (index * input.shape[0]) / count, input.shape[0] / count),
-  reverse: ([input], { axis }) => tf.reverse(input, axis),
+  reverse: ([input], { axis }) => reverse(input, axis),
   gatherRows: ([table, indices]) => gatherRows(table, indices),
   toFloat: ([input]) => tf.cast(input, 'float32'),
   add: ([left, right]) => tf.add(left, right),
