@@ -45,7 +45,7 @@ test-report: build
 
 test-paper: build
 	$(AFFINAGE) setup
-	$(TSX) tests/run.ts paper.slow
+	$(TSX) tests/run.ts paper.slow compare.slow
 
 test-release: build
 	$(AFFINAGE) setup

@@ -70,8 +70,9 @@ export async function plan(file: string, names: string[], options: SelectionOpti
   const rows = status.stages.map(({ name, node, plan: { state, run, cached, why, disk } }) => {
     const counts = [run, cached].map((tasks) => (state === 'waiting' ? '' : formatCount(tasks)));
     // A score costs nothing itself, so it shows what asking for it alone would cost.
-    const parts = partsOf(node.kind === 'scores' ? pipeline.upTo([node]) : [node]);
-    const compute = node.kind === 'scores' && parts.length > 0 ? `(${formatCompute(parts)})` : formatCompute(parts);
+    const isResult = node.kind === 'scores' || node.kind === 'comparisons';
+    const parts = partsOf(isResult ? pipeline.upTo([node]) : [node]);
+    const compute = isResult && parts.length > 0 ? `(${formatCompute(parts)})` : formatCompute(parts);
     return [name, state, ...counts, disk ? `~${formatBytes(disk)}` : '', compute, why.join('; ')];
   });
   const numeric = ['to run', 'done', 'disk', 'compute'];

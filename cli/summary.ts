@@ -9,6 +9,7 @@ import { shownPath } from '../lib/messages/paths.js';
 import { formatBytes, formatCount, formatDuration, plural } from '../lib/messages/units.js';
 import type { Kind } from '../schemas/kinds.js';
 import { isModel } from '../stages/corpus/export/model/check.js';
+import { comparisonSummary } from './comparison.js';
 import { table } from './terminal.js';
 
 /** What `run` prints at its end. */
@@ -58,9 +59,11 @@ function exportLine(stage: StageRun, store: Store): string[] {
   return [`${name}, exported to ${shownPath(to)}: ${what} in ${plural(files.length, 'file')}, ${formatBytes(size)}`];
 }
 
-function formatCell(value: unknown): string {
+function formatCell(row: Record<string, unknown>, column: string): string {
+  const value = row[column];
   if (typeof value !== 'number') return String(value ?? '');
-  return Number.isInteger(value) ? formatCount(value) : value.toFixed(2);
+  const isFine = row.metric === 'loss' || column.startsWith('p_');
+  return Number.isInteger(value) ? formatCount(value) : value.toFixed(isFine ? 3 : 2);
 }
 
 function resultsTable(stages: readonly StageRun[], store: Store): string {
@@ -69,15 +72,16 @@ function resultsTable(stages: readonly StageRun[], store: Store): string {
       rowsOf(readBatch(store, shard)).map((row): Record<string, unknown> => ({ stage: name, ...row })),
     ),
   );
-  const header = [...new Set(rows.flatMap(Object.keys))].filter((column) => rows.some((row) => row[column] !== null));
+  const header = [...new Set(rows.flatMap(Object.keys))].filter(
+    (column) => column !== 'reason' && rows.some((row) => row[column] !== null),
+  );
   const numeric = header.filter((column) => rows.some((row) => typeof row[column] === 'number'));
-  return rows.length === 0
-    ? ''
-    : table(
-        header,
-        rows.map((row) => header.map((column) => formatCell(row[column]))),
-        numeric,
-      );
+  if (rows.length === 0) return '';
+  const cells = rows.map((row) => header.map((column) => formatCell(row, column)));
+  const doubts = rows.flatMap(({ stage, split, metric, verdict, reason }) =>
+    verdict === 'unclear' ? `${stage}, ${split} ${metric}: ${reason}` : [],
+  );
+  return [table(header, cells, numeric), ...doubts].join('\n');
 }
 
 export function summaryOf(stages: readonly StageRun[], store: Store): string {
@@ -88,7 +92,10 @@ export function summaryOf(stages: readonly StageRun[], store: Store): string {
     ),
   );
   const lines = stages.flatMap((stage) => [...otherCounts(stage), ...(stage.isStored ? exportLine(stage, store) : [])]);
-  return [rowsTable(stages), lines.join('\n'), ...results].filter(Boolean).join('\n\n');
+  const verdicts = stages
+    .filter(({ node, isStored }) => node.kind === 'comparisons' && isStored)
+    .map((stage) => comparisonSummary(stage, store));
+  return [rowsTable(stages), lines.join('\n'), ...results, ...verdicts].filter(Boolean).join('\n\n');
 }
 
 export function warningsOf({ name, report }: StageRun): string[] {

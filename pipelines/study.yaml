@@ -74,9 +74,9 @@ include:
 stages:
   luck/tuned:
     { use: score, matrix: { model: &twice [wikipedia, ccnet-sample, oscar-sample], metric: [upos, las, f1, accuracy] },
-      metric: "${metric}", average: true, from: "tuned/${model}/2/${metric}/*", against: "tuned/${model}/1/${metric}/*" }
+      metric: "${metric}", average: true, fixed: runs, from: "tuned/${model}/2/${metric}/*", against: "tuned/${model}/1/${metric}/*" }
   luck/frozen:
     { use: score, matrix: { model: *twice, metric: [{ name: upos, head: parse }, { name: las, head: parse }, { name: f1, head: ner }] },
-      metric: "${metric.name}", average: true, from: "frozen/${model}/2/${metric.head}/*", against: "frozen/${model}/1/${metric.head}/*" }
+      metric: "${metric.name}", average: true, fixed: runs, from: "frozen/${model}/2/${metric.head}/*", against: "frozen/${model}/1/${metric.head}/*" }
 
 targets: [table1, table2, table3, table4, curve, claims, luck]

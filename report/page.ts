@@ -1,4 +1,5 @@
 import type { PipelineStatus, StageOutline } from '../api/status.js';
+import { type ComparisonView, comparisons } from './comparisons.js';
 import { corpora } from './corpora.js';
 import { type Drawing, lossCurves, scoreCurves, trainingTable } from './curves.js';
 import { CUTS_NOTE } from './cuts.js';
@@ -33,6 +34,11 @@ function cards(drawings: readonly Drawing[]): Content {
   return drawings.length > 0 && html`<div class="cards">${drawings.map(figure)}</div>`;
 }
 
+function verdictsHtml({ table, charts, sentences }: ComparisonView): Content {
+  const list = html`<ul>${sentences.map((sentence) => html`<li>${sentence}</li>`)}</ul>`;
+  return [list, cards(charts), tableHtml(table, fileNameOf(table.name))];
+}
+
 /** `nodes` are all the stages of the pipeline, of which `status` may show only some. */
 export async function reportOn(
   subject: Subject,
@@ -54,7 +60,9 @@ export async function reportOn(
   const moreTuning =
     tuning.left > 0 && html`<p class="note">Name a stage in the command to see one of the ${tuning.left} others.</p>`;
   const { funnel, cuts } = await funnelAndCuts(status, nodes);
+  const verdicts = comparisons(status).map((view) => ({ ...view, table: { ...view.table, origin } }));
   const sections = Object.entries({
+    Verdicts: verdicts.length > 0 && verdicts.map(verdictsHtml),
     Funnel: funnel,
     Cuts: cuts.length > 0 && [CUTS_NOTE, cuts],
     Corpora: await corpora(status),
@@ -76,9 +84,9 @@ export async function reportOn(
     </main></body></html>\n`;
 
   const files = new Map<string, string>();
-  for (const table of [...results, ...logs])
+  for (const table of [...verdicts.map(({ table }) => table), ...results, ...logs])
     for (const { extension, write } of FORMATS) files.set(`${fileNameOf(table.name)}.${extension}`, write(table));
-  for (const { name, svg } of [...losses, ...tuning.curves, ...scores])
+  for (const { name, svg } of [...verdicts.flatMap(({ charts }) => charts), ...losses, ...tuning.curves, ...scores])
     files.set(`${fileNameOf(name)}.svg`, svg.markup.replace('</svg>', `<style>${CHART_STYLE}</style></svg>\n`));
   return { page: page.markup, files };
 }

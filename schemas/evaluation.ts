@@ -81,3 +81,26 @@ export const scores: Schema = schemaOf({
   seeds_needed: new Int32(),
   reason: new Utf8(),
 });
+
+/**
+ * A row for each evaluation set and corpus. `values` has the score of each of its `models`, and `passes` says how many
+ * times they went over the corpus. The columns from `difference` on are those of `scores`, against the first corpus.
+ */
+export const comparisons: Schema = schemaOf({
+  set: new Utf8(),
+  corpus: new Utf8(),
+  metric: new Utf8(),
+  value: new Float64(),
+  values: listOf(new Float64()),
+  models: new Int32(),
+  passes: new Float64(),
+  difference: new Float64(),
+  difference_low: new Float64(),
+  difference_high: new Float64(),
+  p_value: new Float64(),
+  p_adjusted: new Float64(),
+  verdict: new Utf8(),
+  detectable: new Float64(),
+  seeds_needed: new Int32(),
+  sentence: new Utf8(),
+});

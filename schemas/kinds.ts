@@ -8,7 +8,7 @@ import {
   sequences,
   tokens,
 } from './corpus.js';
-import { datasetStatistics, predictions, scores, sentences, wordVectors } from './evaluation.js';
+import { comparisons, datasetStatistics, predictions, scores, sentences, wordVectors } from './evaluation.js';
 import { ngramOrders, pieces } from './text-models.js';
 import { trainingLog } from './training.js';
 
@@ -29,6 +29,7 @@ export const schemas = {
   predictions,
   'dataset-statistics': datasetStatistics,
   scores,
+  comparisons,
 } satisfies Record<string, Schema>;
 
 export type Kind = keyof typeof schemas;

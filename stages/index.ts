@@ -22,7 +22,7 @@ const FAMILIES = {
   ],
   tokens: ['train-tokenizer', 'tokenize', 'stats', 'pack', 'mask', 'shard'],
   model: ['train', 'pretrained', 'embed'],
-  evaluation: ['dataset', 'fine-tune', 'train-head', 'score'],
+  evaluation: ['dataset', 'fine-tune', 'train-head', 'masked-loss', 'score', 'comparison'],
 };
 
 export const builtInStages: Catalogue = new Map(

@@ -75,7 +75,7 @@ class Expansion {
   readonly #files = new Map<string, ReturnType<typeof readLocated>>();
   #includes = 0;
   /** The full names of the stages as written, before their matrices. */
-  readonly #written: string[] = [];
+  readonly written: string[] = [];
   /** What the outermost file asks to be run when a command names no stage. */
   targets: Located[] = [];
 
@@ -103,7 +103,7 @@ class Expansion {
       this.#addInclude(name, { definition, scope }, { prefix, replacements, includers: [...includers, file] });
     }
     for (const [name, definition] of entriesOf(sections.get('stages'), '"stages"')) {
-      this.#written.push(prefix + name);
+      this.written.push(prefix + name);
       this.#addStage(name, replacements.get(prefix + name) ?? { definition, scope }, prefix);
     }
   }
@@ -128,7 +128,7 @@ class Expansion {
       const own = replaced.map(
         ([stage, item]) => [prefix + stage, { definition: withPrefix(item, prefix), scope: cell.scope }] as const,
       );
-      const before = this.#written.length;
+      const before = this.written.length;
       this.addFile({
         file,
         prefix,
@@ -136,7 +136,7 @@ class Expansion {
         replacements: new Map([...own, ...outer.replacements]),
         includers,
       });
-      const added = this.#written.slice(before).map((stage) => stage.slice(prefix.length));
+      const added = this.written.slice(before).map((stage) => stage.slice(prefix.length));
       for (const [stage, { origin }] of replaced) {
         if (!added.includes(stage))
           refuse(origin, `the included pipeline has no stage "${stage}". ${suggest(stage, added)}`);
@@ -183,7 +183,7 @@ export function expand(
   file: string,
   set: readonly string[],
   workingFolder: string,
-): Pick<Expansion, 'drafts' | 'targets'> {
+): Pick<Expansion, 'drafts' | 'written' | 'targets'> {
   const settings = new Map<string, Located>();
   for (const text of set) {
     const origin = { place: `--set ${text}`, folder: workingFolder, prefix: '' };

@@ -6,7 +6,11 @@ export class Names {
   readonly #all: Set<string>;
   readonly #groups: Map<string, { name: string }[]>;
 
-  constructor(stages: readonly { name: string; group: string }[]) {
+  /** `written` has every stage as it was written, before its matrix. */
+  constructor(
+    stages: readonly { name: string; group: string }[],
+    private readonly written: ReadonlySet<string> = new Set(),
+  ) {
     this.#all = new Set(stages.map(({ name }) => name));
     this.#groups = groupBy(stages, ({ group }) => group);
   }
@@ -24,6 +28,11 @@ export class Names {
     const found = this.#matching(prefix + name);
     if (found.length > 0 || prefix === '') return found;
     return this.find(name, prefix.replace(/[^/]*\/$/, ''));
+  }
+
+  /** Whether the name is that of a matrix which an empty variable has left with no cell. */
+  isEmptied(name: string, prefix = ''): boolean {
+    return this.written.has(prefix + name) && this.#matching(prefix + name).length === 0;
   }
 
   /** For a command, the first steps of a name also stand for every stage under them. */

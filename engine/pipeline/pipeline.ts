@@ -124,9 +124,10 @@ class GraphChecker {
 
   constructor(
     private readonly drafts: ReadonlyMap<string, StageDraft>,
+    written: readonly string[],
     private readonly loader: StageLoader,
   ) {
-    this.names = new Names([...drafts.values()]);
+    this.names = new Names([...drafts.values()], new Set(written));
   }
 
   async node(name: string, askedAt: Origin): Promise<StageNode> {
@@ -224,7 +225,10 @@ class GraphChecker {
     stage: Stage,
   ): Promise<Pick<StageNode, 'from' | 'pickedOutputs'>> {
     const subject = `stage "${name}" (${stage.name})`;
-    const written = itemsOf(fields.get('from')).flatMap(itemsOf);
+    const listed = itemsOf(fields.get('from')).flatMap(itemsOf);
+    const written = listed.filter(
+      (item) => listed.length === 1 || !this.names.isEmptied(textOf(item), item.origin.prefix),
+    );
     const kinds = [stage.input ?? []].flat();
     if (kinds.length === 0 && written.length > 0)
       refuse(written[0].origin, `${subject} is a source, and takes no "from"`);
@@ -258,9 +262,9 @@ class GraphChecker {
 export async function loadPipeline(request: PipelineRequest, catalogue: Catalogue): Promise<Pipeline> {
   const file = findPipeline(request.file, request.workingFolder);
   if (!file) throw new UsageError(noSuchPipeline(request.file));
-  const { drafts, targets } = expand(file, request.set, request.workingFolder);
+  const { drafts, written, targets } = expand(file, request.set, request.workingFolder);
   if (drafts.size === 0) throw new UsageError(`${shownPath(file)}:1: the pipeline has no "stages"`);
-  const checker = new GraphChecker(drafts, new StageLoader(catalogue));
+  const checker = new GraphChecker(drafts, written, new StageLoader(catalogue));
   for (const { name, origin } of drafts.values()) await checker.node(name, origin);
   inferParameters([...checker.nodes.values()]);
   checkColumns([...checker.nodes.values()]);

@@ -15,13 +15,18 @@ function listOf<Item>(item: z.ZodType<Item>, error: string): z.ZodType<Item[]> {
   return z.union([item.transform((one) => [one]), z.array(item).min(1)], { error });
 }
 
+const evaluationSet = stage('sentences', 'documents');
+
 const params = z.strictObject({
-  against: listOf(stage('sentences'), 'expected a dataset stage, or a list of them').describe(
-    'The `dataset` stage whose sentences to remove, or a list of them.',
+  against: listOf(
+    z.union([evaluationSet, z.array(evaluationSet)]),
+    'expected the name of a stage, or a list of them',
+  ).describe(
+    'The `dataset` stage whose sentences to remove, or a stage of documents whose lines to remove, or a list of them.',
   ),
   splits: listOf(choice('train', 'dev', 'test'), 'expected train, dev or test, or a list of them')
     .default(['dev', 'test'])
-    .describe('The splits to protect.'),
+    .describe('The splits of a dataset to protect.'),
   level: choice('line', 'document').default('line').describe('Remove the lines that overlap, or their documents.'),
   ngram: z.int().min(1).max(100).default(13).describe('This many words in a row, shared with a sentence, overlap.'),
   'min-words': z.int().min(1).default(8).describe('A shorter sentence overlaps if quoted whole, down to this length.'),
@@ -42,10 +47,20 @@ function addSentence(index: OverlapIndex, { words, hypothesis, conllu }: Sentenc
   for (const form of new Set([...forms, hypothesis?.join(' ') ?? ''])) index.add(form);
 }
 
+function addLines(index: OverlapIndex, documents: RecordBatch): void {
+  const texts = textColumn(documents, 'text');
+  for (let row = 0; row < documents.numRows; row++)
+    for (const line of stringAt(texts, row).split('\n')) index.add(line);
+}
+
 function buildIndex(task: Task<Params>): OverlapIndex {
   const { against, splits } = task.params;
   const index = new OverlapIndex(task.params);
-  for (const [position, dataset] of against.entries()) {
+  for (const [position, dataset] of against.flat().entries()) {
+    if (dataset.kind === 'documents') {
+      for (const shard of dataset.shards) addLines(index, task.read(shard));
+      continue;
+    }
     let found = 0;
     for (const shard of dataset.shards) {
       const batch = task.read(shard);
@@ -66,7 +81,7 @@ function buildIndex(task: Task<Params>): OverlapIndex {
 
 function map(batch: RecordBatch, task: Task<Params>): RecordBatch {
   const { against, level, ...settings } = task.params;
-  const key = JSON.stringify([settings, against.flatMap(({ shards }) => shards.map(({ sha256 }) => sha256))]);
+  const key = JSON.stringify([settings, against.flat().flatMap(({ shards }) => shards.map(({ sha256 }) => sha256))]);
   const index = memoised(indexes, key, () => buildIndex(task));
   const { values, offsets } = textColumn(batch, 'text');
   const linesOf = (row: number): Set<number> => index.linesQuoting(values, offsets[row], offsets[row + 1]);

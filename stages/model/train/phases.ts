@@ -1,6 +1,7 @@
 import type { RecordBatch } from 'apache-arrow';
 import type { Task } from '../../../engine/pipeline/stage.js';
 import type { FileRef, Shard } from '../../../engine/task/values.js';
+import { sum } from '../../../lib/algorithms/collections.js';
 import { batchFromRows } from '../../../lib/arrow/batches.js';
 import { sizeOf } from '../../../lib/formats/safetensors.js';
 import { DataError } from '../../../lib/messages/errors.js';
@@ -27,7 +28,13 @@ export interface PretrainParams {
   readonly runtimeOptions?: RuntimeOptions;
 }
 
-export type Facts = { readonly parameters: number; readonly 'unigram-entropy': number; readonly devices?: number };
+export type Facts = {
+  readonly parameters: number;
+  readonly 'unigram-entropy': number;
+  /** How many times training went over its sequences. */
+  readonly passes: number;
+  readonly devices?: number;
+};
 
 export async function pretrain(_: unknown, task: Task<PretrainParams>): Promise<RecordBatch> {
   const { Trainer } = await import('../../../lib/model/pretraining/trainer.js');
@@ -45,6 +52,8 @@ export async function pretrain(_: unknown, task: Task<PretrainParams>): Promise<
   if (counts.every((count) => count === 0)) throw new DataError('it has no data: every token is special or unknown');
   const entropy = entropyOf(counts);
   task.note(`the unigram entropy is ${entropy.toFixed(3)}: a loss below it comes from context`);
+  const passes = (settings.steps * settings.batch) / sum(train, ({ rows }) => rows);
+  if (passes > 1) task.note(`it will go over its text ${passes.toFixed(1)} times`);
 
   const start = init ? await fromModel(init, tokenizer, length, settings, task) : fromScratch(corpus, counts, settings);
   const { config, declared, initialWeights } = start;
@@ -69,6 +78,7 @@ export async function pretrain(_: unknown, task: Task<PretrainParams>): Promise<
   task.summarise({
     parameters: countParameters(shapes),
     'unigram-entropy': entropy,
+    passes,
     ...(ranks > 1 && { devices: ranks }),
   } satisfies Facts);
   return batchFromRows(trainingLog, log);
