@@ -68,7 +68,11 @@ export function lossCurves(status: PipelineStatus): Drawing[] {
 export function trainingTable(status: PipelineStatus): Table {
   const rowOf = (label: string, { step, tokens, loss, validation_loss: validation }: LogRow): Table['rows'][0] => ({
     label,
-    cells: [count(step), count(tokens), ...[loss, validation, validation && Math.exp(validation)].map(decimal)],
+    cells: [
+      count(step),
+      count(tokens),
+      ...[loss, validation, validation && Math.exp(validation)].map((value) => decimal(value)),
+    ],
   });
   return {
     name: 'training',

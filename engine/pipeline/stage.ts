@@ -76,7 +76,7 @@ export interface Stage<Params = Record<string, unknown>> {
   /** What it can tell of its output before it runs, for the `cost` of stages below. Files and stages are not resolved. */
   readonly forecast?: (params: Params, context: ForecastContext) => Forecast;
   /** What `plan` shows of a stage that runs a model. Files and stages are not resolved. */
-  readonly cost?: (params: Params, context: ForecastContext) => Cost;
+  readonly cost?: (params: Params, context: ForecastContext) => Cost | undefined;
   /**
    * For the report. Filters a sample of its input as its tasks did, and gives the scores behind each of its thresholds.
    * `counts` are those of the whole finished stage. A parameter that names a stage is that stage's whole result.

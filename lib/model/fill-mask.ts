@@ -71,7 +71,7 @@ export async function guessMasks(
 ): Promise<Guess[][]> {
   const model = openModel(files);
   if (!model.has(architectureOf(model.config).outputBias))
-    throw new DataError('the model was published without the head that predicts pieces');
+    throw new DataError('the model has no head that predicts pieces, or none that pretrained could keep');
   const tokenizer = await loadTokenizer(model.tokenizer);
   const { bos, eos, mask } = tokenizer.vocabulary;
   // Text and masks alternate, so masks have the odd indices.

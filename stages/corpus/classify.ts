@@ -1,5 +1,6 @@
 import { Field, Float64 } from 'apache-arrow';
 import { z } from 'zod';
+import { StageLink } from '../../engine/pipeline/links.js';
 import { choice, stageOrFile } from '../../engine/pipeline/params.js';
 import { defineStage, type Flow, type MapPhase, type Outputs } from '../../engine/pipeline/stage.js';
 import type { Input } from '../../engine/task/values.js';
@@ -71,6 +72,8 @@ export default defineStage<Params>({
     if (length) throw new UsageError('length is for an encoder, and fastText reads the whole text');
     findLabel(label, readFastTextLabels(model.path, model.name), model.name);
   },
+  cost: ({ model, runtime, device, precision }) =>
+    model instanceof StageLink ? { runs: 1, runsOn: { runtime, device, precision } } : undefined,
   process: runtimeEnvironment,
   async flow(flow) {
     const { model } = flow.params;

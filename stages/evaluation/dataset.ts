@@ -48,6 +48,7 @@ type Summary = {
   readonly dropped: string[];
   /** Only for labelled texts. */
   readonly census?: ClassCensus;
+  readonly classNames?: readonly string[];
 };
 
 /** What treebanks write in place of a word that their licence withholds. */
@@ -87,10 +88,12 @@ async function read(source: Source, task: Task<Reading>): Promise<void> {
     classes: new Set<string>(),
   }));
   let trainsOnEntities = false;
+  let classNames: readonly string[] | undefined = areTexts ? labels : undefined;
   const census = new Map<string, ClassCensus[number]>();
   const sentences = readSentences(file, { ...task.params, ...named });
   for await (const sentence of areTexts ? sentences : withWords(sentences, file)) {
     const { id = '', label, place } = sentence;
+    classNames ??= sentence.classNames;
     if (label && place) memoised(census, label, () => ({ name: label, place, rows: 0 })).rows++;
     const name = shares ? splitByShare(sentence, shares, seed) : splitByPrefix(id, prefixes);
     const split = splits.find((one) => one.name === name);
@@ -119,6 +122,7 @@ async function read(source: Source, task: Task<Reading>): Promise<void> {
     classes,
     dropped: [...dropped],
     census: areTexts ? [...census.values()] : undefined,
+    classNames,
   });
 }
 
@@ -226,6 +230,7 @@ export default defineStage({
     );
     checkLabels(summaries, flow.params);
     if (new Set(summaries.flatMap(({ splits }) => splits)).size > 1) await flow.gather(countShared, shards, {});
-    return { shards };
+    const classes = summaries.find(({ classNames }) => classNames)?.classNames;
+    return { shards, ...(classes && { meta: { classes } }) };
   },
 });

@@ -47,7 +47,7 @@ const params = z.strictObject({
     .int()
     .min(3)
     .optional()
-    .describe("For classify, the most tokens that are read of a text: 512, or the model's window if that is less."),
+    .describe("For classify, the most tokens that are read of a text: 512, or the model's limit if that is less."),
   precision: choice('fp32', 'bf16')
     .default('fp32')
     .describe('Of matrix products. bf16 pays only on hardware that has it.'),
@@ -91,11 +91,19 @@ export default defineStage({
     const { model, batch, seed, 'learning-rate': given, 'head-learning-rate': headRate, ...rest } = settings;
     checkLength(model.files, rest.length);
     const { hidden } = readConfig(model.files[CONFIG_FILE]).config;
+    const classes = flow.input.meta.classes as string[] | undefined;
     const rates = given ?? [tuningRate(rest.task, hidden)];
     return runProtocol<TuneParams>(flow, tune, { task: rest.task, rates, batches: batch, seeds: seed }, (cell) => {
       const rate = cell['learning-rate'];
       const ofHead = headRate === 'same' ? rate : (headRate ?? Math.max(rate, HEAD_RATE));
-      return { ...rest, ...cell, 'head-learning-rate': ofHead, model: modelFilesOf(model.files), runtimeOptions };
+      return {
+        ...rest,
+        ...cell,
+        classes,
+        'head-learning-rate': ofHead,
+        model: modelFilesOf(model.files),
+        runtimeOptions,
+      };
     });
   },
 });

@@ -67,7 +67,7 @@ async function measure(batches: Iterable<RecordBatch>, task: Task<LossParams>): 
   const { seed, length, precision, total, runtimeOptions } = task.params;
   const model = openModel(task.params.model);
   if (!model.has(architectureOf(model.config).outputBias))
-    throw new UsageError('the model was published without the head that predicts pieces, so it has no masked loss');
+    throw new UsageError('the model has no head that predicts pieces, so it has no masked loss');
   const tokenizer = await loadTokenizer(model.tokenizer);
   await using runtime = await startRuntime(runtimeOptions, 'length');
   const losses = await MaskedLosses.on(runtime, model, length, precision);

@@ -4,7 +4,7 @@ import { defineStage } from '../../engine/pipeline/stage.js';
 import { UsageError } from '../../lib/messages/errors.js';
 import { asEncoderFiles } from '../../lib/model/downstream/head-files.js';
 import { vectorFlops } from '../../lib/model/flops.js';
-import { modelFilesOf } from '../../lib/model/folder.js';
+import { modelFilesOf, WEIGHTS_FILE } from '../../lib/model/folder.js';
 import { splitRuntimeOptions } from '../../lib/model/runtimes/options.js';
 import { runtimeEnvironment } from '../../lib/model/runtimes/start.js';
 import { withFields } from '../corpus/shard-fields.js';
@@ -14,7 +14,7 @@ import { runtimeParams, withRuntimeCheck } from './runtime-params.js';
 import { lengthFor, textLength } from './text-model.js';
 
 const params = z.strictObject({
-  model: stage('model').describe('A trained or published model, or `name@step`.'),
+  model: stage('model', 'predictions').describe('A trained, published or fine-tuned model, or `name@step`.'),
   pool: choice('mean', 'first')
     .optional()
     .describe("For documents: the mean of the last layer's states, which is the default, or that of the first token."),
@@ -47,6 +47,10 @@ export default defineStage({
   async flow(flow) {
     const [runtimeOptions, { model, precision, pool, length }] = splitRuntimeOptions(flow.params);
     const { kind, shards, files, meta } = flow.input;
+    if (!model.files[WEIGHTS_FILE])
+      throw new UsageError(
+        'the stage in "model" has no encoder. Name a train or pretrained stage, or a fine-tune stage with keep-model: true',
+      );
     const common = { model: modelFilesOf(model.files), precision, runtimeOptions };
     if (kind === 'documents') {
       const settings = { ...common, output: { pooling: pool ?? 'mean' }, length: lengthFor(model.files, length) };

@@ -38,7 +38,7 @@ async function convert(_: unknown, task: Task<Files>): Promise<RecordBatch> {
   // Converted weights are as large as the model, so they go on the store's disk.
   const scratch = mkdtempSync(`${paths[CONFIG_FILE]}-`);
   try {
-    await writeModel((name) => paths[name], await openPublished(task.params, scratch));
+    await writeModel((name) => paths[name], await openPublished(task.params, scratch, (message) => task.warn(message)));
   } finally {
     rmSync(scratch, { recursive: true });
   }

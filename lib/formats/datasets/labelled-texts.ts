@@ -85,7 +85,7 @@ export async function* readLabelledTexts(file: DatasetFile, options: TextOptions
     }
     const label = labels.classOf(valueAt(row, paths.label), place, hubNames);
     if (label === undefined) file.counts.drop('no-label');
-    else yield { id: document?.id?.trim(), ...textSentence(text), label, place };
+    else yield { id: document?.id?.trim(), ...textSentence(text), label, place, classNames: hubNames };
   }
   if (first) checkColumns(found, first);
 }

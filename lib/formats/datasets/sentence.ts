@@ -24,6 +24,8 @@ export interface Sentence extends Labels {
   readonly text?: string;
   /** Where its file has it, for a message about its label. */
   readonly place?: string;
+  /** The names that its file gives to the numbers of classes. */
+  readonly classNames?: readonly string[];
   readonly tokens?: number;
   readonly conllu?: string;
 }

@@ -35,6 +35,14 @@ const TRANSFORMERS_HEADS = {
   classify: 'ForSequenceClassification',
 } as const;
 
+/** The model's number for a class is the dataset's, so that its outputs can be set beside the original labels. */
+function inNumberedOrder(learnt: readonly string[], named: readonly string[] = []): string[] {
+  const areNumbers = learnt.every((label) => /^-?\d+$/.test(label));
+  return [
+    ...new Set([...named, ...(areNumbers ? learnt.toSorted((one, other) => Number(one) - Number(other)) : learnt)]),
+  ];
+}
+
 export async function fineTune(
   runtime: Runtime,
   files: ModelFiles,
@@ -45,14 +53,13 @@ export async function fineTune(
   const { task } = settings;
   const model = openModel(files);
   const train = sentences.filter(({ split }) => split === 'train');
-  const labels = labelSet(train, CLASSES[task]);
+  const learnt = labelSet(train, CLASSES[task]);
+  const labels = task === 'classify' ? inNumberedOrder(learnt, settings.classes) : learnt;
   const textLength =
     task === 'classify' ? (settings.length ?? Math.min(USUAL_TEXT_LENGTH, windowOf(model.config))) : undefined;
   const network = await transformer(model, task, labels, sentences, textLength);
   if (network.truncated > 0) {
-    host.warn(
-      `cut ${plural(network.truncated, task === 'nli' ? 'pair' : 'text')} to the model's window of ${network.window} tokens`,
-    );
+    host.warn(`cut ${plural(network.truncated, task === 'nli' ? 'pair' : 'text')} to ${network.window} tokens`);
   }
   const shapes = { ...encoderShapes(model.config), ...headWeights(network) };
   const fresh = drawWeights(headWeights(network), new Random(settings.seed));

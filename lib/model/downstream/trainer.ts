@@ -30,6 +30,8 @@ export interface Hyperparameters {
   readonly 'max-tokens': number;
   /** The most tokens that are read of a text to classify. */
   readonly length?: number;
+  /** The classes of such texts in the order of their numbers, if the dataset gives one. */
+  readonly classes?: readonly string[];
   readonly precision?: Precision;
   readonly seed: number;
 }

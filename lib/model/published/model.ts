@@ -47,8 +47,12 @@ async function openWeights(
 }
 
 /** It keeps the encoder, and a head that predicts pieces or classifies texts. Converted files go into `folder`. */
-export async function openPublished(files: PublishedFiles<TokenizerFile>, folder: string): Promise<ModelToWrite> {
-  const { config, json } = readConfig(files.config);
+export async function openPublished(
+  files: PublishedFiles<TokenizerFile>,
+  folder: string,
+  warn: (message: string) => void,
+): Promise<ModelToWrite> {
+  const { config, head, json } = readConfig(files.config);
   const tokenizer = publishedTokenizer(files, config.family, join(folder, TOKENIZER_FILE));
   const { size } = (await loadTokenizer(tokenizer)).vocabulary;
   if (size > config.vocabulary || size < config.vocabulary - MOST_SPARE_ROWS) {
@@ -60,6 +64,12 @@ export async function openPublished(files: PublishedFiles<TokenizerFile>, folder
   const stored = await openWeights(files, architecture, folder);
   const outputs = readClassifierOutputs(files.config);
   const predictsPieces = !outputs && stored.has(architecture.outputBias) && json.tie_word_embeddings !== false;
+  if (!outputs && !predictsPieces && head?.startsWith('For')) {
+    const isUntied = json.tie_word_embeddings === false && stored.has(architecture.outputBias);
+    warn(
+      `it keeps the encoder alone, since affinage has no head ${isUntied ? 'for tie_word_embeddings: false' : `of the kind ${head}`}`,
+    );
+  }
   const classifier = architecture.sequenceClassifier(outputs?.labels.length ?? 1).weights;
   const shapes = {
     ...architecture.encoderShapes,

@@ -8,6 +8,8 @@ import { formatCount, plural } from '../../../lib/messages/units.js';
 /** What the card of a dataset and that of a model have in common. */
 
 const MOST_LISTED_SOURCES = 100;
+/** Their rows are pieces, logs or predictions, so fewer rows out than in would wrongly read as a loss. */
+const MAKING_OTHER_ROWS = ['train-tokenizer', 'train-ngram', 'train', 'pretrained', 'fine-tune'];
 
 export function frontMatterOf(fields: object): string {
   // Quotation marks keep a language such as "no" from being read as a boolean.
@@ -34,8 +36,11 @@ function recipe(stages: readonly StageProvenance[]): string {
   const rows = stages.map(({ name, use, version, inputs, parameters }) => [
     codeSpan(name),
     `${codeSpan(use)}, version ${version}`,
-    inputs.map((input) => codeSpan([input.name, input.folder].filter(Boolean).join('@'))).join(', '),
+    inputs
+      .map((input) => codeSpan([input.name, input.folder?.replace(/^step-(?=\d+$)/, '')].filter(Boolean).join('@')))
+      .join(', '),
     Object.entries(parameters)
+      .filter(([parameter]) => parameter !== 'revision' || parameters.hub)
       .map(
         ([parameter, value]) =>
           `${codeSpan(parameter)} = ${codeSpan(typeof value === 'string' ? publicName(value) : value)}`,
@@ -46,13 +51,15 @@ function recipe(stages: readonly StageProvenance[]): string {
 }
 
 function removals(stages: readonly StageProvenance[]): string {
-  const rows = stages.map(({ name, rows_in, rows, dropped, counts }) => [
-    codeSpan(name),
-    formatCount(rows_in),
-    formatCount(rows),
-    listOf(dropped),
-    listOf(counts['lines removed']),
-  ]);
+  const rows = stages
+    .filter(({ use }) => !MAKING_OTHER_ROWS.includes(use))
+    .map(({ name, rows_in, rows, dropped, counts }) => [
+      codeSpan(name),
+      formatCount(rows_in),
+      formatCount(rows),
+      listOf(dropped),
+      listOf(counts['lines removed']),
+    ]);
   return table(['Stage', 'Rows in', 'Rows out', 'Rows dropped', 'Lines removed'], rows);
 }
 

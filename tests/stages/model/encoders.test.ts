@@ -13,10 +13,16 @@ const textOf = (clue: string) => `Jean de Paris ${clue} ${clue} ${clue}`;
 const project = await pretrainingProject(
   { architecture: 'modernbert', steps: 4 },
   {
-    labelled: { use: 'dataset', format: 'labels', train: 'train.csv', dev: 'dev.csv' },
+    labelled: {
+      use: 'dataset',
+      format: 'labels',
+      train: 'train.csv',
+      dev: 'dev.csv',
+      labels: ['low', 'medium', 'high'],
+    },
     judge: { use: 'fine-tune', from: 'labelled', model: 'model', task: 'classify', epochs: 3, batch: 8 },
     documents: { use: 'read', files: 'documents/*.jsonl' },
-    scored: { use: 'classify', from: 'documents', model: 'judge', label: 1 },
+    scored: { use: 'classify', from: 'documents', model: 'judge', label: 'medium' },
     kept: { use: 'where', from: 'scored', keep: 'score > 0.5' },
     vectors: { use: 'embed', from: 'documents', model: 'published', length: 20 },
   },
@@ -40,6 +46,14 @@ test('a ModernBERT that is tuned on labelled texts filters a corpus', async () =
   assertNear(kept[0].score, kept[1].score, 1e-5);
 });
 
+test("the tuned model numbers its classes as the dataset does, and the report gives its parent's losses in full", async () => {
+  const { id2label } = JSON.parse(readFileSync(join(await project.path('judge'), 'config.json'), 'utf8'));
+  assert.equal(id2label, { 0: 'low', 1: 'medium', 2: 'high' });
+  await project.succeed('report', 'pipeline.yaml');
+  const [{ loss }] = await project.cat('model');
+  assert.match(project.read('artifacts/reports/pipeline.files/training.md'), `| ${loss.toFixed(2)} |`);
+});
+
 test('a model is loaded once for all the shards, and a long text is cut and counted', async () => {
   const { scored, vectors } = JSON.parse(run.stdout).stages;
   assert.equal([scored.ran, run.stderr.match(/scored: loading the model/g).length], [2, 1]);
@@ -58,7 +72,7 @@ test('one more file costs one more task', async () => {
 
 test('what a model cannot do is refused by name', async () => {
   const refusal = (...changes: string[]) => project.fail(2, 'scored', ...changes.flatMap((one) => ['--set', one]));
-  assert.match(await refusal('scored.label=good'), /no label "good".*0, 1, 2/);
+  assert.match(await refusal('scored.label=good'), /no label "good".*low, medium, high/);
   assert.match(await refusal('scored.model=published'), 'no head that classifies one text');
   assert.match(await refusal('scored.length=41'), 'the model reads 40 tokens at most');
   assert.match(await project.fail(2, ...withModel({ architecture: 'roberta', window: 8 })), /window.*no local layers/);

@@ -7,6 +7,8 @@ import type { ModelFacts, Pretraining, Tuning } from './facts.js';
 /** The README.md of an exported model, which the Hugging Face hub reads as a model card. */
 
 const MOST_LISTED_LABELS = 100;
+const NO_SENTENCE_SETTINGS =
+  'It is a model for transformers. Any pooling, normalisation or activation that the original set for sentence-transformers is not in this folder.';
 /** By how the name of transformers' class ends. */
 const PIPELINES = {
   ForMaskedLM: 'fill-mask',
@@ -66,7 +68,9 @@ function usage(facts: ModelFacts): string[] {
     ...(facts.tuning?.task === 'parse'
       ? ['transformers has no class for its parser, so it loads the encoder alone.']
       : []),
-    ...(labels.length > 0 ? [`Its labels are ${listed}${rest}.`] : []),
+    `It reads ${plural(facts.length, 'token')} of a text at most.`,
+    ...(labels.length > 1 ? [`Its labels are ${listed}${rest}.`] : []),
+    ...(facts.published && facts.pretraining.length === 0 && !facts.tuning ? [NO_SENTENCE_SETTINGS] : []),
   ];
 }
 

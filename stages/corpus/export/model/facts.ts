@@ -4,7 +4,7 @@ import type { Flow } from '../../../../engine/pipeline/stage.js';
 import { allEnded } from '../../../../lib/algorithms/collections.js';
 import type { ScoresBySplit } from '../../../../lib/metrics/runs.js';
 import { readJson } from '../../../../lib/model/config-file.js';
-import { CONFIG_FILE } from '../../../../lib/model/folder.js';
+import { CONFIG_FILE, textLengthOf } from '../../../../lib/model/folder.js';
 import type { LogRow } from '../../../../lib/model/pretraining/trainer.js';
 import { type Ancestor, ancestryOf, languagesOf } from './ancestry.js';
 import { readLog, type Score, scoreRun } from './phases.js';
@@ -36,6 +36,8 @@ export interface Tuning {
 
 export interface ModelFacts {
   readonly config: z.infer<typeof configSchema>;
+  /** The most tokens that it reads of a text. */
+  readonly length: number;
   readonly stages: readonly StageProvenance[];
   readonly languages: readonly string[];
   /** The `pretrained` stage that the weights began with. */
@@ -71,6 +73,7 @@ export async function factsOf(flow: Flow<unknown>): Promise<ModelFacts> {
   const trained = ancestry.filter(({ stage }) => stage.use === 'train').reverse();
   return {
     config: readJson(flow.input.files[CONFIG_FILE], configSchema),
+    length: textLengthOf(flow.input.files),
     stages,
     languages: languagesOf(stages, from),
     published: ancestry.find(({ stage }) => stage.use === 'pretrained')?.stage,
