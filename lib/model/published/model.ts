@@ -65,10 +65,8 @@ export async function openPublished(
   const outputs = readClassifierOutputs(files.config);
   const predictsPieces = !outputs && stored.has(architecture.outputBias) && json.tie_word_embeddings !== false;
   if (!outputs && !predictsPieces && head?.startsWith('For')) {
-    const isUntied = json.tie_word_embeddings === false && stored.has(architecture.outputBias);
-    warn(
-      `it keeps the encoder alone, since affinage has no head ${isUntied ? 'for tie_word_embeddings: false' : `of the kind ${head}`}`,
-    );
+    const cause = json.tie_word_embeddings === false ? ', as tie_word_embeddings is false' : '';
+    warn(`it keeps the encoder alone, without the head that the config names, ${head}${cause}`);
   }
   const classifier = architecture.sequenceClassifier(outputs?.labels.length ?? 1).weights;
   const shapes = {

@@ -249,8 +249,8 @@ test('pretrained takes a folder, the hub with a token and a revision, and its ca
 
 test('pretrained refuses another architecture, and a tokenizer or a config that does not fit the weights', async () => {
   project.stages({ model: { use: 'pretrained', path: 'bad' } });
-  publishInShards('bad', { model_type: 'bert' });
-  assert.match(await project.fail(1), 'bad/config.json: model_type: "bert" is another architecture');
+  publishInShards('bad', { model_type: 'deberta' });
+  assert.match(await project.fail(1), 'bad/config.json: model_type: "deberta" is another architecture');
   publishInShards('bad', { intermediate_size: 64 });
   assert.match(await project.fail(1), 'intermediate.dense.weight" is [512,128], but config.json makes it [64,128]');
   project.write('bad/tokenizer.json', tokenizer([...pieces, '▁brie']));

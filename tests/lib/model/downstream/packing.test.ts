@@ -10,7 +10,7 @@ import { pairWindow, windowsOf } from '../../../../lib/model/downstream/subwords
 
 const test = suite('windows and packing');
 
-const FRAME = { start: 0, end: 2 };
+const FRAME = { start: 0, end: 2, separator: [2, 2] };
 const PADDING = 1;
 
 function networkOf(sentences: number[][][], window: number, needsWholeSentences: boolean) {
