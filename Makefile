@@ -20,7 +20,7 @@ else
 NEEDS_demo := artifacts/demo/crawl
 endif
 
-.PHONY: all build lint test test-docs test-report test-paper test-release test-package test-faults test-pytorch test-slurm gpu-check gpu-check-archive conformance bench results
+.PHONY: all build lint test test-long test-docs test-report test-paper test-release test-package test-faults test-pytorch test-slurm gpu-check gpu-check-archive conformance bench results
 
 all: build $(NEEDS_$(PIPELINE))
 	$(AFFINAGE) run $(PIPELINE) --report $(DATA_$(PIPELINE)) $(SET)
@@ -34,6 +34,10 @@ lint: $(INSTALLED)
 test: build lint
 	$(AFFINAGE) setup
 	tests/support/with-chromium.sh $(TSX) tests/run.ts $(ONLY)
+
+test-long: build
+	$(AFFINAGE) setup
+	$(TSX) tests/run.ts .long.ts
 
 test-docs: build
 	$(AFFINAGE) setup

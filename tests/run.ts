@@ -8,7 +8,7 @@ import { ROOT } from './support/project.js';
 // Arguments pick the files whose paths contain them.
 
 const wanted = process.argv.slice(2);
-const pattern = wanted.length > 0 ? 'tests/**/*.{test,slow}.ts' : 'tests/**/*.test.ts';
+const pattern = wanted.length > 0 ? 'tests/**/*.{test,long,slow}.ts' : 'tests/**/*.test.ts';
 const files = (await glob(pattern, { cwd: ROOT })).filter(
   (file) => wanted.length === 0 || wanted.some((part) => file.includes(part)),
 );

@@ -1,4 +1,4 @@
-// Compiled by library.test.ts, and never run.
+// Compiled by api.test.ts, and never run.
 import { defineFilter, defineStage, file, filterDocuments, type RunEvent, read, run, withColumn, z } from 'affinage';
 
 const params = z.strictObject({ min: z.number().default(1) });
