@@ -35,7 +35,7 @@ function cards(drawings: readonly Drawing[]): Content {
 }
 
 function verdictsHtml({ table, charts, sentences }: ComparisonView): Content {
-  const list = html`<ul>${sentences.map((sentence) => html`<li>${sentence}</li>`)}</ul>`;
+  const list = sentences.map((sentence) => html`<p>${sentence}</p>`);
   return [list, cards(charts), tableHtml(table, fileNameOf(table.name))];
 }
 

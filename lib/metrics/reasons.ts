@@ -3,6 +3,9 @@ import type { Judgement } from './verdicts.js';
 
 /** A verdict in plain sentences. */
 
+/** The most seeds that are worth advising. */
+export const MOST_SEEDS = 100;
+
 type Figures = Omit<Judgement, 'reason'>;
 
 function amount(value: number, { metric }: Comparison): string {
@@ -39,7 +42,7 @@ function whyUnclear(comparison: Comparison, figures: Figures, tests: number): st
       : `There may be no difference, or one above the margin of ${amount(margin, comparison)}.`;
   const items = `${itemOf(comparison)}s`;
   let way = `It would take more ${items} to settle it.`;
-  if (seeds) way = `Seeds alone would hardly settle it: it takes more ${items}, or a wider margin.`;
+  if (seeds) way = `Even ${MOST_SEEDS} seeds a side would hardly settle it. Try a wider margin, or more ${items}.`;
   if (seeds && needed) way = `About ${needed} ${seeds.of} seeds a side would settle it.`;
   return `${cause} This design can find a difference of ${amount(detectable, comparison)} or more. ${way}`;
 }

@@ -1,5 +1,5 @@
 import type { Comparison } from './comparison.js';
-import { reasonFor } from './reasons.js';
+import { MOST_SEEDS, reasonFor } from './reasons.js';
 import { criticalT, twoTails } from './student.js';
 import type { Variance } from './variance.js';
 
@@ -13,7 +13,6 @@ export const RISK = 0.05;
 const POWER = 0.8;
 /** The fewest seeds that are worth advising: two give an interval, but a very wide one. */
 const FEWEST_USEFUL_SEEDS = 3;
-const MOST_SEEDS = 100;
 
 /** The names are those of `score`'s columns. The figures are absent where the design gives no interval. */
 export interface Judgement {
