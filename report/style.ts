@@ -16,6 +16,7 @@ export const CHART_STYLE = `
 
 export const PAGE_STYLE = `
 * { box-sizing: border-box; margin: 0 }
+#verdicts > p { margin-bottom: 8px }
 body { max-width: 1160px; margin: auto; padding: 32px 20px 64px; background: var(--page); color: var(--ink);
   font: 15px/1.45 system-ui, sans-serif; font-variant-numeric: tabular-nums; overflow-wrap: anywhere }
 h1, h2 { font-family: Charter, Georgia, serif; line-height: 1.15 }

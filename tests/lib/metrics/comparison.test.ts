@@ -127,7 +127,7 @@ test('the seeds that an unclear verdict asks for are about those of the textbook
   near(detectable, (3.182 + 0.978) * Math.sqrt(2 / 3), 0.03);
   assert.match(reason, `can find a difference of 3.4 of loss or more. About ${needed} pre-training seeds`);
   const apart = (name: string, first: number) => [0, 1, 2].map((at) => run(name + at, first + 320, first));
-  assert.match(judged(apart('a', 0), apart('b', 80)).reason, 'it takes more sentences');
+  assert.match(judged(apart('a', 0), apart('b', 80)).reason, 'Try a wider margin, or more sentences');
 });
 
 test("a table is corrected by Holm's method", () => {
