@@ -12,7 +12,7 @@ async function cellsOf({ run }: Check): Promise<[outcome: string, detail: string
   try {
     return ['ok', await run()];
   } catch (error) {
-    if (deadline.aborted) return ['FAILED', 'the eight minutes were over'];
+    if (deadline.aborted) return ['FAILED', 'the time was over'];
     if (error instanceof NotApplicable) return ['not run', error.message];
     console.error(messageOf(error));
     return ['FAILED', messageOf(error).split('\n').at(-1) as string];

@@ -9,7 +9,9 @@ import { text } from 'node:stream/consumers';
 
 const MOST_SECONDS = 470;
 
-export const deadline = AbortSignal.timeout(MOST_SECONDS * 1000);
+/** A CPU is not lent by the minute, and a slow one must not fail the check. */
+const SLACK = process.env.DEVICE === 'cpu' ? 3 : 1;
+export const deadline = AbortSignal.timeout(SLACK * MOST_SECONDS * 1000);
 
 const scratch = mkdtempSync(join(tmpdir(), 'affinage-gpu-check-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
