@@ -85,7 +85,7 @@ export function correctnessChecks({ device, gpus }: Machine): Check[] {
   }
 
   async function modernBert(): Promise<string> {
-    const stage = { ...MODEL, architecture: 'modernbert', steps: 30 };
+    const stage = { ...MODEL, architecture: 'modernbert', steps: 30, 'learning-rate': 1e-3 };
     await workspace.run('modern-reference', { ...stage, ...ON_CPU });
     await workspace.run('modern', { ...stage, ...onDevice, precision: 'bf16' });
     return withinTolerance(await lossesOf('modern'), await lossesOf('modern-reference'), TOLERANCE.bf16);
