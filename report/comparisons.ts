@@ -4,8 +4,8 @@ import { groupBy } from '../lib/algorithms/collections.js';
 import type { CorpusRow } from '../lib/metrics/corpus-table.js';
 import type { Drawing } from './curves.js';
 import { draw, plainText } from './plot.js';
-import { headingOf } from './score-tables.js';
-import { type Cell, count, decimal, signed, type Table } from './table.js';
+import { decimalsOf, differenceCell, headingOf } from './score-tables.js';
+import { type Cell, count, decimal, type Table } from './table.js';
 
 /** The table, the chart and the sentences of a `comparison` stage. */
 
@@ -25,16 +25,12 @@ const CHART_NOTE =
   "A dot is one pre-trained model. A line is the 95% interval of its corpus's difference from the first.";
 
 function cellsOf(row: Row): Cell[] {
-  const decimals = row.metric === 'loss' ? 3 : 2;
-  const { difference_low: low, difference_high: high, verdict } = row;
-  const change = signed(row.difference, decimals);
-  const isClear = verdict === 'better' || verdict === 'worse';
   return [
     row.corpus,
     headingOf(row.metric),
-    decimal(row.value, decimals),
-    change && low !== null && high !== null ? { ...change, interval: [low, high], decimals, isClear } : change,
-    verdict ?? undefined,
+    decimal(row.value, decimalsOf(row)),
+    differenceCell(row),
+    row.verdict ?? undefined,
     count(row.models),
     decimal(row.passes),
   ];

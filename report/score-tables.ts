@@ -70,7 +70,7 @@ export function correctedForTable(scores: readonly ScoreRow[]): ScoreRow[] {
   );
 }
 
-export function isClear({ verdict }: ScoreRow): boolean {
+export function isClear({ verdict }: Pick<ScoreRow, 'verdict'>): boolean {
   return verdict === 'better' || verdict === 'worse';
 }
 
@@ -80,7 +80,7 @@ function inTable(scores: readonly ScoreRow[]): (score: ScoreRow) => ScoreRow {
   return (score) => corrected[scores.indexOf(score)];
 }
 
-function decimalsOf({ metric }: ScoreRow): number | undefined {
+export function decimalsOf({ metric }: Pick<ScoreRow, 'metric'>): number | undefined {
   return metric === 'loss' ? LOSS_DECIMALS : undefined;
 }
 
@@ -101,7 +101,9 @@ function scoreCell(score: ScoreRow): Cell {
   return shown && { ...shown, interval: [score.low, score.high], decimals };
 }
 
-function differenceCell(score: ScoreRow): Cell {
+export function differenceCell(
+  score: Pick<ScoreRow, 'metric' | 'verdict' | 'difference' | 'difference_low' | 'difference_high'>,
+): Cell {
   const { difference, difference_low: low, difference_high: high } = score;
   const decimals = decimalsOf(score);
   const change = signed(difference, decimals);

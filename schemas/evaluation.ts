@@ -55,6 +55,17 @@ export const datasetStatistics: Schema = schemaOf({
   words: new Int32(),
 });
 
+const verdictColumns = {
+  difference: new Float64(),
+  difference_low: new Float64(),
+  difference_high: new Float64(),
+  p_value: new Float64(),
+  p_adjusted: new Float64(),
+  verdict: new Utf8(),
+  detectable: new Float64(),
+  seeds_needed: new Int32(),
+};
+
 /**
  * Scores are in percent, and a loss is in nats. `value` is the mean over `models`, `spread` the standard deviation of
  * their `runs`, and `low` and `high` bound a 95% interval. The columns from `against` on are null without that
@@ -71,14 +82,7 @@ export const scores: Schema = schemaOf({
   high: new Float64(),
   baseline: new Float64(),
   against: new Float64(),
-  difference: new Float64(),
-  difference_low: new Float64(),
-  difference_high: new Float64(),
-  p_value: new Float64(),
-  p_adjusted: new Float64(),
-  verdict: new Utf8(),
-  detectable: new Float64(),
-  seeds_needed: new Int32(),
+  ...verdictColumns,
   reason: new Utf8(),
 });
 
@@ -94,13 +98,6 @@ export const comparisons: Schema = schemaOf({
   values: listOf(new Float64()),
   models: new Int32(),
   passes: new Float64(),
-  difference: new Float64(),
-  difference_low: new Float64(),
-  difference_high: new Float64(),
-  p_value: new Float64(),
-  p_adjusted: new Float64(),
-  verdict: new Utf8(),
-  detectable: new Float64(),
-  seeds_needed: new Int32(),
+  ...verdictColumns,
   sentence: new Utf8(),
 });

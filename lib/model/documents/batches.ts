@@ -1,5 +1,5 @@
 import { sum } from '../../algorithms/collections.js';
-import type { Grid } from '../downstream/packing.js';
+import { type Grid, packedIds } from '../downstream/packing.js';
 import type { Feed } from '../runtimes/session.js';
 
 /** Puts texts of like length together in batches. */
@@ -71,18 +71,7 @@ export function* inGrids(texts: readonly Text[], grids: readonly Grid[]): Genera
 
 /** The encoder's inputs, and in `starts` the slot of each text's first token. */
 export function feedOf({ texts }: TextBatch, pad: number, grid?: Grid): Feed {
-  const slots = grid ? grid.rows * grid.length : sum(texts, ({ ids }) => ids.length);
-  const feed = {
-    ids: new Int32Array(slots).fill(pad),
-    positions: new Int32Array(slots),
-    segments: new Int32Array(slots),
-    starts: new Int32Array(grid ? mostTexts(grid) : texts.length),
-  };
-  for (const [index, { ids, slot }] of texts.entries()) {
-    feed.ids.set(ids, slot);
-    feed.segments.fill(index + 1, slot, slot + ids.length);
-    for (let at = 0; at < ids.length; at++) feed.positions[slot + at] = at;
-    feed.starts[index] = slot;
-  }
-  return feed;
+  const starts = new Int32Array(grid ? mostTexts(grid) : texts.length);
+  starts.set(texts.map(({ slot }) => slot));
+  return { ...packedIds(texts, grid ?? { rows: 1, length: sum(texts, ({ ids }) => ids.length) }, pad), starts };
 }

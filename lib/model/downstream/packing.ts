@@ -68,7 +68,7 @@ export interface PackedIds {
 }
 
 /** `padding` is the id of the slots that are left over. */
-export function packedIds(windows: readonly Placed[], grid: Grid, padding: number): PackedIds {
+export function packedIds(windows: readonly Pick<Placed, 'ids' | 'slot'>[], grid: Grid, padding: number): PackedIds {
   const slots = grid.rows * grid.length;
   const ids = new Int32Array(slots).fill(padding);
   const positions = new Int32Array(slots);
