@@ -107,7 +107,7 @@ stages:
     test: ${xnli}/XNLI-1.0/xnli.test.tsv
     expected-words: 12000000  # some 400,000 pairs, at 30 words each
 
-  # The paper takes each source as it is. The study removes its evaluation sets here.
+  # The paper takes each source as it is. Replace this stage to remove the evaluation sets.
   text: { use: sample, matrix: { source: [wikipedia, ccnet, oscar] }, from: "${source}/corpus", size: all }
   corpus:
     use: sample

@@ -1,82 +1,63 @@
-# The paper's graph with small values, for two cores. See docs/paper.md for its time and results.
+# The paper's two main claims, with tiny models, in about two hours of two cores. See docs/paper.md.
 #   make all PIPELINE=study DATA=dir
 required:
-  data: It is a folder with a crawl, Wikipedia articles and the datasets, laid out as docs/paper.md says.
+  data: It is a folder with a crawl, Wikipedia articles and the evaluation sets, laid out as docs/paper.md says.
 
 vars:
   precision: fp32              # bf16 is faster on a processor that has it
   seeds: [1]                   # of fine-tuning
+  model-seeds: [1, 2, 3, 4]
+  corpora: [sample, wikipedia, whole]
+  size: 4MB                    # of the sample, and of Wikipedia
+  steps: 4000                  # one pass over the whole crawl
 
 include:
+  oscar:
+    pipeline: oscar
+    vars: { files: "${data}/crawl/*.warc.wet.gz", detector: "${data}/models/lid.176.ftz" }
   .:
-    pipeline: paper
+    pipeline: compare
     vars:
-      files: ${data}/crawl/*.warc.wet.gz
-      oscar-crawl:
-      ccnet-crawl:
-      detector: ${data}/models/lid.176.ftz
-      sample: 5MB
-      wikipedia-size: 5MB
-      pieces: 8000
-      vocabularies: shared
-      vocabulary-from: [corpus/wikipedia, corpus/ccnet-sample, corpus/oscar-sample]
-      packing: { length: 64, fill: words, validation: 0.04 }
-
-      base: tiny
-      large: small
-      steps: 2000
-      more-steps: 6000
-      batch: 32
+      corpora: ${corpora}
+      evaluation: [speech, news, encyclopedia]
+      vocabulary-from: [sample, wikipedia]  # so that both kinds of text have an equal say
+      steps: ${steps}
+      seeds: ${model-seeds}
       precision: ${precision}
-      model-seeds: [1, 2]
-      log-every: 250
-      checkpoints: [500, 1000, 2000]
-
-      # With no rate, each model gets the default for its width. Less training leaves entities and inference at their baselines.
-      treebanks: [sequoia, spoken, partut]
-      tagging:   { epochs: 3, rate: null, batch: 16, head-rate: null, schedule: linear, seeds: "${seeds}" }
-      parsing:   { epochs: 4, rate: null, batch: 16, head-rate: 2e-3, schedule: linear, seeds: "${seeds}" }
-      entities:  { epochs: 6, rate: null, batch: 16, head-rate: null, schedule: linear, seeds: "${seeds}" }
-      inference: { epochs: 3, rate: null, batch: 32, head-rate: same, schedule: linear, seeds: [1] }
-      head: { hidden: 64, layers: 1, epochs: 3, rate: 4e-3, batch: 16, dropout: 0.3, seeds: [1] }
-
     replace:
-      wikipedia/corpus: { use: read, files: "${data}/wiki/wikipedia-fr-*.jsonl.gz" }
-      text:
-        use: decontaminate
-        matrix: { source: [wikipedia, ccnet, oscar] }
-        from: ${source}/corpus
-        against: data/*
-        keep-rejected: true
-      data:
-        use: dataset
-        matrix: { treebank: [{ name: sequoia, words: 68615 }, { name: spoken, words: 34972 }, { name: partut, words: 27658 }] }
-        train: ${data}/ud/${treebank.name}/*train.conllu
-        dev: ${data}/ud/${treebank.name}/*dev.conllu
-        test: ${data}/ud/${treebank.name}/*test.conllu
-        expected-words: ${treebank.words}
-      data/ner:
-        use: dataset
-        format: spans
-        files: ${data}/ner/winer-fr/winer.jsonl.gz
-        split: { train: 2016, dev: 2017, test: 2018 }
-        limit: 2000
-        expected-words: 350930  # at most: the size of the paper's dataset
-      data/nli:
-        use: dataset
-        format: nli
-        train: ${data}/nli/xnli-fr/train.jsonl
-        dev: ${data}/nli/xnli-fr/dev.tsv
-        test: ${data}/nli/xnli-fr/test.jsonl
-        expected-words: 12000000  # at most: the size of the paper's dataset
+      tuned:
+        { use: fine-tune, matrix: { corpus: "${corpora}", model: "${model-seeds}", task: [parsing] }, from: speech,
+          model: "model/${corpus}/${model}", task: parse, epochs: 15, schedule: linear, seed: "${seeds}",
+          precision: "${precision}", keep-model: false }
 
-# What the pre-training seed alone does: the second against the first.
 stages:
-  luck/tuned:
-    { use: score, matrix: { model: &twice [wikipedia, ccnet-sample, oscar-sample], metric: [upos, las, f1, accuracy] },
-      metric: "${metric}", average: true, fixed: runs, from: "tuned/${model}/2/${metric}/*", against: "tuned/${model}/1/${metric}/*" }
-  luck/frozen:
-    { use: score, matrix: { model: *twice, metric: [{ name: upos, head: parse }, { name: las, head: parse }, { name: f1, head: ner }] },
-      metric: "${metric.name}", average: true, fixed: runs, from: "frozen/${model}/2/${metric.head}/*", against: "frozen/${model}/1/${metric.head}/*" }
+  articles:  { use: read, files: "${data}/wiki/wikipedia-fr-2*.jsonl.gz", columns: [] }
+  wikipedia: { use: sample, from: articles, size: "${size}" }
+  sample:    { use: sample, from: oscar/corpus, size: "${size}" }
+  whole:     { use: sample, from: oscar/corpus, size: all }
 
-targets: [table1, table2, table3, table4, curve, claims, luck]
+  speech:
+    { use: dataset, train: "${data}/ud/spoken/*train.conllu", dev: "${data}/ud/spoken/*dev.conllu", test: "${data}/ud/spoken/*test.conllu" }
+  wikinews:     { use: read, files: "${data}/ner/winer-fr/winer.jsonl.gz", columns: [] }
+  news:         { use: sample, from: wikinews, size: 600kB }
+  encyclopedia: { use: read, files: "${data}/wiki/wikipedia-fr-piaf.jsonl.gz", columns: [] }
+
+  # What seeds alone do: two models of a corpus against its other two, in each of the three ways to pair them.
+  luck:
+    use: score
+    from: ["${set.by}/${corpus}/1/${set.name}", "${set.by}/${corpus}/${pair.with}/${set.name}"]
+    against: ["${set.by}/${corpus}/${pair.third}/${set.name}", "${set.by}/${corpus}/${pair.fourth}/${set.name}"]
+    metric: ${set.metric}
+    matrix:
+      corpus: ${corpora}
+      pair:
+        - { name: 12-34, with: 2, third: 3, fourth: 4 }
+        - { name: 13-24, with: 3, third: 2, fourth: 4 }
+        - { name: 14-23, with: 4, third: 2, fourth: 3 }
+      set:
+        - { name: speech, by: loss, metric: loss }
+        - { name: news, by: loss, metric: loss }
+        - { name: encyclopedia, by: loss, metric: loss }
+        - { name: parsing, by: tuned, metric: las }
+
+targets: [luck, verdicts]

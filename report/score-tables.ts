@@ -30,7 +30,7 @@ const TITLES = new Map([
   ['table4', 'Table 4. Masks, size, data and steps'],
   ['claims', "The paper's claims"],
   ['curve', 'Scores by step'],
-  ['luck', 'The second pre-training seed against the first'],
+  ['luck', 'What pre-training seeds alone do'],
 ]);
 const SPELLINGS = [
   'GSD',

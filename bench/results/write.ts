@@ -4,14 +4,14 @@ import { openPipeline, openStore } from '../../dist/api/open.js';
 import { type PipelineStatus, statusOfPipeline } from '../../dist/api/status.js';
 import { reportOn } from '../../dist/report/page.js';
 import { markdown } from '../../dist/report/table-formats.js';
-import { verdictTable } from './claims.js';
-import { cheaperThan, modelTable, timeTable } from './costs.js';
+import { cheaperThan } from './cheaper.js';
+import { luckTable } from './luck.js';
 
-// Fills each `<!-- name -->` region of the results page, and writes each curve that the page shows, from a finished study.
+// Fills each `<!-- name -->` region of the results page, and writes each chart that the page shows, from a finished study.
 // It takes the `--set` and `--artifacts` of the run, and imports from `dist`, since the recipes are found relative to it.
 
 const PAGE = 'docs/paper.md';
-const CURVES = 'docs/results';
+const CHARTS = 'docs/results';
 
 const { values } = parseArgs({
   options: {
@@ -40,10 +40,8 @@ const contents = new Map([
       study.stages.map(({ node }) => node),
     )
   ).files,
-  ...[verdictTable, modelTable, timeTable]
-    .map((of) => of(study))
-    .map((table) => [`${table.name}.md`, markdown(table)] as const),
-  ['cheaper.md', cheaperThan(await statusOf('paper', []), study, 'model/oscar/1')],
+  ['seeds.md', markdown(luckTable(study))],
+  ['cheaper.md', cheaperThan(await statusOf('paper', []), study)],
 ]);
 
 function contentOf(name: string): string {
@@ -57,7 +55,7 @@ const text = readFileSync(PAGE, 'utf8').replace(
   (_, name) => `<!-- ${name} -->\n${contentOf(`${name}.md`)}<!-- end -->`,
 );
 const drawings = [...text.matchAll(/\]\(results\/(.+?)\)/g)].map(([, name]) => [name, contentOf(name)]);
-rmSync(CURVES, { recursive: true, force: true });
-mkdirSync(CURVES);
-for (const [name, drawing] of drawings) writeFileSync(`${CURVES}/${name}`, drawing);
+rmSync(CHARTS, { recursive: true, force: true });
+mkdirSync(CHARTS);
+for (const [name, drawing] of drawings) writeFileSync(`${CHARTS}/${name}`, drawing);
 writeFileSync(PAGE, text);

@@ -64,10 +64,13 @@ test('a run without a required variable is refused, and says where to get it', a
   assert.match(stderr, /paper\.yaml:\d+: "ftb" has no value.*http:\/\/ftb\./);
 });
 
-test("the study is the paper's graph, less GSD, with a second seed for the main comparison", async () => {
+test('the study trains four seeds of each corpus, and pairs them in every way', async () => {
   const { stages } = await plan('study');
-  assert.ok(stages['model/wikipedia/2'] && stages['claims/tuned/large-vs-base/las']);
-  assert.not.match(Object.keys(stages).join(), 'gsd');
+  const named = (start) => Object.keys(stages).filter((name) => name.startsWith(start));
+  assert.equal(
+    ['model/', 'loss/', 'tuned/', 'luck/', 'verdicts'].map((start) => named(start).length),
+    [12, 36, 12, 36, 1],
+  );
 });
 
 test.run();
