@@ -12,7 +12,8 @@ type Row = CorpusRow & { readonly passes?: number };
 const NUMERIC = ['score', 'difference', 'models', 'passes'];
 
 function cellsOf(row: Row): string[] {
-  const shown = (value?: number): string => value?.toFixed(row.metric === 'loss' ? 3 : 2) ?? '';
+  const shown = (value?: number): string =>
+    value?.toFixed(row.metric === 'loss' ? 3 : 2).replace(/^-(?=[0.]+$)/, '') ?? '';
   const bounds = [row.difference_low, row.difference_high].map(shown);
   return [
     ...[row.set, row.corpus, row.metric, shown(row.value), shown(row.difference)],

@@ -15,6 +15,7 @@ vars:
   classify: []
   epochs: 5
   margin:                      # a difference of loss that does not matter: 0.01
+  fixed:                       # models, if the question is about these very models and not about other seeds
   vocabulary-from: ${corpora}  # name them, and one more corpus leaves the vocabulary as it is
   pieces: 8000
   text: ${steps}00kB           # drawn from each corpus: 100 kB a step is ten times what a model reads
@@ -31,7 +32,7 @@ stages:
 
   drawn:   { use: sample, matrix: &corpora { corpus: "${corpora}" }, from: "${corpus}", size: "${text}", allow-less: true }
   unseen:
-    { use: decontaminate, matrix: *corpora, from: "drawn/${corpus}", keep-rejected: true,
+    { use: decontaminate, matrix: *corpora, from: "drawn/${corpus}", keep-rejected: true, short-lines: true,
       against: ["${evaluation}", "${upos}", "${parse}", "${ner}", "${nli}", "${classify}"], splits: [train, dev, test] }
   for-pieces: { use: sample, matrix: { corpus: "${vocabulary-from}" }, from: "unseen/${corpus}", size: 4MB, allow-less: true }
   pieces:  { use: train-tokenizer, from: for-pieces, pieces: "${pieces}", allow-fewer: true }
@@ -54,4 +55,4 @@ stages:
         task: [{ name: upos, data: "${upos}" }, { name: parse, data: "${parse}" }, { name: ner, data: "${ner}" },
           { name: nli, data: "${nli}" }, { name: classify, data: "${classify}" }],
         data: "${task.data}" } }
-  verdicts: { use: comparison, from: [loss, tuned], corpora: "${corpora}", margin: "${margin}" }
+  verdicts: { use: comparison, from: [loss, tuned], corpora: "${corpora}", margin: "${margin}", fixed: "${fixed}" }

@@ -152,6 +152,8 @@ class Expansion {
     for (const cell of cellsOf(written, origin, matrix, scope)) {
       const name = prefix + cell.name;
       if (!STAGE_NAME.test(name)) refuse(origin, `"${name}" cannot name a stage. Use letters, digits and _ - . /`);
+      if (this.drafts.get(name)?.origin === origin)
+        refuse(origin, `"${cell.name}" is given twice, so two stages would have that name`);
       if (this.drafts.has(name))
         refuse(origin, `there is already a stage "${name}", at ${this.drafts.get(name)?.origin.place}`);
       if (this.drafts.size >= MOST_STAGES) refuse(origin, 'a pipeline may have 100,000 stages at most');

@@ -25,6 +25,16 @@ function checkForm(text: string, origin: Origin): void {
   else if (!URL.canParse(text)) refuse(origin, `${text} is not a valid URL`);
 }
 
+export function refuseUnknownStage(name: string, origin: Origin, names: Names): never {
+  if (origin.missingVariable) refuse(origin, askFor(origin.missingVariable));
+  const isPath = /[./]/.test(name) && existsSync(resolve(origin.folder, name));
+  const advice = 'Name a stage that reads it. A recipe that has a variable "folder" reads its corpora from there.';
+  return refuse(
+    origin,
+    isPath ? `there is no stage "${name}", only a file. ${advice}` : names.unknown(name, origin.prefix),
+  );
+}
+
 /** Adds the place in the pipeline to a refusal. */
 function refusingAt<Result>(origin: Origin, work: () => Result): Result {
   try {
@@ -140,8 +150,8 @@ function linkOf(
   if (found.length > 1)
     refuse(origin, `"${name}" stands for ${found.length} stages, where one is expected, such as "${found[0]}"`);
   if (found.length === 1) return new StageLink(origin, found[0], target.kinds, part, file);
+  if (target.is === 'stage') refuseUnknownStage(name, origin, names);
   const unknown = names.unknown(name, origin.prefix);
-  if (target.is === 'stage') refuse(origin, unknown);
   return new FileLink('file', [{ text, origin }], /[./]/.test(text) ? '' : `, and ${unknown}`);
 }
 

@@ -60,6 +60,7 @@ function expectation(issue: z.core.$ZodIssue, given: unknown): string {
     case 'invalid_value':
       return `expected one of ${issue.values.join(', ')}`;
     case 'too_small':
+      if (Array.isArray(given) && Number(issue.minimum) > 1) return `expected a list of at least ${issue.minimum}`;
       if (typeof given !== 'number') return 'expected more';
       return `expected ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}`;
     case 'too_big':

@@ -6,7 +6,7 @@ import type { StageSpec } from '../task/spec.js';
 import { type Catalogue, StageLoader } from './catalogue.js';
 import { expand, type StageDraft } from './expand.js';
 import { checkColumns, inferParameters } from './inference.js';
-import { type DestinationPath, FileLink, type Link, link, StageLink } from './links.js';
+import { type DestinationPath, FileLink, type Link, link, refuseUnknownStage, StageLink } from './links.js';
 import { itemsOf, type Located, type MissingVariable, type Origin, plain, refuse, textOf } from './located.js';
 import { Names } from './names.js';
 import { splitAtOutput } from './outputs.js';
@@ -240,7 +240,7 @@ class GraphChecker {
       const { origin } = item;
       const [wanted, output] = splitAtOutput(textOf(item));
       const found = this.names.find(wanted, origin.prefix);
-      if (found.length === 0) refuse(origin, this.names.unknown(wanted, origin.prefix));
+      if (found.length === 0) refuseUnknownStage(wanted, origin, this.names);
       for (const input of found) {
         const node = await this.node(input, origin);
         checkKind(node, inputs.length > 0 ? [inputs[0].kind] : kinds, origin, subject);

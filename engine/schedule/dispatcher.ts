@@ -53,7 +53,7 @@ export class Dispatcher {
         failure.cause === 'crash' ? ++crashes < MOST_CRASHES : failure.cause === 'lost' && !lost.has(failure.message);
       if (!isWorthRetrying) throw new TaskError(failure);
       lost.add(failure.message);
-      if (failure.cause === 'crash')
+      if (failure.cause === 'crash' && !this.services.failures.halted.aborted)
         this.services.emit({ type: 'note', stage: failure.stage, message: `trying again, since ${failure.message}` });
     }
   }

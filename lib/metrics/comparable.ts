@@ -8,7 +8,7 @@ function refuse(cause: string, way: string): never {
 }
 
 function refuseMasks(): never {
-  refuse('the losses were measured under different masks', 'Give every masked-loss the same "seed" and "length"');
+  refuse('the losses were measured under different masks', 'Give every masked-loss the same "seed" and the same text');
 }
 
 /** `average` lets the runs be on several datasets, as long as both sides have them all. */
@@ -26,7 +26,7 @@ export function checkComparable(ours: readonly Run[], theirs: readonly Run[], av
   if (masking && distinct((run) => run.masking?.documents) < datasets) refuseMasks();
   refuse(
     masking
-      ? 'the losses were measured on different documents'
+      ? 'the losses were measured on different documents, or in another order'
       : `the runs were scored on different ${split} sentences or labels`,
     isPaired ? 'For the mean over several datasets, set average: true' : 'Give both sides the same data',
   );

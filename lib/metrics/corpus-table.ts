@@ -1,5 +1,6 @@
 import { groupBy } from '../algorithms/collections.js';
-import { type Comparison, compare } from './comparison.js';
+import { UsageError } from '../messages/errors.js';
+import { type Comparison, compare, type Question } from './comparison.js';
 import type { Run } from './runs.js';
 import { type Judgement, judge } from './verdicts.js';
 
@@ -10,7 +11,14 @@ export interface Cell {
   readonly corpus: string;
   readonly set: string;
   readonly runs: readonly Run[];
+  /** How many times the models went over the corpus. */
+  readonly passes?: number;
+  readonly baseline?: number;
 }
+
+/** Up to here, text that is repeated does about as much good as new text (Muennighoff et al., 2023). */
+const MANY_PASSES = 4;
+const ROUNDING = 1e-9;
 
 /** The first corpus has a row on each set too, with no verdict. */
 export interface CorpusRow extends Partial<Omit<Judgement, 'reason'>> {
@@ -40,14 +48,30 @@ function scoreRow({ set, corpus }: Cell, metric: string, value: number, scores: 
   return { set, corpus, metric, value, values: scores.map((score) => score.value), models: scores.length };
 }
 
+function compareCells(cell: Cell, first: Cell, { margin, fixed }: Question): Comparison {
+  try {
+    return compare(cell.runs, first.runs, cell.runs[0].metric === 'loss' ? { margin, fixed } : { fixed });
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    throw new UsageError(`${cell.corpus} against ${first.corpus}, on ${cell.set}: ${error.message}`);
+  }
+}
+
+/** What else may be behind a verdict. */
+function caveatsFor(cells: readonly Cell[], values: readonly number[]): string {
+  const repeated = cells
+    .filter(({ passes = 0 }) => passes > MANY_PASSES)
+    .map(({ corpus, passes = 0 }) => ` The models went over ${corpus} ${Math.round(passes)} times.`);
+  const [{ baseline }] = cells;
+  const isTrivial = baseline !== undefined && values.every((value) => value <= baseline + ROUNDING);
+  return repeated.join('') + (isTrivial ? ` Neither beats the trivial baseline of ${baseline.toFixed(2)}.` : '');
+}
+
 /** Each set has a cell for every corpus, the first corpus first. `margin` is for losses. */
-export function corpusTable(cells: readonly Cell[], margin?: number): CorpusRow[] {
+export function corpusTable(cells: readonly Cell[], question: Pick<Question, 'margin' | 'fixed'> = {}): CorpusRow[] {
   const sets = Array.from(groupBy(cells, ({ set }) => set).values(), ([first, ...others]) => ({
     first,
-    others: others.map((cell) => ({
-      cell,
-      comparison: compare(cell.runs, first.runs, cell.runs[0].metric === 'loss' ? { margin } : {}),
-    })),
+    others: others.map((cell) => ({ cell, comparison: compareCells(cell, first, question) })),
   }));
   const comparisons = sets.flatMap(({ others }) => others.map(({ comparison }) => comparison));
   const judgements = judge(comparisons);
@@ -58,7 +82,7 @@ export function corpusTable(cells: readonly Cell[], margin?: number): CorpusRow[
       ...others.map(({ cell, comparison }) => {
         const judgement = judgements[comparisons.indexOf(comparison)];
         const { value, ours, difference } = comparison;
-        const sentence = sentenceFor(cell, first.corpus, judgement);
+        const sentence = sentenceFor(cell, first.corpus, judgement) + caveatsFor([cell, first], [value, against]);
         return { ...scoreRow(cell, metric, value, ours), difference, ...judgement, sentence };
       }),
     ];

@@ -11,6 +11,8 @@ import { lineEnd } from './lines.js';
 export interface OverlapSettings {
   readonly ngram: number;
   readonly 'min-words': number;
+  /** Whether a line that is nothing but a sentence of fewer words quotes it too. */
+  readonly 'short-lines'?: boolean;
 }
 
 interface Quotation {
@@ -53,6 +55,7 @@ export class OverlapIndex {
   /** Each length of key in use, with its factor for `RunHashes`. */
   readonly #keyLengths = new Map<number, number>();
   readonly #leastWords: number;
+  readonly #shortSentences = new Set<string>();
 
   constructor(private readonly settings: OverlapSettings) {
     this.#leastWords = Math.min(settings.ngram, settings['min-words']);
@@ -61,6 +64,7 @@ export class OverlapIndex {
   add(sentence: string): void {
     const { letters, edges } = wordsOf(sentence);
     const length = Math.min(this.settings.ngram, edges.length - 1);
+    if (this.settings['short-lines'] && length < this.#leastWords) this.#shortSentences.add(letters.join());
     for (let first = 0; length >= this.#leastWords && first + length < edges.length; first++) {
       this.#file({ letters: letters.subarray(edges[first], edges[first + length]) });
     }
@@ -86,8 +90,16 @@ export class OverlapIndex {
       if (text.starts.length > first) lines.push({ offset, first, end: text.starts.length });
     }
     const quoted = this.#quotedWords();
-    const quoting = quoted ? lines.filter(({ first, end }) => quoted.subarray(first, end).includes(1)) : [];
+    const quoting = lines.filter(
+      ({ first, end }) => quoted?.subarray(first, end).includes(1) || this.#isShortSentence(first, end),
+    );
     return new Set(quoting.map(({ offset }) => offset));
+  }
+
+  #isShortSentence(firstWord: number, endWord: number): boolean {
+    if (this.#shortSentences.size === 0 || endWord - firstWord >= LETTERS_IN_A_WORD * this.#leastWords) return false;
+    const { letters, starts } = this.#text;
+    return this.#shortSentences.has(letters.values.subarray(starts.values[firstWord], starts.values[endWord]).join());
   }
 
   #file(quotation: Quotation): void {

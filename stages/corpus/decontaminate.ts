@@ -8,7 +8,7 @@ import { rowsOf } from '../../lib/arrow/cells.js';
 import { stringAt, textColumn } from '../../lib/arrow/columns.js';
 import { writtenForms } from '../../lib/formats/datasets/conllu.js';
 import type { Sentence, Split } from '../../lib/formats/datasets/sentence.js';
-import { UsageError } from '../../lib/messages/errors.js';
+import { DataError, UsageError } from '../../lib/messages/errors.js';
 import { OverlapIndex } from '../../lib/text/overlap.js';
 
 function listOf<Item>(item: z.ZodType<Item>, error: string): z.ZodType<Item[]> {
@@ -30,6 +30,10 @@ const params = z.strictObject({
   level: choice('line', 'document').default('line').describe('Remove the lines that overlap, or their documents.'),
   ngram: z.int().min(1).max(100).default(13).describe('This many words in a row, shared with a sentence, overlap.'),
   'min-words': z.int().min(1).default(8).describe('A shorter sentence overlaps if quoted whole, down to this length.'),
+  'short-lines': z
+    .boolean()
+    .optional()
+    .describe('Whether a line that is nothing but a still shorter sentence overlaps too.'),
 });
 
 type Params = z.infer<typeof params>;
@@ -58,6 +62,8 @@ function buildIndex(task: Task<Params>): OverlapIndex {
   const index = new OverlapIndex(task.params);
   for (const [position, dataset] of against.flat().entries()) {
     if (dataset.kind === 'documents') {
+      if (dataset.shards.every(({ rows }) => rows === 0))
+        throw new DataError(`the evaluation set is empty: set ${position + 1} of "against" has no document`);
       for (const shard of dataset.shards) addLines(index, task.read(shard));
       continue;
     }

@@ -45,6 +45,7 @@ interface LossParams {
 
 /** Bounds memory, and sets how often progress is shown. */
 const DOCUMENTS_AT_ONCE = 256;
+const LEAST_KNOWN_SHARE = 0.5;
 
 function* parts(batches: Iterable<RecordBatch>): Generator<RecordBatch> {
   for (const batch of batches)
@@ -52,14 +53,33 @@ function* parts(batches: Iterable<RecordBatch>): Generator<RecordBatch> {
       yield sliceRows(batch, first, Math.min(batch.numRows, first + DOCUMENTS_AT_ONCE));
 }
 
-function questionsIn(part: RecordBatch, tokenizer: Tokenizer, { isDataset, length, seed }: LossParams): Questions[] {
+/** `asked` has the documents so far. A copy would pass for new evidence, and text in an unknown script for easy text. */
+function questionsIn(
+  part: RecordBatch,
+  tokenizer: Tokenizer,
+  asked: Set<string>,
+  task: Task<LossParams>,
+): (Questions & { id: string })[] {
+  const { isDataset, length, seed } = task.params;
   const texts = isDataset ? writtenTexts(part) : textColumn(part, 'text');
-  const { ids, lineEnds } = encodeDocuments(texts, tokenizer, {
+  const { bytes, ids, lineEnds } = encodeDocuments(texts, tokenizer, {
     unit: tokenizer.encodesLineFeeds ? 'document' : 'line',
   });
-  return Array.from({ length: part.numRows }, (_, row) =>
-    questionsOf({ ids: rowOf(ids, row), lineEnds: rowOf(lineEnds, row) }, tokenizer.vocabulary, length, seed),
-  );
+  return Array.from(bytes).flatMap((size, row) => {
+    const document = { ids: rowOf(ids, row), lineEnds: rowOf(lineEnds, row) };
+    const questions = questionsOf(document, tokenizer.vocabulary, length, seed);
+    const unknown = document.ids.filter((id) => id === tokenizer.vocabulary.unk).length;
+    const knownBytes = document.ids.reduce((total, id) => total + tokenizer.pieceSizes[id], 0);
+    task.count('tokens', 'unknown', unknown);
+    if (questions.examples.length === 0) task.drop('nothing-to-mask');
+    else if (unknown > 0 && knownBytes < LEAST_KNOWN_SHARE * size) task.drop('unknown-text');
+    else if (asked.has(questions.hash)) task.drop('duplicate');
+    else {
+      asked.add(questions.hash);
+      return { ...questions, id: stringAt(textColumn(part, 'id'), row) };
+    }
+    return [];
+  });
 }
 
 async function measure(batches: Iterable<RecordBatch>, task: Task<LossParams>): Promise<RecordBatch> {
@@ -72,29 +92,31 @@ async function measure(batches: Iterable<RecordBatch>, task: Task<LossParams>): 
   await using runtime = await startRuntime(runtimeOptions, 'length');
   const losses = await MaskedLosses.on(runtime, model, length, precision);
   const rows: object[] = [];
+  const asked = new Set<string>();
   let done = 0;
   for (const part of parts(batches)) {
     task.signal.throwIfAborted();
-    const questions = questionsIn(part, tokenizer, task.params);
+    const questions = questionsIn(part, tokenizer, asked, task);
     const ofTokens = await losses.of(questions.flatMap(({ examples }) => examples));
     let first = 0;
-    for (const [row, { hash, examples }] of questions.entries()) {
+    for (const { id, hash, examples } of questions) {
       const masked = sum(examples, ({ positions }) => positions.length);
       const loss = sum(ofTokens.slice(first, first + masked), Number);
       first += masked;
-      if (masked === 0) task.drop('nothing-to-mask');
-      else rows.push({ id: stringAt(textColumn(part, 'id'), row), split: 'test', seed, masks: hash, masked, loss });
+      rows.push({ id, split: 'test', seed, masks: hash, masked, loss });
     }
     done += part.numRows;
     task.progress(done, total);
   }
-  if (rows.length === 0) throw new DataError("the evaluation set has no token that the model's vocabulary knows");
+  if (rows.length === 0)
+    throw new DataError("the evaluation set has no document that the model's vocabulary can spell");
   return batchFromRows(documentLosses, rows);
 }
 
 export default defineStage({
   name: 'masked-loss',
-  version: 1,
+  version: 2,
+  corrections: { 2: 'copies, and text that the vocabulary lacks, were measured too' },
   summary:
     "Measures a model's loss on each document of an evaluation set, under masks that are the same for every model.",
   params: withRuntimeCheck(params),

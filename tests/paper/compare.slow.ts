@@ -73,7 +73,25 @@ test("it takes the stages of the user's own pipeline, and a task on a dataset", 
     ],
   );
   assert.match(rows[0].sentence, 'only one pre-trained model');
-  assert.ok(rows[0].passes > 1);
+  assert.ok(rows[0].passes > 4);
+  assert.match(rows[0].sentence, /went over part\/2kB \d+ times/);
+});
+
+test('copies and text in an unknown script are counted, and not measured', async () => {
+  project.write('odd.txt', [dev[0], dev[0], dev[1], '今天的天气很好，我们去公园散步吧。'].join('\n'));
+  const pipeline = JSON.parse(project.read('pipeline.yaml'));
+  pipeline.stages.odd = { use: 'read', files: 'odd.txt' };
+  pipeline.stages.measured = { use: 'masked-loss', from: 'odd', model: 'which/model/part/2kB/1' };
+  project.write('pipeline.yaml', JSON.stringify(pipeline));
+  assert.equal((await project.run('measured')).measured.dropped, { duplicate: 1, 'unknown-text': 1 });
+});
+
+test('mistakes in its variables are named as such', async () => {
+  const refusal = async (...settings) =>
+    (await project.affinage('plan', 'compare', ...settings.flatMap((setting) => ['--set', setting]))).stderr;
+  assert.match(await refusal(), '"corpora" has no value');
+  assert.match(await refusal('corpora=[texts/french.txt,b]', 'evaluation=c'), /only a file.*"folder"/);
+  assert.match(await refusal('folder=texts', 'corpora=[french.txt,twice.txt]', 'evaluation=twice.txt'), 'given twice');
 });
 
 test('losses under other masks are refused, and so is an empty evaluation set', async () => {

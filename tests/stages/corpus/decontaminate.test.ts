@@ -49,6 +49,19 @@ test('removes quotations of dev and test sentences, however a treebank splits th
   assert.equal(texts, ['Avant.\nAprès.', pages[2]]);
 });
 
+test('with short-lines, a line that is only a short sentence goes too, and an empty set is an error', async () => {
+  project.write('empty.txt', '');
+  project.stages({
+    ...sources,
+    clean: { ...filter, against: 'first', 'short-lines': true },
+    nothing: { use: 'read', files: 'empty.txt' },
+    refused: { ...filter, against: 'nothing' },
+  });
+  await project.run('clean');
+  assert.is((await project.cat('clean')).at(-1).text, pages[2].replace('Merci beaucoup.\n', ''));
+  assert.match(await project.fail(1, 'refused'), 'the evaluation set is empty');
+});
+
 test('finds a sentence however either side cuts its words, and a short pair whole', () => {
   const index = new OverlapIndex({ ngram: 13, 'min-words': 8 });
   index.add("They ca n't and wo n't sell the old mill .");
