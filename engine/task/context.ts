@@ -3,7 +3,7 @@ import type { RecordBatch } from 'apache-arrow';
 import { sha256 } from '../../lib/algorithms/hashing.js';
 import { sizeInMemory } from '../../lib/arrow/size.js';
 import { concatBatches } from '../../lib/arrow/take.js';
-import { decodeParquet, encodeParquet, fromIpc, toIpc } from '../../lib/formats/parquet.js';
+import { decodeParquet, encodeParquet, encodeShard, fromIpc, toIpc } from '../../lib/formats/parquet.js';
 import { DataError } from '../../lib/messages/errors.js';
 import { withoutSecrets } from '../../lib/messages/secrets.js';
 import type { Metrics } from '../../lib/model/training-metrics.js';
@@ -23,6 +23,15 @@ const PROGRESS_INTERVAL_MS = 200;
 export function readBatch(store: Store, shard: Shard): RecordBatch {
   const bytes = store.readShard(shard);
   return shard.format === 'parquet' ? decodeParquet(bytes) : fromIpc(bytes);
+}
+
+interface Encoded {
+  readonly bytes: Uint8Array;
+  readonly hash: string;
+}
+
+function hashed(bytes: Uint8Array): Encoded {
+  return { bytes, hash: sha256(bytes) };
 }
 
 export interface TaskServices {
@@ -47,6 +56,7 @@ export class TaskContext implements Task {
   readonly #counts: Record<string, Counts> = {};
   readonly #warnings = new Set<string>();
   readonly #journal?: Journal;
+  #recorded?: readonly Shard[];
   #summary?: Json;
   #download?: StoredFile;
   #workFolder?: string;
@@ -76,7 +86,7 @@ export class TaskContext implements Task {
     const journal = index > 0 ? this.#journal : undefined;
     let shard = journal?.committed(index);
     if (!shard || (this.work.storesShards && !store.has(shard))) {
-      shard = { ...this.#encode(batch, this.work.storesShards), folder };
+      shard = { ...this.#put(batch, this.#encode(batch, index), this.work.storesShards), folder };
       // What came from a changed file must not be remembered under the hash of the file as it was.
       if (journal) this.checkSource();
       journal?.commit(index, shard);
@@ -101,11 +111,21 @@ export class TaskContext implements Task {
     }
   }
 
-  #encode(batch: RecordBatch, isStored: boolean, isReject = false): Shard {
-    const bytes = encodeParquet(batch, this.work.stage.compression);
+  /** A task that is run again for a shard must give the bytes that its record names, whichever writer made them. */
+  #encode(batch: RecordBatch, index: number): Encoded {
+    const { stage, key } = this.work;
+    const encoded = hashed(encodeShard(batch, stage.compression));
+    if (index === 0) this.#recorded = this.services.store.readRecord(key)?.shards;
+    const recorded = this.#recorded?.[index]?.sha256;
+    if (!recorded || recorded === encoded.hash) return encoded;
+    const general = hashed(encodeParquet(batch, stage.compression));
+    return recorded === general.hash ? general : encoded;
+  }
+
+  #put(batch: RecordBatch, { bytes, hash }: Encoded, isStored: boolean, isReject = false): Shard {
     const shard = {
       format: 'parquet',
-      sha256: sha256(bytes),
+      sha256: hash,
       size: bytes.length,
       rows: batch.numRows,
       // Stages cut and draw shards by this size, which a user's other columns must not change.
@@ -170,7 +190,7 @@ export class TaskContext implements Task {
   }
 
   reject(rejects: RecordBatch): void {
-    this.#rejects.push(this.#encode(rejects, true, true));
+    this.#rejects.push(this.#put(rejects, hashed(encodeShard(rejects, this.work.stage.compression)), true, true));
   }
 
   warn(message: string): void {

@@ -20,17 +20,23 @@ export interface Scatter {
   readonly isLast?: boolean;
 }
 
-function scatter(batch: RecordBatch, task: Task<Scatter>): void {
-  const { column, low, width, isLast } = task.params;
-  const parts = numberColumn<Uint32Array>(batch, column).map((value) => (value - low) / width);
-  const isOrdered = isLast && hasColumn(batch, 'order');
-  const order = isOrdered ? sortedOrder(parts, numberColumn(batch, 'order')) : sortedOrder(parts);
-  const rows = isLast ? withoutColumns(batch, 'to') : batch;
+/** Sends the rows of each part on the channel of its number. `order` lists the rows by ascending part. */
+export function sendByPart(rows: RecordBatch, parts: Uint32Array, order: Int32Array, task: Task): void {
   for (let start = 0, end = 0; start < order.length; start = end) {
     const part = parts[order[start]];
     while (end < order.length && parts[order[end]] === part) end++;
     task.send(takeRows(rows, order.subarray(start, end)), String(part));
   }
+}
+
+function scatter(batch: RecordBatch, task: Task<Scatter>): void {
+  const { column, low, width, isLast } = task.params;
+  const values = numberColumn<Uint32Array>(batch, column);
+  const parts = new Uint32Array(values.length);
+  for (let row = 0; row < values.length; row++) parts[row] = (values[row] - low) / width;
+  const isOrdered = isLast && hasColumn(batch, 'order');
+  const order = isOrdered ? sortedOrder(parts, numberColumn(batch, 'order')) : sortedOrder(parts);
+  sendByPart(isLast ? withoutColumns(batch, 'to') : batch, parts, order, task);
 }
 
 async function download({ location, expectedSha256, secret }: Source, task: Task): Promise<void> {

@@ -2,7 +2,7 @@ import { type Data, DataType, type RecordBatch } from 'apache-arrow';
 
 const OFFSET_BYTES = 4;
 
-function sizeOfRows(data: Data, start: number, end: number): number {
+export function sizeOfRows(data: Data, start: number, end: number): number {
   const { type, valueOffsets, children, stride } = data;
   if (end === start) return 0;
   if (DataType.isStruct(type)) return children.reduce((total, child) => total + sizeOfRows(child, start, end), 0);

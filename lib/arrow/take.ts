@@ -148,8 +148,26 @@ function copySpans(batch: RecordBatch, spans: Int32Array): RecordBatch {
   );
 }
 
+function isWordWide({ type, nullCount, values }: Data): boolean {
+  return nullCount === 0 && (DataType.isInt(type) || DataType.isFloat(type)) && values.BYTES_PER_ELEMENT === 4;
+}
+
+/** An exchange moves millions of scattered rows of 32-bit numbers, which one plain loop for each column does best. */
+function takeWords({ type, values }: Data, rows: ArrayLike<number>): Data {
+  const words = new Int32Array(values.buffer, values.byteOffset, values.length);
+  const taken = new Int32Array(rows.length);
+  for (let at = 0; at < taken.length; at++) taken[at] = words[rows[at]];
+  return makeData({ type, length: taken.length, nullCount: 0, data: new type.ArrayType(taken.buffer) } as never);
+}
+
 /** The given rows, in the given order. */
 export function takeRows(batch: RecordBatch, rows: ArrayLike<number>): RecordBatch {
+  const { children } = batch.data;
+  if (children.every(isWordWide))
+    return batchFromData(
+      batch.schema.fields,
+      children.map((column) => takeWords(column, rows)),
+    );
   const spans = new Int32Array(2 * rows.length);
   let filled = 0;
   for (let at = 0; at < rows.length; at++) {

@@ -3,6 +3,9 @@ import { type RecordBatch, RecordBatchStreamWriter, tableFromIPC } from 'apache-
 import type * as ParquetWasm from 'parquet-wasm';
 import { batchFromRows } from '../arrow/batches.js';
 import { concatBatches } from '../arrow/take.js';
+import { isPlain } from './shard/layout.js';
+import { readPlainShard } from './shard/reader.js';
+import { writePlainShard } from './shard/writer.js';
 
 export type Compression = 'snappy' | 'zstd';
 
@@ -11,7 +14,7 @@ const BATCH_ROWS = 2 ** 24;
 
 let loaded: typeof ParquetWasm | undefined;
 
-/** Compiled on first use, which a run that finds everything cached never reaches. */
+/** Compiled on first use, which a run of plain shards never reaches. */
 export function parquetWasm(): typeof ParquetWasm {
   loaded ??= createRequire(import.meta.url)('parquet-wasm') as typeof ParquetWasm;
   return loaded;
@@ -52,7 +55,12 @@ export function encodeParquet(batch: RecordBatch, compression: Compression = 'sn
   return parquet.writeParquet(parquet.Table.fromIPCStream(toIpc(batch)), properties);
 }
 
+/** Parquet for the store, by the quickest way that the columns allow. */
+export function encodeShard(batch: RecordBatch, compression: Compression = 'snappy'): Uint8Array {
+  return compression === 'snappy' && isPlain(batch) ? writePlainShard(batch) : encodeParquet(batch, compression);
+}
+
 /** Reads a whole shard. */
 export function decodeParquet(bytes: Uint8Array): RecordBatch {
-  return fromIpc(parquetWasm().readParquet(bytes, { batchSize: BATCH_ROWS }).intoIPCStream());
+  return readPlainShard(bytes) ?? fromIpc(parquetWasm().readParquet(bytes, { batchSize: BATCH_ROWS }).intoIPCStream());
 }

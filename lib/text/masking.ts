@@ -33,28 +33,30 @@ export interface Masks {
 const MASKED_SHARE = 0.8;
 const RANDOM_SHARE = 0.1;
 
-/** Where each unit starts and ends. An <unk> inside a word leaves it one word. */
-function findUnits(
-  ids: Int32Array,
-  unit: MaskSettings['unit'],
-  vocabulary: Vocabulary,
-): { starts: number[]; ends: number[] } {
-  const starts: number[] = [];
-  const ends: number[] = [];
-  let isInWord = false;
+/** Where the units of the sequence in hand start and end. */
+const units = { starts: new Int32Array(0), ends: new Int32Array(0) };
+
+/** Fills `units`, and gives their number. An <unk> inside a word leaves it one word. */
+function findUnits(ids: Int32Array, unit: MaskSettings['unit'], { isSpecial, startsWord, unk }: Vocabulary): number {
+  if (units.starts.length <= ids.length)
+    Object.assign(units, { starts: new Int32Array(2 * ids.length + 1), ends: new Int32Array(2 * ids.length + 1) });
+  const { starts, ends } = units;
+  const joinsPieces = Number(unit === 'word');
+  let count = 0;
+  let isInWord = 0;
   for (let at = 0; at < ids.length; at++) {
     const id = ids[at];
-    if (vocabulary.isSpecial[id]) {
-      isInWord &&= id === vocabulary.unk;
-    } else if (unit === 'word' && isInWord && !vocabulary.startsWord[id]) {
-      ends[ends.length - 1] = at + 1;
-    } else {
-      starts.push(at);
-      ends.push(at + 1);
-      isInWord = true;
+    if (isSpecial[id]) {
+      if (id !== unk) isInWord = 0;
+      continue;
     }
+    // Whether a piece begins a unit cannot be predicted, so nothing branches on that.
+    starts[count] = at;
+    count += 1 - (isInWord & ~startsWord[id]);
+    ends[count - 1] = at + 1;
+    isInWord = joinsPieces;
   }
-  return { starts, ends };
+  return count;
 }
 
 function randomPiece(vocabulary: Vocabulary, random: Random): number {
@@ -74,12 +76,13 @@ export function drawMasks(
 ): Masks {
   const { ids } = sequence;
   random.reseed(settings.seed, epoch, sequence.id);
-  const { starts, ends } = findUnits(ids, settings.unit, vocabulary);
+  const count = findUnits(ids, settings.unit, vocabulary);
+  const { starts, ends } = units;
   const masks: Masks = { positions: [], replacements: [] };
-  let wanted = Math.floor(settings.rate * starts.length + random.float());
+  let wanted = Math.floor(settings.rate * count + random.float());
   for (let unit = 0; wanted > 0; unit++) {
     // Selection sampling: every subset is equally likely, and positions come out in order.
-    if (random.below(starts.length - unit) >= wanted) continue;
+    if (random.below(count - unit) >= wanted) continue;
     wanted--;
     const fate = random.float();
     for (let at = starts[unit]; at < ends[unit]; at++) {

@@ -30,6 +30,9 @@ export interface OnError {
 }
 
 const MOST_OTHER_BYTES = 4 * SHARD_BYTES;
+/** A shard starts with room for the text that its file is likely to hold, so that it is not copied as it grows. */
+const MOST_TEXT_ROOM = 1.1 * SHARD_BYTES;
+const USUAL_COMPRESSION = 3;
 const MOST_LISTED_SKIPS = 100;
 /** 96 bits of a source's hash keep the ids of millions of files apart. */
 const ID_HASH_DIGITS = 24;
@@ -79,8 +82,11 @@ class ShardBuilder {
   readonly others = new OtherColumnsBuilder();
   readonly #columns: [string, TextBuilder][];
 
-  constructor(private readonly schema: Schema) {
-    this.#columns = schema.fields.map(({ name }) => [name, new TextBuilder()]);
+  constructor(
+    private readonly schema: Schema,
+    textRoom: number,
+  ) {
+    this.#columns = schema.fields.map(({ name }) => [name, new TextBuilder(name === 'text' ? textRoom : undefined)]);
   }
 
   add(document: SourceDocument): void {
@@ -186,7 +192,8 @@ export async function emitDocuments(
 ): Promise<Field[]> {
   const tally = new SourceTally(source, task);
   const idPrefix = source.identity.slice(0, ID_HASH_DIGITS);
-  let shard = new ShardBuilder(schema);
+  const textRoom = Math.round(Math.min(MOST_TEXT_ROOM, USUAL_COMPRESSION * (source.size ?? MOST_TEXT_ROOM)));
+  let shard = new ShardBuilder(schema, textRoom);
   let hasDocument = false;
   const schemas: Field[][] = [];
   async function emitShard(): Promise<void> {
@@ -195,7 +202,7 @@ export async function emitDocuments(
     task.count('values left out', 'too-many-columns', shard.others.leftOut);
     if (shard.others.leftOut > 0)
       tally.warn(`only its first ${MOST_COLUMNS} columns are kept. Choose some with "columns"`);
-    shard = new ShardBuilder(schema);
+    shard = new ShardBuilder(schema, textRoom);
     await task.emit(batch);
   }
   try {

@@ -2,11 +2,14 @@ import { type RecordBatch, Uint32 } from 'apache-arrow';
 import { z } from 'zod';
 import { seed } from '../../engine/pipeline/params.js';
 import { defineStage, type Task } from '../../engine/pipeline/stage.js';
+import { sendByPart } from '../../engine/task/engine-phases.js';
 import { sum } from '../../lib/algorithms/collections.js';
 import { Random } from '../../lib/algorithms/random.js';
+import { sortedOrder } from '../../lib/algorithms/sorting.js';
 import { batchFromRows, withColumn, withoutColumns } from '../../lib/arrow/batches.js';
-import { rowOf, stringAt, textColumn } from '../../lib/arrow/columns.js';
+import { numberColumn, rowOf, stringAt, textColumn } from '../../lib/arrow/columns.js';
 import { SHARD_BYTES } from '../../lib/arrow/shard-size.js';
+import { takeRows } from '../../lib/arrow/take.js';
 import { type Kind, schemas } from '../../schemas/kinds.js';
 import { validationSequencesOf } from './upstream.js';
 
@@ -20,8 +23,11 @@ interface Layout {
 /** Keeps the shuffle apart from other draws that have the same seed and id. */
 const SHUFFLE_SEED = Buffer.from('shuffle');
 
+/** Up to this many pairs of input and output shard, each pair gets a piece of its own, and no row is moved twice. */
+const MOST_DIRECT_PIECES = 50_000;
+
 /** Gives each sequence a shard and a place in it, both at random. */
-function deal(batch: RecordBatch, task: Task<Layout>): void {
+function deal(batch: RecordBatch, task: Task<Layout & { isDirect: boolean }>): void {
   const { seed, train, validation } = task.params;
   const [ids, splits] = [textColumn(batch, 'id'), textColumn(batch, 'split')];
   const [to, order] = [new Uint32Array(batch.numRows), new Uint32Array(batch.numRows)];
@@ -32,11 +38,14 @@ function deal(batch: RecordBatch, task: Task<Layout>): void {
     to[row] = isTrain ? random.below(train) : train + random.below(validation);
     order[row] = random.uint32();
   }
-  task.send(withColumn(withColumn(batch, 'to', new Uint32(), to), 'order', new Uint32(), order));
+  const placed = withColumn(batch, 'order', new Uint32(), order);
+  if (task.params.isDirect) sendByPart(placed, to, sortedOrder(to), task);
+  else task.send(withColumn(placed, 'to', new Uint32(), to));
 }
 
-function write(batch: RecordBatch, task: Task): Promise<void> {
-  return task.emit(withoutColumns(batch, 'order'), stringAt(textColumn(batch, 'split'), 0));
+function write(pieces: RecordBatch, task: Task): Promise<void> {
+  const batch = takeRows(withoutColumns(pieces, 'order'), sortedOrder(numberColumn(pieces, 'order')));
+  return task.emit(batch, stringAt(textColumn(batch, 'split'), 0));
 }
 
 /** Readers expect both folders, even where no sequence was held out. */
@@ -59,8 +68,12 @@ export default defineStage({
     const shardsFor = (sequences: number): number => Math.ceil(sequences / rowsPerShard) || 1;
     const heldOut = validationSequencesOf(inputs);
     const layout = { seed: params.seed, train: shardsFor(rows - heldOut), validation: shardsFor(heldOut) };
-    const dealt = await map(deal, input.shards, layout);
-    const inboxes = await route(dealt.sent(), layout.train + layout.validation);
+    const outputs = layout.train + layout.validation;
+    const isDirect = outputs * input.shards.length <= MOST_DIRECT_PIECES;
+    const dealt = await map(deal, input.shards, { ...layout, isDirect });
+    const inboxes = isDirect
+      ? Array.from({ length: outputs }, (_, shard) => dealt.sent(String(shard)))
+      : await route(dealt.sent(), outputs);
     const { shards } = await map(
       write,
       inboxes.filter((inbox) => inbox.length > 0),

@@ -1,3 +1,5 @@
+export * from './minhash/words';
+
 /** The minima of MinHash, sixteen at a time. lib/text/minhash/bands.ts drives it. */
 
 function lower(least: v128, multipliers: v128, low: v128, high: v128): v128 {

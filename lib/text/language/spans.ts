@@ -1,4 +1,4 @@
-import { countCharacters, isAsciiSpace, LF } from '../lines.js';
+import { countCharacters, isAsciiSpace, lineEnd } from '../lines.js';
 
 const MOST_BYTES_PER_CHARACTER = 4;
 
@@ -41,9 +41,17 @@ export function countLetters(bytes: Uint8Array, start: number, end: number): num
   return letters;
 }
 
+let joined = new Uint8Array(0);
+
+/** The result is valid until the next call. */
 export function withoutLineFeeds(text: Uint8Array): Uint8Array {
-  const joined = new Uint8Array(text.length);
+  if (joined.length < text.length) joined = new Uint8Array(2 * text.length);
   let length = 0;
-  for (let at = 0; at < text.length; at++) if (text[at] !== LF) joined[length++] = text[at];
+  for (let start = 0; start < text.length; ) {
+    const end = lineEnd(text, start, text.length);
+    joined.set(text.subarray(start, end), length);
+    length += end - start;
+    start = end + 1;
+  }
   return joined.subarray(0, length);
 }

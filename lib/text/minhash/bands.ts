@@ -1,8 +1,6 @@
-import { hash } from 'node:crypto';
 import { mix32, Random } from '../../algorithms/random.js';
 import { rowOf, type TextColumn } from '../../arrow/columns.js';
-import { KernelMemory, Scratch } from '../../kernels/memory.js';
-import { WordHashes } from '../words.js';
+import { LANES, Minima } from './minima.js';
 
 /**
  * MinHash with bands (Broder 1997), set like FineWeb's: word 5-grams, and 14 bands of 8 hashes. Texts whose n-grams
@@ -24,28 +22,6 @@ export interface BandKeys {
   readonly low: Uint32Array;
 }
 
-interface Kernel {
-  findMinima(lows: number, highs: number, ngrams: number, multipliers: number, minima: number, hashes: number): void;
-}
-
-/** lib/kernels/assembly/minhash.ts finds this many minima in one pass over the n-grams. */
-const LANES = 16;
-
-class Minima {
-  readonly #memory = new KernelMemory();
-  readonly #kernel = this.#memory.start<Kernel>('minhash');
-  readonly #blocks = Array.from({ length: 4 }, () => new Scratch(this.#memory));
-
-  /** The least hash of the n-grams under each multiplier, valid until the next call. */
-  of({ low, high, length }: WordHashes, multipliers: Int32Array): Int32Array {
-    const [lows, highs, factors, output] = this.#blocks;
-    const minima = output.reserve(multipliers.byteLength);
-    const ngrams = [lows.hold(low.toArray()), highs.hold(high.toArray()), length] as const;
-    this.#kernel.findMinima(...ngrams, factors.hold(multipliers), minima, multipliers.length);
-    return this.#memory.view(Int32Array, minima, multipliers.length);
-  }
-}
-
 let finder: Minima | undefined;
 
 export function bandKeys(texts: TextColumn, { ngram, bands, 'band-size': bandSize, seed }: BandSettings): BandKeys {
@@ -53,16 +29,9 @@ export function bandKeys(texts: TextColumn, { ngram, bands, 'band-size': bandSiz
   const multipliers = new Int32Array(Math.ceil((bands * bandSize) / LANES) * LANES).map(() => random.uint32() | 1);
   const rows = texts.offsets.length - 1;
   const keys = { high: new Uint32Array(rows * bands), low: new Uint32Array(rows * bands) };
-  const words = new WordHashes();
   finder ??= new Minima();
   for (let row = 0; row < rows; row++) {
-    words.read(texts.values, texts.offsets[row], texts.offsets[row + 1]);
-    words.toNgrams(ngram);
-    if (words.length === 0) {
-      const digest = hash('sha256', rowOf(texts, row) as Buffer, 'buffer');
-      words.push(digest.readInt32LE(0), digest.readInt32LE(4));
-    }
-    const minima = finder.of(words, multipliers);
+    const minima = finder.of(rowOf(texts, row), ngram, multipliers);
     for (let band = 0; band < bands; band++) {
       let high = band;
       let low = band;

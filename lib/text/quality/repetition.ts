@@ -1,9 +1,10 @@
 import { mix32 } from '../../algorithms/random.js';
+import type { Repeats } from './lines.js';
 import { characterCount } from './tokens.js';
 
 /** How much of a text repeats itself. Repeats are the occurrences after the first. */
 
-export function repeatedPieces(pieces: readonly string[]): { count: number; characters: number } {
+export function repeatedPieces(pieces: readonly string[]): Repeats {
   const seen = new Set<string>();
   const repeats = { count: 0, characters: 0 };
   for (const piece of pieces) {
@@ -14,80 +15,121 @@ export function repeatedPieces(pieces: readonly string[]): { count: number; char
   return repeats;
 }
 
-/** A text's runs of tokens, lengthened one token at a time. Equal runs have equal numbers, so all counts are exact. */
+/**
+ * A text's runs of tokens, lengthened one token at a time. Equal runs have equal numbers, so all counts are exact.
+ * A run that is unique stays so as it grows, and only the others are followed. One object serves text after text.
+ */
 export class Ngrams {
-  readonly #ids: Int32Array;
-  /** For each position, the first at which the same run of `#size` tokens starts. */
-  readonly #firsts: Int32Array;
-  /** The count of each n-gram, at the position where it first occurs. */
-  readonly #counts: Int32Array;
-  readonly #slots: Int32Array;
-  /** The characters before each token. */
-  readonly #starts: Int32Array;
+  #tokens: Int32Array = new Int32Array(0);
   #size = 0;
+  /** The positions of the runs of `#size` tokens that occur more than once, in order, and how many those are. */
+  #positions = new Int32Array(0);
+  #repeating = 0;
+  /** For each of those: the first position of the same run, and the same for the run that is a token shorter. */
+  #firsts = new Int32Array(0);
+  #shorter = new Int32Array(0);
+  /** The count of each run, at the position where it first occurs. */
+  #counts = new Int32Array(0);
+  /** The characters before each token. */
+  #starts = new Int32Array(0);
+  #isMet = new Uint8Array(0);
+  #slots = new Int32Array(0);
 
   /** `characters` has the length of each kind of token. */
-  constructor(tokens: Int32Array, characters: Int32Array) {
-    this.#ids = tokens;
-    this.#starts = new Int32Array(tokens.length + 1);
+  read(tokens: Int32Array, characters: Int32Array): this {
+    if (tokens.length >= this.#starts.length) this.#makeRoom(2 * tokens.length + 1);
+    const [starts, positions] = [this.#starts, this.#positions];
     for (let at = 0; at < tokens.length; at++) {
-      this.#starts[at + 1] = this.#starts[at] + characters[tokens[at]];
+      starts[at + 1] = starts[at] + characters[tokens[at]];
+      positions[at] = at;
     }
-    this.#firsts = new Int32Array(tokens.length);
-    this.#counts = new Int32Array(tokens.length).fill(tokens.length);
-    this.#slots = new Int32Array(2 ** Math.ceil(Math.log2(2 * tokens.length + 2)));
+    this.#firsts.fill(0, 0, tokens.length);
+    this.#tokens = tokens;
+    this.#repeating = tokens.length;
+    this.#size = 0;
+    return this;
+  }
+
+  #makeRoom(length: number): void {
+    const column = (): Int32Array<ArrayBuffer> => new Int32Array(length);
+    [this.#positions, this.#firsts, this.#shorter] = [column(), column(), column()];
+    [this.#counts, this.#starts] = [column(), column()];
+    this.#isMet = new Uint8Array(length);
+    this.#slots = new Int32Array(slotsFor(length));
   }
 
   /** The characters, spaces included, in all occurrences of the commonest run. Sizes must be asked in rising order. */
   commonest(size: number): number {
-    const runs = this.#growTo(size);
-    if (runs <= 0) return 0;
-    let best = 0;
-    for (let at = 1; at < runs; at++) if (this.#counts[at] > this.#counts[best]) best = at;
-    return (this.#starts[best + size] - this.#starts[best] + size - 1) * this.#counts[best];
+    if (this.#tokens.length < size) return 0;
+    this.#growTo(size);
+    let [best, most] = [0, 1];
+    for (let index = 0; index < this.#repeating; index++) {
+      const first = this.#firsts[this.#positions[index]];
+      if (this.#counts[first] > most) [best, most] = [first, this.#counts[first]];
+    }
+    return (this.#starts[best + size] - this.#starts[best] + size - 1) * most;
   }
 
   /** The characters in runs that were met before. The scan steps over each repeat. */
   repeated(size: number): number {
-    const runs = this.#growTo(size);
-    const isMet = new Uint8Array(Math.max(0, runs));
+    this.#growTo(size);
+    const [positions, firsts, isMet] = [this.#positions, this.#firsts, this.#isMet];
+    for (let index = 0; index < this.#repeating; index++) isMet[positions[index]] = 0;
     let characters = 0;
-    for (let at = 0; at < runs; ) {
-      if (isMet[this.#firsts[at]] === 1) {
+    for (let index = 0, next = 0; index < this.#repeating; index++) {
+      const at = positions[index];
+      if (at < next) continue;
+      if (isMet[firsts[at]] === 1) {
         characters += this.#starts[at + size] - this.#starts[at];
-        at += size;
-      } else {
-        isMet[this.#firsts[at++]] = 1;
+        next = at + size;
       }
+      isMet[firsts[at]] = 1;
     }
     return characters;
   }
 
-  #growTo(size: number): number {
-    while (this.#size < size) this.#grow();
-    return this.#ids.length - size + 1;
+  #growTo(size: number): void {
+    while (this.#size < size) this.#keepRepeating(this.#lengthen());
   }
 
-  #grow(): void {
-    const ids = this.#ids.subarray(this.#size++);
-    const shorter = this.#firsts.slice();
-    const shorterCounts = this.#counts.slice();
-    const slots = this.#slots.fill(-1);
-    const mask = slots.length - 1;
-    this.#counts.fill(0);
-    for (let at = 0; at < ids.length; at++) {
-      let first = at;
-      // A run that was unique stays so, which spares most look-ups.
-      if (shorterCounts[shorter[at]] > 1) {
-        let slot = mix32(mix32(shorter[at]) + ids[at]) & mask;
-        while (slots[slot] >= 0 && (shorter[slots[slot]] !== shorter[at] || ids[slots[slot]] !== ids[at])) {
-          slot = (slot + 1) & mask;
-        }
-        if (slots[slot] < 0) slots[slot] = at;
-        first = slots[slot];
+  /** Numbers and counts the runs that are one token longer. Gives how many of the positions still have room for one. */
+  #lengthen(): number {
+    const last = this.#tokens.subarray(this.#size++);
+    const shorter = this.#firsts;
+    const firsts = this.#shorter;
+    const positions = this.#positions;
+    const counts = this.#counts;
+    const mask = slotsFor(this.#repeating) - 1;
+    const slots = this.#slots.fill(-1, 0, mask + 1);
+    let index = 0;
+    for (; index < this.#repeating && positions[index] < last.length; index++) {
+      const at = positions[index];
+      let slot = mix32(Math.imul(shorter[at], 0x9e3779b1) + last[at]) & mask;
+      while (slots[slot] >= 0 && (shorter[slots[slot]] !== shorter[at] || last[slots[slot]] !== last[at]))
+        slot = (slot + 1) & mask;
+      if (slots[slot] < 0) {
+        slots[slot] = at;
+        counts[at] = 0;
       }
-      this.#firsts[at] = first;
-      this.#counts[first]++;
+      firsts[at] = slots[slot];
+      counts[slots[slot]]++;
     }
+    this.#firsts = firsts;
+    this.#shorter = shorter;
+    return index;
   }
+
+  #keepRepeating(among: number): void {
+    const positions = this.#positions;
+    let kept = 0;
+    for (let index = 0; index < among; index++) {
+      positions[kept] = positions[index];
+      kept += Number(this.#counts[this.#firsts[positions[index]]] > 1);
+    }
+    this.#repeating = kept;
+  }
+}
+
+function slotsFor(runs: number): number {
+  return 2 << (32 - Math.clz32(runs));
 }

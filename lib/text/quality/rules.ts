@@ -1,7 +1,18 @@
-import { lazy } from '../../algorithms/collections.js';
+import { lazy, sum } from '../../algorithms/collections.js';
+import {
+  endingOf,
+  type Line,
+  linesOf,
+  occurrences,
+  type Repeats,
+  repeatedLines,
+  textOf,
+  trimmedEnd,
+  trimmedStart,
+} from './lines.js';
 import { Ngrams, repeatedPieces } from './repetition.js';
 import { ENGLISH_SPLITTING, FRENCH_SPLITTING } from './splitting.js';
-import { characterCount, type TokenCounts, WordSplitter } from './tokens.js';
+import { type TokenCounts, WordSplitter } from './tokens.js';
 
 /**
  * The rules of Gopher (Rae et al. 2021) and FineWeb (Penedo et al. 2024), measured as datatrove measures them, in
@@ -18,35 +29,43 @@ const LANGUAGES = {
   en: { splitting: ENGLISH_SPLITTING, stopWords: 'the be to of and that have with' },
 };
 const SHORT_LINE = 30;
+const [HASH, THREE_STOPS, ELLIPSIS] = ['#', '...', '…'].map((mark) => Buffer.from(mark));
+/** A splitter that has learnt this many stretches makes way for a new one, which bounds its memory. */
+const MOST_STRETCHES = 400_000;
 
 /** The views of a text that rules share. Most are made only if the text gets that far. */
 interface Views {
-  readonly text: string;
-  readonly lines: string[];
+  readonly bytes: Buffer;
+  readonly lines: Line[];
+  readonly filledLines: Line[];
   readonly characters: number;
   readonly stopWords: readonly number[];
   paragraphs(): string[];
-  filledLines(): string[];
+  lineRepeats(): Repeats;
+  paragraphRepeats(): Repeats;
   tokens(): Int32Array;
   counts(): TokenCounts;
   ngrams(): Ngrams;
 }
 
-function viewsOf(bytes: Uint8Array, splitter: WordSplitter, stopWords: readonly number[]): Views {
-  const written = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
-  const lines = written.split(/\r?\n/).map((line) => (line.trim() === '' ? '' : line));
-  const text = lines.join('\n');
+function viewsOf(text: Uint8Array, splitter: WordSplitter, ngrams: Ngrams, stopWords: readonly number[]): Views {
+  const bytes = Buffer.from(text.buffer, text.byteOffset, text.length);
+  const lines = linesOf(bytes);
+  const filledLines = lines.filter(({ characters }) => characters > 0);
   const tokens = lazy(() => splitter.split(bytes));
+  const written = (): string => lines.map((line) => textOf(bytes, line)).join('\n');
+  const paragraphs = lazy(() =>
+    written()
+      .trim()
+      .split(/\n{2,}/),
+  );
   return {
-    text,
-    lines,
-    tokens,
-    stopWords,
-    characters: characterCount(text),
-    paragraphs: lazy(() => text.trim().split(/\n{2,}/)),
-    filledLines: lazy(() => lines.filter((line) => line !== '')),
+    ...{ bytes, lines, filledLines, tokens, stopWords, paragraphs },
+    characters: sum(filledLines, ({ characters }) => characters) + lines.length - 1,
+    lineRepeats: lazy(() => repeatedLines(bytes, filledLines)),
+    paragraphRepeats: lazy(() => repeatedPieces(paragraphs())),
     counts: lazy(() => splitter.count(tokens())),
-    ngrams: lazy(() => new Ngrams(tokens(), splitter.characters.values)),
+    ngrams: lazy(() => ngrams.read(tokens(), splitter.characters.values)),
   };
 }
 
@@ -56,31 +75,28 @@ function share<Item>(items: readonly Item[], test: (item: Item) => boolean): num
   return items.filter(test).length / items.length;
 }
 
-function repeatedShare(pieces: readonly string[]): number {
-  return repeatedPieces(pieces).count / pieces.length;
-}
-
-function repeatedCharacters(view: 'paragraphs' | 'filledLines'): Measure {
-  return (views) => repeatedPieces(views[view]()).characters / views.characters;
+function repeatedCharacters(view: 'paragraphRepeats' | 'lineRepeats'): Measure {
+  return (views) => views[view]().characters / views.characters;
 }
 
 function ngramShare(kind: 'commonest' | 'repeated', size: number): Measure {
   return ({ ngrams, characters }) => ngrams()[kind](size) / characters;
 }
 
-function perToken(pattern: RegExp): Measure {
-  return ({ text, tokens }) => (text.match(pattern)?.length ?? 0) / tokens().length;
+function perToken(...marks: Buffer[]): Measure {
+  return ({ bytes, tokens }) => sum(marks, (mark) => occurrences(bytes, mark)) / tokens().length;
 }
 
-function lineShare(test: (line: string) => boolean): Measure {
-  return ({ lines, text }) => share(text.endsWith('\n') ? lines.slice(0, -1) : lines, (line) => test(line.trim()));
+function lineShare(edgeOf: (bytes: Buffer, line: Line) => string, pattern: RegExp): Measure {
+  return ({ bytes, lines }) =>
+    share(lines.at(-1)?.characters === 0 ? lines.slice(0, -1) : lines, (line) => pattern.test(edgeOf(bytes, line)));
 }
 
-const punctuatedLines: Measure = ({ filledLines }) =>
-  share(filledLines(), (line) => /\p{Sentence_Terminal}$/u.test(line.slice(-2)));
-const shortLines: Measure = ({ filledLines }) => share(filledLines(), (line) => characterCount(line) <= SHORT_LINE);
-const repeatedText: Measure = ({ filledLines, characters, lines }) =>
-  repeatedPieces(filledLines()).characters / (characters - lines.length + 1);
+const punctuatedLines: Measure = ({ bytes, filledLines }) =>
+  share(filledLines, (line) => /\p{Sentence_Terminal}$/u.test(endingOf(bytes, line)));
+const shortLines: Measure = ({ filledLines }) => share(filledLines, ({ characters }) => characters <= SHORT_LINE);
+const repeatedText: Measure = ({ lineRepeats, characters, lines }) =>
+  lineRepeats().characters / (characters - lines.length + 1);
 const wordCount: Measure = ({ counts }) => counts().words;
 const wordLength: Measure = ({ counts }) => counts().wordCharacters / counts().words;
 const lettered: Measure = ({ counts, tokens }) => counts().withLetter / tokens().length;
@@ -90,10 +106,16 @@ const distinctStopWords: Measure = ({ tokens, stopWords }) =>
 type Rule = readonly [reason: string, measure: Measure, drops: '>' | '<', french: Threshold, english: Threshold];
 
 const RULES: readonly Rule[] = [
-  ['repeated-paragraphs', ({ paragraphs }) => repeatedShare(paragraphs()), '>', 'off', 0.3],
-  ['repeated-paragraph-characters', repeatedCharacters('paragraphs'), '>', 'off', 0.2],
-  ['repeated-lines', ({ filledLines }) => repeatedShare(filledLines()), '>', 0.264, 0.3],
-  ['repeated-line-characters', repeatedCharacters('filledLines'), '>', 'off', 0.2],
+  [
+    'repeated-paragraphs',
+    ({ paragraphRepeats, paragraphs }) => paragraphRepeats().count / paragraphs().length,
+    '>',
+    'off',
+    0.3,
+  ],
+  ['repeated-paragraph-characters', repeatedCharacters('paragraphRepeats'), '>', 'off', 0.2],
+  ['repeated-lines', ({ lineRepeats, filledLines }) => lineRepeats().count / filledLines.length, '>', 0.264, 0.3],
+  ['repeated-line-characters', repeatedCharacters('lineRepeats'), '>', 'off', 0.2],
   ['top-2-gram', ngramShare('commonest', 2), '>', 0.161, 0.2],
   ['top-3-gram', ngramShare('commonest', 3), '>', 0.149, 0.18],
   ['top-4-gram', ngramShare('commonest', 4), '>', 0.134, 0.16],
@@ -107,16 +129,16 @@ const RULES: readonly Rule[] = [
   ['few-punctuated-lines', punctuatedLines, '<', 0.1, 0.12],
   ['short-lines', shortLines, '>', 'off', 0.67],
   ['repeated-text', repeatedText, '>', 0.1, 0.01],
-  ['line-breaks', perToken(/\n/g), '>', 0.185, 0.3],
+  ['line-breaks', ({ lines, tokens }) => (lines.length - 1) / tokens().length, '>', 0.185, 0.3],
 
   ['few-words', wordCount, '<', 50, 50],
   ['many-words', wordCount, '>', 100_000, 100_000],
   ['short-words', wordLength, '<', 2, 3],
   ['long-words', wordLength, '>', 11, 10],
-  ['hashes', perToken(/#/g), '>', 0.1, 0.1],
-  ['ellipses', perToken(/\.{3}|…/g), '>', 0.1, 0.1],
-  ['bullet-lines', lineShare((line) => /^[•-]/.test(line)), '>', 0.9, 0.9],
-  ['ellipsis-lines', lineShare((line) => line.endsWith('...') || line.endsWith('…')), '>', 0.3, 0.3],
+  ['hashes', perToken(HASH), '>', 0.1, 0.1],
+  ['ellipses', perToken(THREE_STOPS, ELLIPSIS), '>', 0.1, 0.1],
+  ['bullet-lines', lineShare(trimmedStart, /^[•-]/), '>', 0.9, 0.9],
+  ['ellipsis-lines', lineShare(trimmedEnd, /(?:\.{3}|…)$/), '>', 0.3, 0.3],
   ['few-letters', lettered, '<', 0.812, 0.8],
   ['few-stop-words', distinctStopWords, '<', 2, 2],
 ];
@@ -151,6 +173,16 @@ export function breaks({ drops, threshold }: ActiveRule, measure: number): boole
   return drops === '>' ? measure > threshold : measure < threshold;
 }
 
+const splitters = new Map<QualityLanguage, WordSplitter>();
+
+/** Most of a shard's words were in the shards before it, so a worker keeps what it has learnt. */
+function splitterFor(language: QualityLanguage): WordSplitter {
+  const known = splitters.get(language);
+  const splitter = known && known.size < MOST_STRETCHES ? known : new WordSplitter(LANGUAGES[language].splitting);
+  splitters.set(language, splitter);
+  return splitter;
+}
+
 /**
  * Gives the first rule that a text breaks, if any. Make one for each shard. `onMeasures` hears every rule's measure of
  * a text that breaks none.
@@ -160,12 +192,12 @@ export function qualityJudge(
   thresholds: Readonly<Partial<Record<string, Threshold>>> = {},
   onMeasures?: (measures: number[]) => void,
 ): (text: Uint8Array) => string | undefined {
-  const splitter = new WordSplitter(LANGUAGES[language].splitting);
+  const [splitter, ngrams] = [splitterFor(language), new Ngrams()];
   const stopWords = LANGUAGES[language].stopWords.split(' ').map((word) => splitter.tokenOf(word));
   const rules = activeRules(language, thresholds);
   return (text) => {
-    const views = viewsOf(text, splitter, stopWords);
-    if (views.text.trim() === '') return 'empty';
+    const views = viewsOf(text, splitter, ngrams, stopWords);
+    if (views.filledLines.length === 0) return 'empty';
     const broken = rules.find((rule) => breaks(rule, RULES[rule.index][1](views)));
     if (!broken) onMeasures?.(RULES.map(([, measure]) => measure(views)));
     return broken?.name;

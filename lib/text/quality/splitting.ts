@@ -6,6 +6,8 @@
 export interface Splitting {
   /** Tokens that stay whole. */
   readonly whole: RegExp;
+  /** The commonest kinds of stretch, with a group for each token. It only saves time: the rules below give the same. */
+  readonly usual: RegExp;
   readonly prefix: RegExp;
   readonly suffix: RegExp;
   /** Its one group is the mark to cut at, which may be empty. */
@@ -43,7 +45,11 @@ const FRENCH_WHOLE = [
   '[nd]°|(?:etc|cf|av|apr|janv|févr|avr|juill|sept|oct|nov|déc|pp|mm|mr|mme|dr|st)\\.',
 ].join('|');
 
+/** No abbreviation among the whole tokens has six letters. */
+const USUAL_WORD = '(\\(?)(\\p{L}+)([,;)]|(?<=\\p{L}{5}\\p{Ll})\\.)?';
+
 export const FRENCH_SPLITTING: Splitting = {
+  usual: new RegExp(`^(?:([dlnDLN]['’])(?=\\p{L}))?${USUAL_WORD}$`, 'u'),
   whole: new RegExp(`^(?:${FRENCH_WHOLE})$`, 'iu'),
   prefix: new RegExp(`^(?:${PREFIX}|[dlnDLN]['’](?=\\p{L}))`, 'u'),
   suffix: new RegExp(`(?:${SUFFIX}|(?<=\\p{L})-(?:ce|elle|en|ils?|je|là|moi|nous|on|t|vous))$`, 'u'),
@@ -51,6 +57,7 @@ export const FRENCH_SPLITTING: Splitting = {
 };
 
 export const ENGLISH_SPLITTING: Splitting = {
+  usual: new RegExp(`^${USUAL_WORD}$`, 'u'),
   whole: new RegExp(`^(?:${COMMON_WHOLE}|['’](?:s|m|d|ll|re|ve)|n['’]t|(?:e\\.g|i\\.e|vs|Mrs?|Ms|Dr|St|Inc)\\.)$`, 'u'),
   prefix: new RegExp(`^(?:${PREFIX})`, 'u'),
   suffix: new RegExp(
@@ -64,8 +71,6 @@ export const ENGLISH_SPLITTING: Splitting = {
 const REACH = 64;
 
 export function splitStretch(stretch: string, { whole, prefix, suffix, infix }: Splitting): string[] {
-  if (stretch === '') return [];
-  if (!/\P{L}/u.test(stretch)) return [stretch];
   const isWhole = (text: string): boolean => text.length <= REACH && whole.test(text);
   const before: string[] = [];
   const after: string[] = [];

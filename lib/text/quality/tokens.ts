@@ -1,4 +1,3 @@
-import { memoised } from '../../algorithms/collections.js';
 import { NumberBuilder } from '../../arrow/builders.js';
 import { lineEnd } from '../lines.js';
 import { ABSENT, WordTable } from '../tokenizer/word-table.js';
@@ -11,6 +10,11 @@ const OTHER_SPACE = /\p{White_Space}/u;
 const MARK = 0;
 const LETTERED = 1;
 const OTHER_WORD = 2;
+
+function kindOf(token: string): number {
+  if (/\p{L}/u.test(token)) return LETTERED;
+  return NOT_PUNCTUATION.test(token) ? OTHER_WORD : MARK;
+}
 
 /** Code points, where `length` counts UTF-16 units. */
 export function characterCount(text: string): number {
@@ -26,7 +30,7 @@ export interface TokenCounts {
 
 /**
  * Turns UTF-8 text into numbered tokens, splitting each distinct stretch between spaces once.
- * Its tables grow with what it has seen, so it serves one shard.
+ * Its tables grow with what it has seen.
  */
 export class WordSplitter {
   /** The text of each distinct token, by its number. */
@@ -35,18 +39,26 @@ export class WordSplitter {
   readonly #kinds = new NumberBuilder(Uint8Array);
   readonly #tokens = new Map<string, number>();
   readonly #stretches = new WordTable();
-  readonly #decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+  readonly #found = new NumberBuilder(Int32Array);
 
   constructor(private readonly splitting: Splitting) {}
 
-  split(bytes: Uint8Array): Int32Array {
+  /** How many distinct stretches it holds. */
+  get size(): number {
+    return this.#stretches.size;
+  }
+
+  /** The result is valid until the next call. */
+  split(text: Uint8Array): Int32Array {
+    const bytes = Buffer.from(text.buffer, text.byteOffset, text.length);
     const table = this.#stretches;
-    const tokens = new NumberBuilder(Int32Array, bytes.length >> 2);
+    const tokens = this.#found;
+    tokens.length = 0;
     for (let at = 0; at < bytes.length; ) {
       for (const end = lineEnd(bytes, at, bytes.length); at <= end; at = table.wordEnd + 1) {
         const found = table.find(bytes, at, end);
         if (found === ABSENT) {
-          tokens.append(this.#learn(bytes.subarray(at, table.wordEnd)));
+          tokens.append(this.#learn(bytes.toString('utf8', at, table.wordEnd)));
         } else {
           const entries = table.entries.values;
           for (let index = 1; index <= entries[found]; index++) tokens.push(entries[found + index]);
@@ -70,17 +82,20 @@ export class WordSplitter {
   }
 
   tokenOf(text: string): number {
-    return memoised(this.#tokens, text, () => {
-      const unlettered = NOT_PUNCTUATION.test(text) ? OTHER_WORD : MARK;
-      this.#kinds.push(/\p{L}/u.test(text) ? LETTERED : unlettered);
-      this.characters.push(characterCount(text));
-      return this.texts.push(text) - 1;
-    });
+    const known = this.#tokens.get(text);
+    if (known !== undefined) return known;
+    this.#kinds.push(kindOf(text));
+    this.characters.push(characterCount(text));
+    this.#tokens.set(text, this.texts.length);
+    return this.texts.push(text) - 1;
   }
 
-  #learn(stretch: Uint8Array): number[] {
-    const parts = this.#decoder.decode(stretch).split(OTHER_SPACE);
-    const tokens = parts.flatMap((part) => splitStretch(part, this.splitting)).map((text) => this.tokenOf(text));
+  #learn(stretch: string): number[] {
+    const tokens: number[] = [];
+    const texts =
+      this.splitting.usual.exec(stretch)?.slice(1) ??
+      stretch.split(OTHER_SPACE).flatMap((part) => splitStretch(part, this.splitting));
+    for (const text of texts) if (text) tokens.push(this.tokenOf(text));
     this.#stretches.add(tokens);
     return tokens;
   }

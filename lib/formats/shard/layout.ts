@@ -1,0 +1,74 @@
+import { Bool, DataType, Field, Float32, Float64, Int32, Int64, List, type RecordBatch, Utf8 } from 'apache-arrow';
+import type { SchemaElement } from 'hyparquet';
+
+/**
+ * Nearly every shard has only text, numbers, booleans and lists of them. Such a plain shard is Parquet at its simplest:
+ * one row group, pages of version 1 that hold whole rows, plain values, levels as runs, and Snappy. Its pages are made
+ * straight from Arrow's buffers, which spares the copies into and out of a general library.
+ */
+
+/** Tells the reader that a file has this layout. */
+export const CREATED_BY = 'affinage (plain shard)';
+
+/** Definition levels. A flat column's are 0 for null and 1 for a value. */
+export const EMPTY_LIST = 1;
+export const LIST_ITEM = 3;
+/** Repetition levels. */
+export const NEW_ROW = 0;
+export const SAME_ROW = 1;
+
+export const LENGTH_BYTES = 4;
+const ITEM = 'item';
+const LIST_ELEMENTS = 3;
+
+const LEAVES: readonly { type: DataType; element: Omit<SchemaElement, 'name'> }[] = [
+  { type: new Utf8(), element: { type: 'BYTE_ARRAY', converted_type: 'UTF8', logical_type: { type: 'STRING' } } },
+  { type: new Int32(), element: { type: 'INT32' } },
+  { type: new Int64(), element: { type: 'INT64' } },
+  { type: new Float32(), element: { type: 'FLOAT' } },
+  { type: new Float64(), element: { type: 'DOUBLE' } },
+  { type: new Bool(), element: { type: 'BOOLEAN' } },
+];
+
+function leafOf(type: DataType): (typeof LEAVES)[number] | undefined {
+  return LEAVES.find((leaf) => String(leaf.type) === String(type));
+}
+
+function isBare({ nullable, metadata }: Field): boolean {
+  return nullable && metadata.size === 0;
+}
+
+export function isPlain({ schema, data }: RecordBatch): boolean {
+  const isPlainColumn = (field: Field, at: number): boolean => {
+    if (!isBare(field)) return false;
+    if (!DataType.isList(field.type)) return leafOf(field.type) !== undefined;
+    const [item, lists] = [field.type.valueField, data.children[at]];
+    const hasNulls = lists.nullCount > 0 || lists.children[0]?.nullCount > 0;
+    return !hasNulls && isBare(item) && item.name === ITEM && leafOf(item.type) !== undefined;
+  };
+  return schema.metadata.size === 0 && schema.fields.length > 0 && schema.fields.every(isPlainColumn);
+}
+
+/** From the column itself down to its values. */
+export function elementsOf({ name, type }: Field): SchemaElement[] {
+  if (!DataType.isList(type)) return [{ name, repetition_type: 'OPTIONAL', ...leafOf(type)?.element }];
+  return [
+    { name, repetition_type: 'OPTIONAL', num_children: 1, converted_type: 'LIST', logical_type: { type: 'LIST' } },
+    { name: 'list', repetition_type: 'REPEATED', num_children: 1 },
+    ...elementsOf(type.valueField),
+  ];
+}
+
+/** From a file's schema, whose first element is its root. */
+export function fieldsOf([, ...elements]: readonly SchemaElement[]): Field[] {
+  const leafAt = (at: number): Field => {
+    const { type } = LEAVES.find(({ element }) => element.type === elements[at].type) as (typeof LEAVES)[number];
+    return new Field(elements[at].name, type, true);
+  };
+  const fields: Field[] = [];
+  for (let at = 0; at < elements.length; at += elements[at].type ? 1 : LIST_ELEMENTS) {
+    const { name, type } = elements[at];
+    fields.push(type ? leafAt(at) : new Field(name, new List(leafAt(at + LIST_ELEMENTS - 1)), true));
+  }
+  return fields;
+}
