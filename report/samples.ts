@@ -95,7 +95,7 @@ export async function sampleOf(shards: readonly Shard[], store: Store): Promise<
   if (!read.every((shard) => store.has(shard))) return undefined;
   if (all.length === 0) return { profile: NO_PROFILE, textBytes: 0 };
   const profile = await remembered(store, ['profile', read.map(({ sha256 }) => sha256)], async () => {
-    const detector = await (await import('../lib/text/language/built-in.js')).builtInDetector();
+    const detector = (await import('../lib/text/language/built-in.js')).builtInDetector();
     return profileOf(batchesOf(store, read), detector, Math.ceil(JUDGED_DOCUMENTS / read.length));
   });
   if (read.length === all.length) return { profile, textBytes: profile.textBytes };

@@ -4,7 +4,7 @@ import { schemaOf } from './fields.js';
 /** A vocabulary. The stage's folder also holds `tokenizer.json`. */
 export const pieces: Schema = schemaOf({ id: new Int32(), piece: new Utf8(), score: new Float64() });
 
-/** A row for each order of an n-gram model. The stage's folder also holds `model.arpa`. */
+/** A row for each order of an n-gram model. The stage's folder also holds `model.ngrams`. */
 export const ngramOrders: Schema = schemaOf({ order: new Int32(), ngrams: new Float64() });
 
 /** A shard's share of the text that a vocabulary is trained on. */

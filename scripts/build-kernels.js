@@ -5,6 +5,8 @@ import { basename, dirname } from 'node:path';
 const SOURCES = 'lib/kernels/assembly';
 const OUTPUTS = 'dist/lib/kernels';
 const OPTIONS = '-O3 --noAssert --runtime stub --enable simd --importMemory --noExportMemory --debug'.split(' ');
+/** These run on a memory that all threads share. */
+const SHARED = { ngrams: '--enable threads --sharedMemory --maximumMemory 65536'.split(' ') };
 
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const sources = readdirSync(SOURCES, { recursive: true }).map((file) => `${SOURCES}/${file}`);
@@ -15,6 +17,8 @@ for (const source of sources.filter((path) => dirname(path) === SOURCES && path.
   const output = `${OUTPUTS}/${basename(source, '.ts')}.wasm`;
   if (changedAt(output) > lastChange) continue;
   const { main } = await import('assemblyscript/asc');
-  const { error } = await main([source, '--outFile', output, ...OPTIONS], { stderr: process.stderr });
+  const { error } = await main([source, '--outFile', output, ...OPTIONS, ...(SHARED[basename(source, '.ts')] ?? [])], {
+    stderr: process.stderr,
+  });
   if (error) process.exit(1);
 }

@@ -8,7 +8,7 @@ import { buildSync } from 'esbuild';
 
 const MOST_BYTES = 60_000_000;
 /** The built-in language detector's tables are half of the size, and the check detects no language. */
-const UNUSED = /\.(map|ts|mts|cts|md)$|__pycache__|^node_modules\/(eld\/src\/ngrams|@esbuild|@tensorflow|@types)\//;
+const UNUSED = /\.(map|ts|mts|cts|md)$|__pycache__|^node_modules\/(@esbuild|@tensorflow|@types)\//;
 const LAUNCHER = `#!/bin/sh
 cd "$(dirname "$0")"
 export AFFINAGE_PYTHON="\${AFFINAGE_PYTHON:-python3}"

@@ -20,19 +20,21 @@ interface LoadedFile {
   readonly name: string;
   /** The bytes that it takes in memory. */
   readonly size: number;
+  /** Whether the workers hold it once between them. */
+  readonly isShared: boolean;
 }
 
 /** The files that a worker holds in memory, such as a language detector, by their hashes. */
 export type LoadedFiles = ReadonlyMap<string, LoadedFile>;
 
-const sizes = new Map<string, Promise<number>>();
+const sizes = new Map<string, Promise<Omit<LoadedFile, 'name'>>>();
 
 function paramsOf({ params, fused }: Pick<FusedStage, 'params' | 'fused'>): unknown[] {
   return [params, ...fused.flatMap(paramsOf)];
 }
 
-async function sizeOf(file: FileRef): Promise<number> {
-  if (file.size <= SMALL_FILE_BYTES / MOST_GROWTH) return file.size;
+async function sizeOf(file: FileRef): Promise<Omit<LoadedFile, 'name'>> {
+  if (file.size <= SMALL_FILE_BYTES / MOST_GROWTH) return { size: file.size, isShared: false };
   return memoised(sizes, file.sha256, async () => (await import('../../lib/formats/loaded-size.js')).loadedSize(file));
 }
 
@@ -42,14 +44,22 @@ export async function filesLoadedBy(task: TaskSpec): Promise<LoadedFiles> {
   const files = new Map<string, LoadedFile>();
   for (const file of filesIn(params)) {
     if (!('path' in file)) continue;
-    const size = await sizeOf(file);
-    if (size > SMALL_FILE_BYTES) files.set(file.sha256, { name: file.name, size });
+    const loaded = await sizeOf(file);
+    if (loaded.size > SMALL_FILE_BYTES) files.set(file.sha256, { name: file.name, ...loaded });
   }
   return files;
 }
 
 export function workerBytes(files: LoadedFiles = new Map()): number {
   return WORKER_BYTES + sum([...files.values()], ({ size }) => size);
+}
+
+/** What some workers hold between them, given the files of each. */
+export function bytesOfWorkers(workers: readonly LoadedFiles[]): number {
+  const held = workers.flatMap((files) => [...files]);
+  const shared = new Map(held.filter(([, { isShared }]) => isShared));
+  const own = held.filter(([, { isShared }]) => !isShared);
+  return WORKER_BYTES * workers.length + sum([...shared, ...own], ([, { size }]) => size);
 }
 
 /** Slurm gives it in MiB. It may set its limit on a cgroup above ours, where Node does not look. */

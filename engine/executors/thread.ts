@@ -1,8 +1,14 @@
-import { parentPort } from 'node:worker_threads';
+import { type MessagePort, parentPort } from 'node:worker_threads';
+import { askKeeperAt } from '../../lib/system/held-once.js';
 import { runTask } from '../task/run-task.js';
 import type { TaskOutcome, TaskSpec } from '../task/spec.js';
 
 /** A worker thread's entry point. Threads are stopped from outside, so their signal never fires. */
-export default function runOnThread(task: TaskSpec): Promise<TaskOutcome> {
-  return runTask(task, new AbortController().signal, (event) => parentPort?.postMessage({ event }));
+export default async function runOnThread(given: { task: TaskSpec; keeper?: MessagePort }): Promise<TaskOutcome> {
+  askKeeperAt(given.keeper);
+  try {
+    return await runTask(given.task, new AbortController().signal, (event) => parentPort?.postMessage({ event }));
+  } finally {
+    given.keeper?.close();
+  }
 }

@@ -1,9 +1,10 @@
+import { MessageChannel } from 'node:worker_threads';
 import type { Piscina } from 'piscina';
-import { sum } from '../../lib/algorithms/collections.js';
 import { messageOf } from '../../lib/messages/errors.js';
+import { Keeper } from '../../lib/system/held-once.js';
 import type { TaskEvent, TaskOutcome, TaskSpec } from '../task/spec.js';
 import { crashed } from './executor.js';
-import { type LoadedFiles, workerBytes } from './memory.js';
+import { bytesOfWorkers, type LoadedFiles, workerBytes } from './memory.js';
 
 /** A thread, and the files that its tasks have loaded. It keeps them for the next task, until it is ended. */
 interface Worker {
@@ -39,6 +40,7 @@ export class ThreadPool {
   readonly #busy = new Set<Worker>();
   /** Tasks get their workers in turn, so that small ones cannot keep a large one waiting. */
   #lastTurn: Promise<unknown> = Promise.resolve();
+  readonly #keeper = new Keeper();
   #onIdle?: () => void;
   #isStopped = false;
 
@@ -57,7 +59,7 @@ export class ThreadPool {
     worker.report = report;
     try {
       const pool = await worker.pool;
-      return !this.#isStopped && isWanted() ? await pool.run(task) : { made: [] };
+      return !this.#isStopped && isWanted() ? await this.#run(pool, task, files) : { made: [] };
     } catch (error) {
       return crashed(task, `its worker died: ${messageOf(error)}`);
     } finally {
@@ -67,13 +69,24 @@ export class ThreadPool {
     }
   }
 
+  #run(pool: Piscina, task: TaskSpec, files: LoadedFiles): Promise<TaskOutcome> {
+    if (![...files.values()].some(({ isShared }) => isShared)) return pool.run({ task });
+    const { port1, port2: keeper } = new MessageChannel();
+    this.#keeper.serve(port1);
+    return pool.run({ task, keeper }, { transferList: [keeper] }).catch((error) => {
+      // A task that ends closes the port itself, after all that it has posted.
+      port1.close();
+      throw error;
+    });
+  }
+
   async #take(files: LoadedFiles): Promise<Worker> {
     const withFiles = (worker?: Worker): LoadedFiles => new Map([...(worker?.files ?? []), ...files]);
     const growth = (worker: Worker): number => workerBytes(withFiles(worker)) - workerBytes(worker.files);
     for (;;) {
       const idle = [...this.#idle].sort((left, right) => growth(left) - growth(right));
-      const held = sum([...idle, ...this.#busy], (worker) => workerBytes(worker.files));
-      const fits = held + (idle.length > 0 ? growth(idle[0]) : workerBytes(files)) <= this.room;
+      const others = [...idle.slice(1), ...this.#busy].map((worker) => worker.files);
+      const fits = bytesOfWorkers([withFiles(idle[0]), ...others]) <= this.room;
       // If even one worker has no room, the task still runs alone, since swap space may be enough.
       const isAlone =
         this.#busy.size === 0 && idle.length <= 1 && idle.every((one) => one.files.size <= files.size && !growth(one));
@@ -88,6 +101,9 @@ export class ThreadPool {
       if (spare) {
         this.#idle.delete(spare);
         await end(spare);
+        this.#keeper.keepOnly(
+          (key) => files.has(key) || [...this.#idle, ...this.#busy].some((one) => one.files.has(key)),
+        );
       } else {
         await new Promise<void>((resolve) => {
           this.#onIdle = resolve;

@@ -4,8 +4,8 @@ import type { RecordBatch } from 'apache-arrow';
 import { sortedOrder } from '../../lib/algorithms/sorting.js';
 import { withoutColumns } from '../../lib/arrow/batches.js';
 import { hasColumn, numberColumn } from '../../lib/arrow/columns.js';
-import { takeRows } from '../../lib/arrow/take.js';
 import type { Task } from '../pipeline/stage.js';
+import { sendByPart } from './parts.js';
 import type { StageSpec } from './spec.js';
 import type { Source } from './values.js';
 
@@ -18,15 +18,6 @@ export interface Scatter {
   readonly width: number;
   /** The last pass of a delivery sorts each inbox and removes `to`. */
   readonly isLast?: boolean;
-}
-
-/** Sends the rows of each part on the channel of its number. `order` lists the rows by ascending part. */
-export function sendByPart(rows: RecordBatch, parts: Uint32Array, order: Int32Array, task: Task): void {
-  for (let start = 0, end = 0; start < order.length; start = end) {
-    const part = parts[order[start]];
-    while (end < order.length && parts[order[end]] === part) end++;
-    task.send(takeRows(rows, order.subarray(start, end)), String(part));
-  }
 }
 
 function scatter(batch: RecordBatch, task: Task<Scatter>): void {

@@ -3,21 +3,13 @@ import { Damage } from '../io/damage.js';
 import { decompress } from '../io/decompress.js';
 import { DataError } from '../messages/errors.js';
 import { formatCount } from '../messages/units.js';
-import { NgramModel } from '../text/ngram/model.js';
+import { addGram, NgramModel } from '../text/ngram/model.js';
+import { NgramTable } from '../text/ngram/table.js';
 import { ABSENT, SPACE, WordTable } from '../text/tokenizer/word-table.js';
 import { DATA_LINE, END_LINE, END_WORD, START_WORD, sectionLine, UNKNOWN_WORD } from './arpa.js';
 import { damageAt, type Line, readLines } from './text-lines.js';
 
 /** Reads an ARPA file, plain or compressed. Any text may come before its header, and spaces may stand for tabs. */
-
-export interface Arpa {
-  readonly model: NgramModel;
-  /** The id of each word, by its bytes. */
-  readonly words: WordTable;
-  readonly start: number;
-  readonly end: number;
-  readonly unknown: number;
-}
 
 const [TAB, MINUS, POINT, ZERO, BACKSLASH] = Buffer.from('\t-.0\\');
 const MOST_ORDERS = 16;
@@ -48,7 +40,8 @@ function numberIn(bytes: Buffer, start: number, end: number): number {
 class ArpaParser {
   readonly #words = new WordTable();
   readonly #counts: number[] = [];
-  #model = new NgramModel([]);
+  readonly #spellings: string[] = [];
+  #tables: NgramTable[] = [];
   #place: 'preamble' | 'header' | 'entries' | 'end' = 'preamble';
   #order = 0;
   #entries = 0;
@@ -65,20 +58,24 @@ class ArpaParser {
     else this.#readHeading(line, line.bytes.toString().trim().toLowerCase());
   }
 
-  finish(): Arpa {
+  finish(): NgramModel {
     if (this.#place === 'preamble') throw new Damage(`it is not an ARPA file: it has no ${DATA_LINE} line`);
     if (this.#place !== 'end') throw new Damage(`the file is truncated: it has no ${END_LINE} line`);
-    const [start, end] = [START_WORD, END_WORD].map((word) => idOf(this.#words, word));
-    if (start === undefined || end === undefined)
-      throw new Damage(`its 1-grams must include ${START_WORD} and ${END_WORD}`);
-    const unknown = idOf(this.#words, UNKNOWN_WORD) ?? idOf(this.#words, UNKNOWN_WORD.toUpperCase());
-    return {
-      model: this.#model,
-      words: this.#words,
+    const words = this.#spellings;
+    const [start, end] = [START_WORD, END_WORD].map((word) => words.indexOf(word));
+    if (start < 0 || end < 0) throw new Damage(`its 1-grams must include ${START_WORD} and ${END_WORD}`);
+    const listed = [UNKNOWN_WORD, UNKNOWN_WORD.toUpperCase()].map((word) => words.indexOf(word)).find((id) => id >= 0);
+    return new NgramModel(this.#tables, {
+      words,
       start,
       end,
-      unknown: unknown ?? this.#model.addWord(MISSING_UNKNOWN, 0),
-    };
+      unknown: listed ?? this.#addWord('', MISSING_UNKNOWN, 0),
+    });
+  }
+
+  #addWord(spelling: string, probability: number, backoff: number): number {
+    addGram(this.#tables, Int32Array.of(this.#spellings.length), 1, probability, backoff);
+    return this.#spellings.push(spelling) - 1;
   }
 
   #split(bytes: Buffer): number {
@@ -106,7 +103,7 @@ class ArpaParser {
       this.#readCount(line, text);
       return;
     }
-    if (this.#place === 'header') this.#model = new NgramModel(this.#counts);
+    if (this.#place === 'header') this.#tables = this.#counts.map((ngrams) => NgramTable.empty(ngrams));
     else if (this.#entries < this.#counts[this.#order - 1]) throw this.#miscount(line, formatCount(this.#entries));
     const expected = this.#order < this.#counts.length ? sectionLine(this.#order + 1) : END_LINE;
     if (text !== expected) throw damageAt(line, `expected ${expected}`);
@@ -148,20 +145,14 @@ class ArpaParser {
       this.#gram[place] = this.#words.entries.values[found + 1];
     }
     if (order === 1) {
-      this.#words.add([this.#model.addWord(probability, backoff)]);
-    } else if (!this.#model.addGram(this.#gram, order, probability, backoff)) {
+      this.#words.add([this.#addWord(line.bytes.toString('latin1', bounds[2], bounds[3]), probability, backoff)]);
+    } else if (!addGram(this.#tables, this.#gram, order, probability, backoff)) {
       throw damageAt(line, `its first ${order - 1} words are not among the ${order - 1}-grams`);
     }
   }
 }
 
-export function idOf(words: WordTable, word: string): number | undefined {
-  const bytes = Buffer.from(word);
-  const found = words.find(bytes, 0, bytes.length);
-  return found === ABSENT || words.wordEnd < bytes.length ? undefined : words.entries.values[found + 1];
-}
-
-export async function readArpa(file: { path: string; name: string }): Promise<Arpa> {
+export async function readArpa(file: { path: string; name: string }): Promise<NgramModel> {
   const parser = new ArpaParser();
   const stop = (damage: Damage): never => {
     throw damage;

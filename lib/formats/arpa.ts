@@ -18,22 +18,14 @@ export function arpaHeader(counts: readonly number[]): string {
   return `${DATA_LINE}\n${counts.map((count, index) => `ngram ${index + 1}=${count}\n`).join('')}`;
 }
 
-/** N-grams of one order, as a column of word ids for each place. The values are not yet logarithms. */
-export interface ArpaEntries {
-  readonly grams: readonly Uint32Array[];
-  readonly probabilities: Float32Array;
-  /** The highest order has none. */
-  readonly backoffs?: Float32Array;
-}
-
 const [TAB, SPACE, MINUS, POINT, ZERO] = Buffer.from('\t -.0');
 const DECIMALS = 6;
 /** A sign, the two digits that single precision can need, the point and the decimals. */
 const LONGEST_NUMBER = 4 + DECIMALS;
 
-/** Writes the logarithm of a probability, several times faster than `toFixed` would. */
-function appendLogarithm(text: TextBuilder, probability: number): void {
-  let units = Math.max(0, Math.round(-Math.log10(probability) * 10 ** DECIMALS));
+/** Several times faster than `toFixed`. */
+function appendLogarithm(text: TextBuilder, logarithm: number): void {
+  let units = Math.max(0, Math.round(-logarithm * 10 ** DECIMALS));
   if (units === 0) {
     text.push(ZERO);
     return;
@@ -51,22 +43,32 @@ function appendLogarithm(text: TextBuilder, probability: number): void {
   }
 }
 
-/** The entries' lines, as one row of text. */
-export function arpaLines({ grams, probabilities, backoffs }: ArpaEntries, words: readonly string[]): TextColumn {
+/**
+ * The lines of some n-grams, as one row of text. `grams` has a column of word ids for each place, and `words` a character
+ * for each byte. `valuesOf` gives a row's probability and backoff, as logarithms, or nothing to leave it out.
+ */
+export function arpaLines(
+  grams: readonly Uint32Array[],
+  valuesOf: (row: number) => ArrayLike<number> | undefined,
+  words: readonly string[],
+  hasBackoffs: boolean,
+): TextColumn {
   const spellings = new TextBuilder();
-  for (const word of words) spellings.addString(word);
+  for (const word of words) spellings.addRow(Buffer.from(word, 'latin1'));
   const { values: letters, offsets } = spellings.toColumn();
   const text = new TextBuilder();
-  for (let row = 0; row < probabilities.length; row++) {
-    appendLogarithm(text, probabilities[row]);
+  for (let row = 0; row < grams[0].length; row++) {
+    const values = valuesOf(row);
+    if (!values) continue;
+    appendLogarithm(text, values[0]);
     for (let place = 0; place < grams.length; place++) {
       const word = grams[place][row];
       text.push(place === 0 ? TAB : SPACE);
       for (let at = offsets[word]; at < offsets[word + 1]; at++) text.push(letters[at]);
     }
-    if (backoffs) {
+    if (hasBackoffs) {
       text.push(TAB);
-      appendLogarithm(text, backoffs[row]);
+      appendLogarithm(text, values[1]);
     }
     text.push(LF);
   }

@@ -5,6 +5,7 @@ import { DataError } from '../messages/errors.js';
 /** Runs the WebAssembly that is built from lib/kernels/assembly/. The caller lays out its memory, and tells it where things are. */
 
 const PAGE_BYTES = 2 ** 16;
+const MOST_PAGES = 2 ** 16;
 const MOST_BYTES = 4_000_000_000;
 /** Blocks start on a cache line, and have one to spare at each end, since kernels read whole vectors. */
 const LINE_BYTES = 64;
@@ -14,9 +15,18 @@ type NumbersType<Values> = new (buffer: ArrayBuffer, address: number, length: nu
 
 export type Variables = Readonly<Record<string, number>>;
 
+interface Memory {
+  readonly buffer: ArrayBuffer;
+  /** Gives how many pages it had. */
+  grow(pages: number): number;
+}
+
+/** What one thread posts to another. Only a kernel that was built for it can run on it. */
+export type SharedMemory = Memory;
+
 /** The part of the global that is used here. Node's own types leave it out. */
 declare const WebAssembly: {
-  Memory: new (limits: { initial: number }) => { buffer: ArrayBuffer; grow(pages: number): void };
+  Memory: new (limits: { initial: number; maximum?: number; shared?: boolean }) => Memory;
   Module: new (code: Uint8Array) => object;
   Instance: new (module: object, imports: object) => { exports: Record<string, { value: number }> };
 };
@@ -36,22 +46,40 @@ function bytesOf(values: Numbers): Uint8Array {
 
 /** Blocks are never freed: the memory goes as a whole. Allocating empties every view of it, so take views afterwards. */
 export class KernelMemory {
-  readonly #memory = new WebAssembly.Memory({ initial: 1 });
+  readonly #memory: Memory;
   /** The first page holds a kernel's own constants. */
   #used = PAGE_BYTES;
-  bytes: Uint8Array = new Uint8Array(this.#memory.buffer);
+  bytes: Uint8Array;
+
+  static shared(memory?: SharedMemory): KernelMemory {
+    return new KernelMemory(memory ?? new WebAssembly.Memory({ initial: 1, maximum: MOST_PAGES, shared: true }));
+  }
+
+  constructor(memory = new WebAssembly.Memory({ initial: 1 })) {
+    this.#memory = memory;
+    this.bytes = new Uint8Array(memory.buffer);
+  }
+
+  share(): SharedMemory {
+    return this.#memory;
+  }
 
   /** The address of a block of zeros. */
   allocate(bytes: number): number {
-    const address = this.#used + LINE_BYTES;
-    const end = address + (Math.ceil(bytes / LINE_BYTES) + 1) * LINE_BYTES;
-    if (end > MOST_BYTES) throw new DataError(`it needs more memory than the limit of ${MOST_BYTES / 1e9} GB`);
-    this.#used = end;
-    if (end > this.bytes.length) {
-      this.#memory.grow(Math.ceil((end - this.bytes.length) / PAGE_BYTES));
-      this.bytes = new Uint8Array(this.#memory.buffer);
-    }
-    return address;
+    const size = (Math.ceil(bytes / LINE_BYTES) + 2) * LINE_BYTES;
+    if (this.#used + size > MOST_BYTES)
+      throw new DataError(`it needs more memory than the limit of ${MOST_BYTES / 1e9} GB`);
+    // Growing is atomic, so threads that share the memory each take pages of their own.
+    if (this.bytes.buffer instanceof SharedArrayBuffer) this.#used = PAGE_BYTES * this.#grow(size);
+    else if (this.#used + size > this.bytes.length) this.#grow(this.#used + size - this.bytes.length);
+    this.#used += size;
+    return this.#used - size + LINE_BYTES;
+  }
+
+  #grow(bytes: number): number {
+    const pages = this.#memory.grow(Math.ceil(bytes / PAGE_BYTES));
+    this.bytes = new Uint8Array(this.#memory.buffer);
+    return pages;
   }
 
   /** The address of a copy. */

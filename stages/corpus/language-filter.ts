@@ -73,10 +73,10 @@ type Params = z.infer<typeof params>;
 
 const detectors = new Map<string | undefined, Detector>();
 
-async function detectorOf(model?: FileRef): Promise<Detector> {
+function detectorOf(model?: FileRef): Detector {
   const detector =
     detectors.get(model?.sha256) ??
-    (model ? new FastTextDetector(readFastText(model.path, model.name)) : await builtInDetector());
+    (model ? new FastTextDetector(readFastText(model.path, model.name)) : builtInDetector());
   detectors.set(model?.sha256, detector);
   return detector;
 }
@@ -177,13 +177,13 @@ function filter(batch: RecordBatch, task: Task<Params>, detector: Detector): Rec
   }
 }
 
-async function map(batch: RecordBatch, task: Task<Params>): Promise<RecordBatch> {
-  return filter(batch, task, await detectorOf(task.params.model));
+function map(batch: RecordBatch, task: Task<Params>): RecordBatch {
+  return filter(batch, task, detectorOf(task.params.model));
 }
 
 async function cuts(sample: RecordBatch, task: Task<Params>): Promise<Cut[]> {
   const { language, level = 'line', model, threshold = 0, 'min-chars': minChars } = task.params;
-  const loaded = await detectorOf(model);
+  const loaded = detectorOf(model);
   const wanted = findLabels(language, loaded.labels, model);
   const detector = remembering(loaded, wanted);
   filter(sample, task, detector);

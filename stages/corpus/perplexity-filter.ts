@@ -1,3 +1,5 @@
+import { createWriteStream } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
 import { Float64, type RecordBatch, Utf8 } from 'apache-arrow';
 import { z } from 'zod';
 import type { Cut } from '../../engine/pipeline/cuts.js';
@@ -9,6 +11,7 @@ import type { FileRef, Result } from '../../engine/task/values.js';
 import { makeBatch, withColumn } from '../../lib/arrow/batches.js';
 import { TextBuilder } from '../../lib/arrow/builders.js';
 import { hasColumn, numberColumn, textColumn } from '../../lib/arrow/columns.js';
+import { NGRAM_FILE, ngramFileOf, readsAsNgramFile } from '../../lib/formats/ngram-file.js';
 import { isBlank } from '../../lib/text/lines.js';
 import { BUCKETS, type Bucket, bucketOf, cutoffsAt } from '../../lib/text/ngram/buckets.js';
 import { type Normalisation, normalised } from '../../lib/text/ngram/normalise.js';
@@ -24,10 +27,10 @@ function twoBounds(bound: z.ZodNumber): z.ZodType<number[]> {
 
 const params = z
   .strictObject({
-    model: stageOrFile('ngram-model').describe('A train-ngram stage, or an ARPA file.'),
+    model: stageOrFile('ngram-model').describe('A train-ngram stage, its `model.ngrams`, or an ARPA file.'),
     tokenizer: fileOrStage('tokenizer.json', 'tokenizer')
       .optional()
-      .describe("The tokenizer of an ARPA file's pieces. A stage brings its own. With none, words lie between spaces."),
+      .describe("The tokenizer of a file's pieces. A stage brings its own. With none, words lie between spaces."),
     normalize: choice('ccnet', 'none')
       .optional()
       .describe("The form of text that the model knows. By default the stage's, else ccnet if there is a tokenizer."),
@@ -54,7 +57,7 @@ type Scoring = { model: FileRef; tokenizer?: FileRef; normalize: Normalisation }
 function scoringOf({ model, tokenizer, normalize }: Params): Scoring {
   if (!('files' in model)) return { model, tokenizer, normalize: normalize ?? (tokenizer ? 'ccnet' : 'none') };
   return {
-    model: model.files['model.arpa'],
+    model: model.files[NGRAM_FILE] ?? model.files['model.arpa'],
     tokenizer: tokenizer ?? model.files['tokenizer.json'],
     normalize: normalize ?? (model.meta.normalize as Normalisation),
   };
@@ -69,6 +72,13 @@ async function scoresOf(batch: RecordBatch, { model, tokenizer, normalize }: Sco
   return scorer
     .perplexities(normalised(texts, normalize))
     .map((value, row) => (isBlank(values, offsets[row], offsets[row + 1]) ? Number.NaN : value));
+}
+
+/** Parsing ARPA is slow, so it is done once, and not for each run or each job of a cluster. */
+async function convert(_: unknown, task: Task<{ model: FileRef }>): Promise<void> {
+  if (readsAsNgramFile(task.params.model.path)) return;
+  const { readArpa } = await import('../../lib/formats/arpa-reader.js');
+  await pipeline(ngramFileOf(await readArpa(task.params.model)), createWriteStream(task.file(NGRAM_FILE)));
 }
 
 async function score(batch: RecordBatch, task: Task<Scoring>): Promise<void> {
@@ -153,11 +163,14 @@ export default defineStage({
   input: 'documents',
   output: 'documents',
   keepsRows: true,
-  phases: { score, findCutoffs, sort },
+  phases: { convert, score, findCutoffs, sort },
   cuts,
   async flow(flow) {
     const { percentiles = CCNET_PERCENTILES, cutoffs: given } = flow.params;
-    const scores = (await flow.map(score, flow.input.shards, scoringOf(flow.params))).sent();
+    const scoring = scoringOf(flow.params);
+    const converted = (await flow.gather(convert, [], { model: scoring.model })).files[NGRAM_FILE];
+    const model = converted ? { ...converted, name: scoring.model.name } : scoring.model;
+    const scores = (await flow.map(score, flow.input.shards, { ...scoring, model })).sent();
     const cutoffs = given ?? ((await flow.gather(findCutoffs, scores, { percentiles })).summaries[0] as number[]);
     const keep = BUCKETS.filter((bucket) => flow.params.keep.includes(bucket));
     const inboxes = scores.map((sent) => [sent]);

@@ -2,7 +2,7 @@ import { type RecordBatch, Uint32 } from 'apache-arrow';
 import { z } from 'zod';
 import { seed } from '../../engine/pipeline/params.js';
 import { defineStage, type Task } from '../../engine/pipeline/stage.js';
-import { sendByPart } from '../../engine/task/engine-phases.js';
+import { sendByPart } from '../../engine/task/parts.js';
 import { sum } from '../../lib/algorithms/collections.js';
 import { Random } from '../../lib/algorithms/random.js';
 import { sortedOrder } from '../../lib/algorithms/sorting.js';

@@ -102,7 +102,9 @@ export default { name: 'detect', input: 'documents', output: 'documents', params
 
 test('a quantised or compressed model counts at its size in memory', async () => {
   const sizeOf = (bytes: Uint8Array) =>
-    loadedSize({ path: new Project(undefined, { model: bytes }).at('model'), size: bytes.length });
+    loadedSize({ path: new Project(undefined, { model: bytes }).at('model'), size: bytes.length }).then(
+      ({ size }) => size,
+    );
   const { words, labels, keptBuckets = [], dimensions } = readFastText(LID_MODEL, 'lid');
   const decoded = 4 * dimensions * (words.length + labels.length + keptBuckets.length / 2);
   assert.is(await sizeOf(readFileSync(LID_MODEL)), decoded);

@@ -140,7 +140,7 @@ export function readPlainShard(file: Uint8Array): RecordBatch | undefined {
   const { created_by, row_groups, num_rows, schema } = parquetMetadata(new Uint8Array(footer).buffer);
   if (created_by !== CREATED_BY) return undefined;
   const fields = fieldsOf(schema);
-  if (row_groups.length === 0) return batchFromRows(new Schema(fields), []);
+  if (num_rows === 0n) return batchFromRows(new Schema(fields), []);
   const chunks = row_groups[0].columns.map(({ meta_data }) => meta_data as ColumnMetaData);
   const columns = fields.map(({ type }, at) =>
     DataType.isList(type)

@@ -156,7 +156,7 @@ export function writePlainShard({ schema: { fields }, data, numRows }: RecordBat
     version: 1,
     schema: [{ name: 'schema', num_children: fields.length }, ...fields.flatMap(elementsOf)],
     num_rows: BigInt(numRows),
-    row_groups: numRows > 0 ? [{ columns, total_byte_size: bytes, num_rows: BigInt(numRows) }] : [],
+    row_groups: [{ columns, total_byte_size: bytes, num_rows: BigInt(numRows) }],
     created_by: CREATED_BY,
   });
 }

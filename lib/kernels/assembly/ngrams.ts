@@ -1,6 +1,16 @@
-import { BACKOFF, extendCheck, extendHash, HASH, homeOf, PROBABILITY, placeOf, SLOT_BYTES } from './ngrams/table';
+import {
+  BACKOFF,
+  extendCheck,
+  extendHash,
+  HASH,
+  homeOf,
+  isOwn,
+  PROBABILITY,
+  placeOf,
+  SLOT_BYTES,
+} from './ngrams/table';
 
-export { add, extendCheck, extendHash, has, homes, slots } from './ngrams/table';
+export { add, append, find, homes, part, parts, slots, spareSlots } from './ngrams/table';
 
 /**
  * Scores many sentences together, one order at a time, so that many lookups wait for memory at once.
@@ -9,9 +19,6 @@ export { add, extendCheck, extendHash, has, homes, slots } from './ngrams/table'
  * Whether one is found cannot be predicted, so nothing branches on that. One that is not gets a check of 0.
  */
 
-/** This memory holds the n-grams whose check, halved, leaves `part` when divided by `parts`. */
-export let part: u32 = 0;
-export let parts: u32 = 1;
 /** Only there so that the compiler keeps the reads that fetch slots ahead. */
 export let fetched: u32 = 0;
 
@@ -55,8 +62,7 @@ export function lookUp(batch: usize, words: usize, length: usize): void {
     const end = min(batch + length, first + LOOKAHEAD_BYTES);
     fetchSlots(first, end);
     for (let gram = first; gram < end; gram += SLOT_BYTES) {
-      const check = load<u32>(gram);
-      if (parts === 1 || (check !== 0 && (check >> 1) % parts === part)) lookUpOne(batch, gram);
+      if (isOwn(load<u32>(gram, HASH))) lookUpOne(batch, gram);
     }
   }
 }

@@ -1,19 +1,20 @@
 import { lineEnd } from '../lines.js';
 import { type Detection, type Detector, UNDETECTED } from './detector.js';
 import { isNeighbourOf } from './neighbours.js';
+import { LanguageScores } from './scores.js';
 import { hasLetters } from './spans.js';
 
 /**
- * The detector that needs no download: the package eld. It scores a text in each of its languages and always names a
+ * The detector that needs no download: the n-grams of the package eld. It scores a text in each of its languages and always names a
  * winner, even for a language that it has never seen. So a winner must also reach the score that its own plain text
  * does, and must not read like a close neighbour. eld reads only the start of a text, so a long one is judged by
  * several excerpts, and a language's probability is its mean over them.
  */
 
 /**
- * eld's languages, each with the mean score for an n-gram under which a text is more likely to be in another language.
+ * eld's languages, in its order, each with the mean score for an n-gram under which a text is more likely to be in another language.
  * The figures were fitted: they lie just under the scores of plain text, and further under where no other language
- * comes near. The conformance check `languages` measures the result.
+ * comes near. The conformance check `languages` measures the result. Its Kurdish is Sorani only, hence `ckb`.
  */
 // biome-ignore format: a table of 60 figures
 const LEAST_SCORES: Readonly<Record<string, number>> = {
@@ -25,7 +26,7 @@ const LEAST_SCORES: Readonly<Record<string, number>> = {
 };
 
 export const BUILT_IN_LANGUAGES: readonly string[] = Object.keys(LEAST_SCORES);
-const LABELS = new Map(BUILT_IN_LANGUAGES.map((language, label) => [language, label]));
+const SERBIAN = BUILT_IN_LANGUAGES.indexOf('sr');
 
 const EXCERPT_BYTES = 400;
 const BYTES_PER_EXCERPT = 1000;
@@ -39,8 +40,6 @@ const FIT_UNIT = 2;
 const HOPELESS_LEAD = 12;
 /** eld confuses these with others of its own languages, which get their share when the signs rule them out. */
 const CONFUSED = ['be', 'bg', 'hi', 'ja', 'mr', 'sr', 'uk'];
-/** eld reports a mean score s as s / (s + 25), which squeezes together the high scores of Cyrillic and Devanagari. */
-const ELD_SCALE = 25;
 
 const LATIN_WORDS = /[a-z]+/gi;
 /** The alphabets from Greek on, then kana, Han and Hangul. */
@@ -73,16 +72,14 @@ function excerptNear(bytes: Uint8Array, from: number, end: number): Uint8Array {
   return bytes.subarray(start, Math.min(end, start + EXCERPT_BYTES));
 }
 
-/** Adds an excerpt's probabilities to `sums`. `scores` are eld's, best first. */
-function addExcerpt(text: string, bytes: number, scores: Record<string, number>, sums: Float64Array): void {
-  const odds: [language: string, odds: number][] = [];
+/** Adds an excerpt's probabilities to `sums`. It uses up `scores`, from the best down. */
+function addExcerpt(text: string, bytes: number, scores: Float64Array, sums: Float64Array): void {
+  const odds: [label: number, odds: number][] = [];
   let top = 0;
   let total = 0;
-  for (const code in scores) {
-    const score = (ELD_SCALE * scores[code]) / (1 - scores[code]);
-    if (top - score > HOPELESS_LEAD) break;
-    // eld's Kurdish is Sorani only. Elsewhere `ku` stands for Kurmanji, which is written in Latin letters.
-    const language = code === 'ku' ? 'ckb' : code;
+  for (let label = bestOf(scores); scores[label] > 0 && top - scores[label] <= HOPELESS_LEAD; label = bestOf(scores)) {
+    const [language, score] = [BUILT_IN_LANGUAGES[label], scores[label]];
+    scores[label] = 0;
     const isRuledOut = isNeighbourOf(language, text);
     if (isRuledOut && CONFUSED.includes(language)) continue;
     top ||= score;
@@ -91,14 +88,20 @@ function addExcerpt(text: string, bytes: number, scores: Record<string, number>,
     const least = LEAST_SCORES[language] * Math.min(1, bytes / STEADY_BYTES) ** 0.25;
     const fit = isRuledOut && !isSerbian ? 0 : 1 / (1 + Math.exp((least - score) / FIT_UNIT));
     const weight = Math.exp((score - top) / LEAD_UNIT);
-    odds.push([isSerbian ? 'sr' : language, weight * fit]);
+    odds.push([isSerbian ? SERBIAN : label, weight * fit]);
     total += weight;
   }
-  for (const [language, weight] of odds) sums[LABELS.get(language) as number] += weight / total;
+  for (const [label, weight] of odds) sums[label] += weight / total;
 }
 
-export async function builtInDetector(): Promise<Detector> {
-  const { eld } = await import('eld/small');
+function bestOf(scores: Float64Array): number {
+  let best = 0;
+  for (let label = 1; label < scores.length; label++) if (scores[label] > scores[best]) best = label;
+  return best;
+}
+
+export function builtInDetector(): Detector {
+  const scores = new LanguageScores();
   const decoder = new TextDecoder();
   const sums = new Float64Array(BUILT_IN_LANGUAGES.length);
   let judged = 0;
@@ -112,9 +115,8 @@ export async function builtInDetector(): Promise<Detector> {
       const excerpt = excerptNear(bytes, from, end);
       // eld cuts words at combining accents, which Vietnamese is often written with.
       const text = withoutLatinWords(decoder.decode(excerpt).normalize());
-      const found = eld.detect(text);
-      if (found.language === '') continue;
-      addExcerpt(text, excerpt.length, found.getScores(), sums);
+      if (!scores.read(text)) continue;
+      addExcerpt(text, excerpt.length, scores.means, sums);
       judged++;
     }
     let label = 0;

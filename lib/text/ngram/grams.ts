@@ -3,72 +3,60 @@ import { mix32 } from '../../algorithms/random.js';
 /** Many n-grams of one order, as a column of word ids for each place. */
 export type Grams = readonly Uint32Array[];
 
-export interface CountedGrams {
-  readonly grams: Grams;
-  readonly counts: Float64Array;
-}
-
-function extendKey(key: number, word: number): number {
-  const mixed = Math.imul(key ^ (word + 1), 0x9e3779b1);
-  return Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b);
-}
-
-/** A hash of each n-gram, spread evenly. */
-export function keysOf(grams: Grams): Uint32Array {
-  const keys = new Uint32Array(grams[0].length);
-  for (const words of grams) for (let row = 0; row < keys.length; row++) keys[row] = extendKey(keys[row], words[row]);
-  for (let row = 0; row < keys.length; row++) keys[row] = mix32(keys[row]);
-  return keys;
-}
-
-export function takeGrams(grams: Grams, rows: Int32Array): Grams {
-  return grams.map((words) => {
-    const taken = new Uint32Array(rows.length);
-    for (let at = 0; at < rows.length; at++) taken[at] = words[rows[at]];
-    return taken;
-  });
-}
+/** In place of a word before the start of a sentence, and of the group of a row that has such a word. */
+export const NONE = 0xffffffff;
 
 export interface Groups {
   /** For each row, its group. Groups are numbered in order of first appearance. */
-  readonly groupOf: Int32Array;
-  readonly firstRows: Int32Array;
+  readonly groupOf: Uint32Array;
+  readonly firstRows: Uint32Array;
 }
 
-function areEqual(grams: Grams, row: number, other: number): boolean {
-  for (let place = 0; place < grams.length; place++) if (grams[place][row] !== grams[place][other]) return false;
-  return true;
+export function take(column: Uint32Array, rows: Uint32Array): Uint32Array {
+  const taken = new Uint32Array(rows.length);
+  for (let at = 0; at < rows.length; at++) taken[at] = column[rows[at]];
+  return taken;
 }
 
-/** Groups equal n-grams. */
-export function groupGrams(grams: Grams): Groups {
-  const keys = keysOf(grams);
-  const groupOf = new Int32Array(keys.length);
-  const firstRows = new Int32Array(keys.length);
-  // A slot holds a row, plus 1. The low bits choose it, since the keys of a partition share their high ones.
-  const slots = new Int32Array(2 ** (33 - Math.clz32(keys.length)));
+/** For each of `count` groups, the sum of its rows' amounts, or else the number of its rows. */
+export function sumsBy(groupOf: Uint32Array, count: number, amounts?: Uint32Array): Uint32Array {
+  const sums = new Uint32Array(count);
+  for (let row = 0; row < groupOf.length; row++)
+    if (groupOf[row] !== NONE) sums[groupOf[row]] += amounts ? amounts[row] : 1;
+  return sums;
+}
+
+/** Parts each of `count` groups by one more word. A row that is alone in its group needs no look-up, and most are. */
+export function refine(groups: Uint32Array, count: number, words: Uint32Array): Groups {
+  const sizes = sumsBy(groups, count);
+  let crowded = 0;
+  for (let group = 0; group < count; group++) if (sizes[group] > 1) crowded += sizes[group];
+  // A slot holds a row, plus 1.
+  const slots = new Int32Array(2 << (32 - Math.clz32(crowded)));
   const mask = slots.length - 1;
-  let groups = 0;
-  for (let row = 0; row < keys.length; row++) {
-    let slot = keys[row] & mask;
-    while (slots[slot] !== 0 && !(keys[slots[slot] - 1] === keys[row] && areEqual(grams, row, slots[slot] - 1))) {
-      slot = (slot + 1) & mask;
+  const groupOf = new Uint32Array(groups.length);
+  const firstRows = new Uint32Array(groups.length);
+  let found = 0;
+  for (let row = 0; row < groups.length; row++) {
+    const group = groups[row] | 0;
+    const word = words[row] | 0;
+    if (group < 0 || word < 0) {
+      groupOf[row] = NONE;
+      continue;
     }
-    if (slots[slot] === 0) {
+    if (sizes[group] > 1) {
+      let slot = mix32(Math.imul(group, 0x9e3779b1) + word) & mask;
+      let other = slots[slot] - 1;
+      for (; other >= 0 && (groups[other] !== group || words[other] !== word); other = slots[slot] - 1)
+        slot = (slot + 1) & mask;
+      if (other >= 0) {
+        groupOf[row] = groupOf[other];
+        continue;
+      }
       slots[slot] = row + 1;
-      firstRows[groups] = row;
-      groupOf[row] = groups++;
-    } else {
-      groupOf[row] = groupOf[slots[slot] - 1];
     }
+    firstRows[found] = row;
+    groupOf[row] = found++;
   }
-  return { groupOf, firstRows: firstRows.subarray(0, groups) };
-}
-
-/** The distinct n-grams, each with the sum of its counts. With no counts given, each row counts for one. */
-export function mergeGrams(grams: Grams, counts?: Float64Array): CountedGrams {
-  const { groupOf, firstRows } = groupGrams(grams);
-  const sums = new Float64Array(firstRows.length);
-  for (let row = 0; row < groupOf.length; row++) sums[groupOf[row]] += counts ? counts[row] : 1;
-  return { grams: takeGrams(grams, firstRows), counts: sums };
+  return { groupOf, firstRows: firstRows.subarray(0, found) };
 }

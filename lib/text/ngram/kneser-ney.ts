@@ -1,16 +1,14 @@
-import { NumberBuilder } from '../../arrow/builders.js';
-import type { ArpaEntries } from '../../formats/arpa.js';
 import { MARKERS, START } from './count.js';
-import { type CountedGrams, type Grams, groupGrams, takeGrams } from './grams.js';
+import type { Level } from './levels.js';
 
 /**
  * Interpolated modified Kneser-Ney (Chen and Goodman, 1998), as lmplz estimates it (Heafield et al., 2013) with
- * --discount_fallback and no pruning:
+ * --discount_fallback:
  *
  *   p(word | context) = share(context, word) + weight(context) × p(word | context less its first word)
  *
  * The share is the discounted count over the context's total, and the weight, which is also the context's backoff, is
- * what the discounts freed. Unigrams rest on the uniform distribution, which is all that <unk> gets.
+ * what the discounts and pruning freed. Unigrams rest on the uniform distribution, which is all that <unk> gets.
  */
 
 /** What is taken from a count of 0, 1, 2, and 3 or more. */
@@ -18,11 +16,19 @@ export type Discounts = readonly number[];
 export const FALLBACK_DISCOUNTS: Discounts = [0, 0.5, 1, 1.5];
 const HIGHEST_TALLIED = 4;
 
+export interface Smoothing {
+  readonly discounts: Discounts;
+  /** An n-gram that occurs no more often than this is left out. */
+  readonly pruned: number;
+}
+
+type Counts = Uint32Array | Float64Array;
+
 /** How many n-grams have each count from 0 to 4. */
-export function countsOfCounts(counts: Float64Array): number[] {
-  const tallies = new Array<number>(HIGHEST_TALLIED + 1).fill(0);
-  for (let row = 0; row < counts.length; row++) if (counts[row] <= HIGHEST_TALLIED) tallies[counts[row]]++;
-  return tallies;
+export function countsOfCounts(counts: Counts): number[] {
+  const tallies = new Float64Array(HIGHEST_TALLIED + 2);
+  for (let row = 0; row < counts.length; row++) tallies[Math.min(counts[row], HIGHEST_TALLIED + 1)]++;
+  return [...tallies.subarray(0, -1)];
 }
 
 /** Chen and Goodman's estimate, or nothing if the text is too small or too regular to give one. */
@@ -38,88 +44,45 @@ export function estimateDiscounts(tallies: readonly number[]): Discounts | undef
     : undefined;
 }
 
-/**
- * What is known of an n-gram, on its way to be joined with the rest. The subject is the first word of a longer n-gram
- * that ends with this one, whose probability is `share` + `weight` × this one's. Or it is PROBABILITY or BACKOFF, and
- * `share` is that value of this n-gram.
- */
-export interface Facts {
-  readonly grams: Grams;
-  readonly subject: Uint32Array;
-  readonly share: Float32Array;
-  readonly weight: Float32Array;
+export interface Estimates {
+  /** For each n-gram. That of one which is left out is 0. */
+  readonly probabilities: Float32Array;
+  /** For each context. That of one whose n-grams are all left out is 1. */
+  readonly weights: Float32Array;
 }
 
-const PROBABILITY = 0xffffffff;
-const BACKOFF = 0xfffffffe;
-
-function factsOf(grams: Grams, subject: number, values: Float32Array): Facts {
-  return {
-    grams,
-    subject: new Uint32Array(values.length).fill(subject),
-    share: values,
-    weight: new Float32Array(values.length),
-  };
-}
-
-function sharesAndWeights(
-  counts: Float64Array,
-  contextOf: Int32Array,
+/** From n-grams that include every one with their contexts. `lower` has the probability of each suffix. */
+export function interpolate(
+  { suffixes, counts, occurrences }: Pick<Level, 'suffixes'> & { counts: Counts; occurrences: Counts },
+  contextOf: Uint32Array,
   contexts: number,
-  discounts: Discounts,
-): { shares: Float32Array; weights: Float32Array } {
+  lower: Float32Array,
+  { discounts, pruned }: Smoothing,
+): Estimates {
+  const taken = Float64Array.from(discounts);
   const totals = new Float64Array(contexts);
   const freed = new Float64Array(contexts);
   for (let row = 0; row < counts.length; row++) {
     totals[contextOf[row]] += counts[row];
-    freed[contextOf[row]] += discounts[Math.min(3, counts[row])];
+    freed[contextOf[row]] += occurrences[row] > pruned ? taken[Math.min(3, counts[row])] : counts[row];
   }
-  const shares = new Float32Array(counts.length);
+  const probabilities = new Float32Array(counts.length);
   for (let row = 0; row < counts.length; row++) {
-    shares[row] = (counts[row] - discounts[Math.min(3, counts[row])]) / totals[contextOf[row]];
+    if (occurrences[row] <= pruned) continue;
+    const kept = counts[row] - taken[Math.min(3, counts[row])];
+    probabilities[row] = (kept + freed[contextOf[row]] * lower[suffixes[row]]) / totals[contextOf[row]];
   }
-  return { shares, weights: Float32Array.from(freed, (amount, context) => amount / totals[context]) };
+  const weights = new Float32Array(contexts);
+  for (let context = 0; context < contexts; context++) weights[context] = freed[context] / totals[context] || 1;
+  return { probabilities, weights };
 }
 
-/** From n-grams that include every one with their contexts: the facts for the order below. */
-export function discount({ grams, counts }: CountedGrams, discounts: Discounts): Facts[] {
-  const contexts = grams.slice(0, -1);
-  const { groupOf, firstRows } = groupGrams(contexts);
-  const { shares, weights } = sharesAndWeights(counts, groupOf, firstRows.length, discounts);
-  return [
-    factsOf(takeGrams(contexts, firstRows), BACKOFF, weights),
-    { grams: grams.slice(1), subject: grams[0], share: shares, weight: shares.map((_, row) => weights[groupOf[row]]) },
-  ];
-}
-
-/** From a count for every id: the probabilities of the markers, and of the words that were seen. */
-export function unigramProbabilities(counts: Float64Array, discounts: Discounts): Facts {
-  const words = Uint32Array.from(counts.keys()).filter((word) => word < MARKERS.length || counts[word] > 0);
-  const { shares, weights } = sharesAndWeights(counts, new Int32Array(counts.length), 1, discounts);
+/** From the counts of every id: the probabilities of the markers, and of the words that stay. */
+export function unigramProbabilities(counts: Float64Array, seen: Float64Array, smoothing: Smoothing): Float32Array {
+  const occurrences = seen.slice().fill(Number.POSITIVE_INFINITY, 0, MARKERS.length);
   // <s> is never predicted, so it takes no part of the uniform distribution.
-  const uniform = 1 / (words.length - 1);
-  const probabilities = Float32Array.from(words, (word) => (word === START ? 1 : shares[word] + weights[0] * uniform));
-  return factsOf([words], PROBABILITY, probabilities);
-}
-
-/** From all the facts about some n-grams: their entries in the model, and the probabilities of the longer ones. */
-export function interpolate({ grams, subject, share, weight }: Facts): { entries: ArpaEntries; longer: Facts } {
-  const { groupOf, firstRows } = groupGrams(grams);
-  const probabilities = new Float32Array(firstRows.length);
-  const backoffs = new Float32Array(firstRows.length).fill(1);
-  const longerRows = new NumberBuilder(Int32Array);
-  for (let row = 0; row < subject.length; row++) {
-    if (subject[row] === PROBABILITY) probabilities[groupOf[row]] = share[row];
-    else if (subject[row] === BACKOFF) backoffs[groupOf[row]] = share[row];
-    else longerRows.push(row);
-  }
-  const rows = longerRows.toArray();
-  const longer = new Float32Array(rows.length);
-  for (let at = 0; at < rows.length; at++) {
-    longer[at] = share[rows[at]] + weight[rows[at]] * probabilities[groupOf[rows[at]]];
-  }
-  return {
-    entries: { grams: takeGrams(grams, firstRows), probabilities, backoffs },
-    longer: factsOf(takeGrams([subject, ...grams], rows), PROBABILITY, longer),
-  };
+  const uniform = 1 / (occurrences.filter((times) => times > smoothing.pruned).length - 1);
+  const zeros = new Uint32Array(counts.length);
+  const level = { suffixes: zeros, counts, occurrences };
+  return interpolate(level, zeros, 1, Float32Array.of(uniform), smoothing).probabilities.with(START, 1);
 }

@@ -1,10 +1,11 @@
 import { ListBuilder } from '../../arrow/builders.js';
 import type { TextColumn } from '../../arrow/columns.js';
-import { type Arpa, idOf, readArpa } from '../../formats/arpa-reader.js';
 import { DataError } from '../../messages/errors.js';
 import { isBlank, lineEnd } from '../lines.js';
 import { loadTokenizer, type Tokenizer, type TokenizerFile } from '../tokenizer/index.js';
 import { WORD_MARK } from '../tokenizer/unigram.js';
+import { loadModel } from './load.js';
+import type { NgramModel } from './model.js';
 import { Vocabulary } from './vocabulary.js';
 
 /** Perplexity as CCNet has it (cc_net, perplexity.py): per token, with the end of each sentence counted as one. */
@@ -15,6 +16,10 @@ const LEAST_PIECE_SHARE = 0.9;
 /** How many tokens are scored together. More would push the frequent n-grams out of the cache. */
 const BATCH_TOKENS = 2048;
 
+function asBytes(word: string): string {
+  return Buffer.from(word).toString('latin1');
+}
+
 export class Scorer {
   /** The model's word for each of the tokenizer's ids. */
   readonly #wordOf: Int32Array;
@@ -22,27 +27,27 @@ export class Scorer {
 
   /** Without a tokenizer, the words are what lies between spaces, tabs and other ASCII controls. */
   constructor(
-    private readonly arpa: Arpa,
+    private readonly model: NgramModel,
     private readonly tokenizer?: Tokenizer,
   ) {
+    const { words, unknown } = model.lexicon;
+    const ids = new Map(tokenizer ? words.flatMap((word, id) => (word ? [[word, id] as const] : [])) : []);
     this.#wordOf = Int32Array.from({ length: tokenizer?.size ?? 0 }, (_, id) =>
-      tokenizer?.isSpecial(id) ? arpa.unknown : (idOf(arpa.words, tokenizer?.piece(id) ?? '') ?? arpa.unknown),
+      tokenizer?.isSpecial(id) ? unknown : (ids.get(asBytes(tokenizer?.piece(id) ?? '')) ?? unknown),
     );
   }
 
   /** Why the model's words cannot be the tokens that it will be given, if so. */
   get mismatch(): string | undefined {
-    const { words } = this.arpa;
+    const words = this.model.lexicon.words.filter(Boolean);
     if (this.tokenizer) {
       // <unk> is among the words found, and <s> and </s> are not.
-      const isOverPieces = new Set(this.#wordOf).size + 2 >= LEAST_PIECE_SHARE * words.size;
+      const isOverPieces = new Set(this.#wordOf).size + 2 >= LEAST_PIECE_SHARE * words.length;
       return isOverPieces ? undefined : 'its words are not the pieces of this tokenizer';
     }
-    let marked = 0;
-    words.forEach((bytes, start, end) => {
-      if (Buffer.from(bytes.subarray(start, end)).indexOf(WORD_MARK) === 0) marked++;
-    });
-    return marked > MARKED_SHARE * words.size ? 'its words are pieces, so it needs its "tokenizer"' : undefined;
+    const mark = asBytes(WORD_MARK);
+    const marked = words.filter((word) => word.startsWith(mark)).length;
+    return marked > MARKED_SHARE * words.length ? 'its words are pieces, so it needs its "tokenizer"' : undefined;
   }
 
   /** For each document: the base-10 log probability of its lines, with their ends, and how many tokens that is over. */
@@ -52,19 +57,19 @@ export class Scorer {
     const sentences = new ListBuilder(Int32Array);
     let rows: number[] = [];
     const scoreBatch = (): void => {
-      for (const [index, score] of this.arpa.model.score(sentences.toColumn()).entries()) scores[rows[index]] += score;
+      for (const [index, score] of this.model.score(sentences.toColumn()).entries()) scores[rows[index]] += score;
       sentences.clear();
       rows = [];
     };
     for (let row = 0; row < scores.length; row++) {
       for (let start = offsets[row]; start <= offsets[row + 1]; ) {
         const end = lineEnd(values, start, offsets[row + 1]);
-        sentences.push(this.arpa.start);
+        sentences.push(this.model.lexicon.start);
         const wordsEnd = isBlank(values, start, end) ? start : end;
         if (this.tokenizer) this.#appendPieces(this.tokenizer, values, start, wordsEnd, sentences);
         else this.#appendWords(values, start, wordsEnd, sentences);
         tokens[row] += sentences.rowLength;
-        sentences.push(this.arpa.end);
+        sentences.push(this.model.lexicon.end);
         sentences.endRow();
         rows.push(row);
         if (sentences.length >= BATCH_TOKENS) scoreBatch();
@@ -95,14 +100,14 @@ export class Scorer {
   }
 
   #appendWords(bytes: Uint8Array, start: number, end: number, ids: ListBuilder<Int32Array>): void {
-    this.#vocabulary ??= new Vocabulary(this.arpa);
+    this.#vocabulary ??= new Vocabulary(this.model.lexicon);
     this.#vocabulary.encodeInto(bytes, start, end, ids);
   }
 }
 
 export async function readScorer(model: TokenizerFile, tokenizer?: TokenizerFile): Promise<Scorer> {
   const encoder = tokenizer && (await loadTokenizer(tokenizer));
-  const scorer = new Scorer(await readArpa(model), encoder);
+  const scorer = new Scorer(await loadModel(model), encoder);
   const { mismatch } = scorer;
   if (mismatch) throw new DataError(`${model.name}: ${mismatch}`);
   return scorer;

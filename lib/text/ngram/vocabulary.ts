@@ -1,7 +1,7 @@
 import { type NumberBuilder, TextBuilder } from '../../arrow/builders.js';
-import type { Arpa } from '../../formats/arpa-reader.js';
 import { KernelMemory, Scratch } from '../../kernels/memory.js';
 import { dictionary, wordCache } from '../../kernels/tables.js';
+import type { Lexicon } from './model.js';
 
 interface Kernel {
   indexWords(): void;
@@ -17,12 +17,10 @@ export class Vocabulary {
   readonly #ids = new Scratch(this.#memory);
   readonly #kernel: Kernel;
 
-  constructor({ words, unknown }: Arpa) {
-    // The table lists them in the order of their ids.
+  constructor({ words, unknown }: Lexicon) {
     const spellings = new TextBuilder();
-    words.forEach((bytes, start, end) => {
-      spellings.addRow(bytes.subarray(start, end));
-    });
+    // No text has a word with a space, so that stands for one which the model lacks.
+    for (const [id, word] of words.entries()) spellings.addRow(Buffer.from(word || ` ${id}`, 'latin1'));
     this.#kernel = this.#memory.start<Kernel>('vocabulary', {
       ...dictionary(this.#memory, spellings.toColumn()),
       ...wordCache(this.#memory, CACHE_BYTES, 0),

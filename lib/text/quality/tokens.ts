@@ -39,7 +39,7 @@ export class WordSplitter {
   readonly #kinds = new NumberBuilder(Uint8Array);
   readonly #tokens = new Map<string, number>();
   readonly #stretches = new WordTable();
-  readonly #found = new NumberBuilder(Int32Array);
+  #found = new Int32Array(0);
 
   constructor(private readonly splitting: Splitting) {}
 
@@ -52,20 +52,22 @@ export class WordSplitter {
   split(text: Uint8Array): Int32Array {
     const bytes = Buffer.from(text.buffer, text.byteOffset, text.length);
     const table = this.#stretches;
+    // A token has a byte or more.
+    if (this.#found.length < bytes.length) this.#found = new Int32Array(2 * bytes.length);
     const tokens = this.#found;
-    tokens.length = 0;
+    let count = 0;
     for (let at = 0; at < bytes.length; ) {
       for (const end = lineEnd(bytes, at, bytes.length); at <= end; at = table.wordEnd + 1) {
         const found = table.find(bytes, at, end);
         if (found === ABSENT) {
-          tokens.append(this.#learn(bytes.toString('utf8', at, table.wordEnd)));
+          for (const token of this.#learn(bytes.toString('utf8', at, table.wordEnd))) tokens[count++] = token;
         } else {
           const entries = table.entries.values;
-          for (let index = 1; index <= entries[found]; index++) tokens.push(entries[found + index]);
+          for (let index = 1; index <= entries[found]; index++) tokens[count++] = entries[found + index];
         }
       }
     }
-    return tokens.toArray();
+    return tokens.subarray(0, count);
   }
 
   count(tokens: Int32Array): TokenCounts {

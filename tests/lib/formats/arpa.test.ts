@@ -3,8 +3,11 @@ import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { arpaLines } from '../../../lib/formats/arpa.js';
-import { NgramModel } from '../../../lib/text/ngram/model.js';
+import { readArpa } from '../../../lib/formats/arpa-reader.js';
+import { ngramFileOf } from '../../../lib/formats/ngram-file.js';
+import { addGram, NgramModel } from '../../../lib/text/ngram/model.js';
 import { readScorer } from '../../../lib/text/ngram/perplexity.js';
+import { NgramTable } from '../../../lib/text/ngram/table.js';
 import { entriesOf, scoreSentence } from '../../support/backoff.js';
 import { columnOf, fileOf, sentencePieceModel } from '../../support/tokenizers.js';
 
@@ -49,16 +52,30 @@ test('a sentence scores as the backoff rule says', async () => {
   fc.assert(fc.property(sentence, isRight), { seed: 1, numRuns: 200, examples: [[[]]] });
 });
 
-test('tables that are cut into parts give the same scores', () => {
+test('tables that are cut into parts, or filled from stored slots, give the same scores', () => {
   const words = Int32Array.from({ length: 300 }, (_, at) => (at * at) % 41);
-  const [whole, cut] = [undefined, 7].map((partNgrams) => {
-    const model = new NgramModel([41, 30, 20], partNgrams);
-    for (let word = 0; word < 41; word++) model.addWord(-2 - word / 41, -0.5);
-    for (let at = 0; at < 30; at++) assert.ok(model.addGram(words.subarray(at), 2, -1 - at / 30, -0.25));
-    for (let at = 0; at < 20; at++) assert.ok(model.addGram(words.subarray(at), 3, -at / 20, 0));
-    return model.score({ values: words, offsets: Int32Array.of(0, 25, 100, 300) });
-  });
-  assert.equal(cut, whole);
+  const tablesOf = (partNgrams) => [41, 30, 20].map((ngrams) => NgramTable.empty(ngrams, partNgrams));
+  const [whole, cut, copied] = [undefined, 7, 11].map(tablesOf);
+  for (const tables of [whole, cut]) {
+    for (let word = 0; word < 41; word++) addGram(tables, Int32Array.of(word), 1, -2 - word / 41, -0.5);
+    for (let at = 0; at < 30; at++) assert.ok(addGram(tables, words.subarray(at), 2, -1 - at / 30, -0.25));
+    for (let at = 0; at < 20; at++) assert.ok(addGram(tables, words.subarray(at), 3, -at / 20, 0));
+  }
+  for (const [order, table] of cut.entries())
+    for (const slots of table.filledSlots()) assert.ok(copied[order].append(slots));
+  const scoresBy = (tables) =>
+    new NgramModel(tables, {}).score({ values: words, offsets: Int32Array.of(0, 25, 100, 300) });
+  assert.equal([cut, copied].map(scoresBy), [whole, whole].map(scoresBy));
+});
+
+test('a stored model scores as its ARPA file does, and is refused if it is cut or out of order', async () => {
+  const stored = Buffer.concat(
+    [...ngramFileOf(await readArpa(fileOf('model.arpa', ARPA)))].map((part) => Buffer.from(part)),
+  );
+  assert.is((await scorerOf(stored))('le chat dort le chien'), (await scorerOf(ARPA))('le chat dort le chien'));
+  const repeated = Buffer.concat([stored.subarray(0, -16), stored.subarray(-32, -16)]);
+  for (const damaged of [stored.subarray(0, -16), stored.subarray(0, 25), repeated])
+    assert.match(await refusal(damaged), 'truncated or damaged');
 });
 
 test('each line of a document is a sentence, however many are scored together', async () => {
@@ -126,7 +143,7 @@ test('a model is refused when it would find nearly every token unknown', async (
 test('logarithms are written as toFixed writes them', () => {
   const probability = fc.float({ min: Math.fround(1e-40), max: Math.fround(0.999), noNaN: true });
   const isRight = (value: number) => {
-    const { values } = arpaLines({ grams: [Uint32Array.of(0)], probabilities: Float32Array.of(value) }, ['é']);
+    const { values } = arpaLines([Uint32Array.of(0)], () => [Math.log10(value)], ['\xc3\xa9'], false);
     return Buffer.from(values).toString() === `${Math.log10(value).toFixed(6)}\té\n`;
   };
   fc.assert(fc.property(probability, isRight), { seed: 1, numRuns: 500 });

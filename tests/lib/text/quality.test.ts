@@ -3,7 +3,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { Ngrams } from '../../../lib/text/quality/repetition.js';
 import { qualityJudge, RULE_NAMES } from '../../../lib/text/quality/rules.js';
-import { ENGLISH_SPLITTING, FRENCH_SPLITTING } from '../../../lib/text/quality/splitting.js';
+import { ENGLISH_SPLITTING, FRENCH_SPLITTING, splitStretch } from '../../../lib/text/quality/splitting.js';
 import { WordSplitter } from '../../../lib/text/quality/tokens.js';
 
 function spaced(text: string, splitting = FRENCH_SPLITTING) {
@@ -29,10 +29,39 @@ test('a very long stretch loses no character', () => {
   }
 });
 
+test('the short cut for usual words gives what the rules do', () => {
+  const parts = [
+    'l',
+    'D',
+    "'",
+    '’',
+    '(',
+    ')',
+    ',',
+    ';',
+    '.',
+    'etc',
+    'juill',
+    'Mrs',
+    'maison',
+    'ÉTÉ',
+    'à',
+    '中',
+    'n',
+    't',
+  ];
+  const stretch = fc.array(fc.constantFrom(...parts), { minLength: 1, maxLength: 5 }).map((some) => some.join(''));
+  const agrees = (text, splitting) => spaced(text, splitting) === splitStretch(text, splitting).join(' ');
+  fc.assert(fc.property(stretch, fc.constantFrom(FRENCH_SPLITTING, ENGLISH_SPLITTING), agrees), {
+    seed: 1,
+    numRuns: 3000,
+  });
+});
+
 test('counts n-grams as a table of strings would', () => {
   const agrees = (words: string[]) => {
     const splitter = new WordSplitter(FRENCH_SPLITTING);
-    const ngrams = new Ngrams(splitter.split(Buffer.from(words.join(' '))), splitter.characters.values);
+    const ngrams = new Ngrams().read(splitter.split(Buffer.from(words.join(' '))), splitter.characters.values);
     const runs = (size: number) => words.slice(size - 1).map((_, at) => words.slice(at, at + size).join(' '));
     const counts = runs(2).map((run, _, all) => all.filter((other) => other === run).length);
     const most = Math.max(0, ...counts);

@@ -23,7 +23,9 @@ const project = new Project(
   {
     train: { use: 'read', files: 'train-*.jsonl' },
     docs: { use: 'read', files: 'docs-*.jsonl' },
-    model: { use: 'train-ngram', from: 'train', tokenizer: 'sp.model', order: 3 },
+    model: { use: 'train-ngram', from: 'train', tokenizer: 'sp.model', order: 3, arpa: true },
+    pruned: { use: 'train-ngram', from: 'train', tokenizer: 'sp.model', order: 4, arpa: true, prune: [0, 1, 2] },
+    pairs: { use: 'train-ngram', from: 'train', tokenizer: 'sp.model', order: 2, arpa: true },
     all: { use: 'perplexity-filter', from: 'docs', model: 'model' },
     best: { use: 'perplexity-filter', from: 'docs', model: 'model', cutoffs: [60, 150], keep: 'Head' },
   },
@@ -46,7 +48,7 @@ test.before(async () => {
 });
 
 /** Chen and Goodman's equations, written out on strings. */
-function kneserNey(sentences: string[][], highest: number) {
+function kneserNey(sentences: string[][], highest: number, prune: number[] = []) {
   const occurrences = sentences.flatMap((sentence) => {
     const padded = ['<s>', ...sentence, '</s>'];
     return padded.flatMap((_, end) => (end === 0 ? [] : [padded.slice(Math.max(0, end + 1 - highest), end + 1)]));
@@ -55,20 +57,25 @@ function kneserNey(sentences: string[][], highest: number) {
     const longEnough = occurrences.filter((gram) => gram.length > index);
     const grams = [...groupBy(longEnough, (gram) => gram.slice(-index - 1).join(' '))].map(([text, found]) => {
       const before = new Set(found.map((gram) => gram.at(-index - 2)));
-      return { gram: text.split(' '), count: before.has(undefined) ? found.length : before.size };
+      const isKept = found.length > (prune[index] ?? 0);
+      return { gram: text.split(' '), isKept, count: before.has(undefined) ? found.length : before.size };
     });
     const n = [0, 1, 2, 3, 4].map((count) => grams.filter((gram) => gram.count === count).length);
     const estimates = [1, 2, 3].map((k) => k - (((k + 1) * n[1]) / (n[1] + 2 * n[2])) * (n[k + 1] / n[k]));
     const discounts = [0, ...(estimates.every((value) => value > 0) ? estimates : [0.5, 1, 1.5])];
-    return { discounts, size: grams.length, contexts: groupBy(grams, ({ gram }) => gram.slice(0, -1).join(' ')) };
+    return {
+      discounts,
+      size: grams.filter(({ isKept }) => isKept).length,
+      contexts: groupBy(grams, ({ gram }) => gram.slice(0, -1).join(' ')),
+    };
   });
   const probability = (gram: string[]): number => {
     if (gram.length === 0) return 1 / (orders[0].size + 1);
     const { discounts, contexts } = orders[gram.length - 1];
     const followers = contexts.get(gram.slice(0, -1).join(' '));
     if (!followers) return probability(gram.slice(1));
-    const own = followers.find((follower) => follower.gram.at(-1) === gram.at(-1))?.count ?? 0;
-    const freed = sum(followers, ({ count }) => discounts[Math.min(3, count)]);
+    const own = followers.find((follower) => follower.isKept && follower.gram.at(-1) === gram.at(-1))?.count ?? 0;
+    const freed = sum(followers, ({ count, isKept }) => (isKept ? discounts[Math.min(3, count)] : count));
     return (
       (own - discounts[Math.min(3, own)] + freed * probability(gram.slice(1))) / sum(followers, ({ count }) => count)
     );
@@ -84,6 +91,27 @@ test('the ARPA file holds the modified Kneser-Ney estimates of the normalised te
   const unseen = seen.map((gram) => [...gram.slice(-2), words[random.below(words.length)]]);
   for (const gram of [...seen, ...unseen]) {
     assert.ok(Math.abs(scoreWord(entries, gram) - Math.log10(probability(gram))) < 1e-5, gram.join(' '));
+  }
+});
+
+test('so do a model of bigrams, and a pruned one, whose lost counts go to the backoffs', async () => {
+  for (const [stage, order, prune] of [
+    ['pairs', 2, []],
+    ['pruned', 4, [0, 1, 2, 2]],
+  ]) {
+    const written = readFileSync(join(await project.path(stage), 'model.arpa'), 'utf8');
+    const found = entriesOf(written);
+    const { probability, sizes } = kneserNey(training.map(piecesIn), order, prune);
+    assert.equal(
+      (await project.cat(stage)).map(({ ngrams }) => ngrams),
+      sizes.with(0, sizes[0] + 2),
+    );
+    for (const sentence of [...training.slice(0, 40), ...fluent].map((line) => ['<s>', ...piecesIn(line), '</s>'])) {
+      for (let end = 2; end <= sentence.length; end++) {
+        const gram = sentence.slice(Math.max(0, end - order), end);
+        assert.ok(Math.abs(scoreWord(found, gram) - Math.log10(probability(gram))) < 1e-5, `${stage}: ${gram}`);
+      }
+    }
   }
 });
 

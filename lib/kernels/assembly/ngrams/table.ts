@@ -2,6 +2,13 @@
 export let slots: usize = 0;
 /** How many slots a search may begin at. A few more follow, for the last run to spill into. */
 export let homes: u32 = 0;
+export let spareSlots: u32 = 0;
+/** This memory holds one of several equal ranges of hashes. */
+export let part: u32 = 0;
+export let parts: u32 = 1;
+/** What `append` added last, and the slot after it. */
+let lastKey: u64 = 0;
+let nextSlot: usize = 0;
 
 /** A slot holds a key, whose low half is the check and whose high half the hash, a probability and a backoff. */
 export const SLOT_BYTES: usize = 16;
@@ -22,7 +29,11 @@ export function extendCheck(check: u32, word: u32): u32 {
 }
 
 export function homeOf(hash: u32): usize {
-  return slots + SLOT_BYTES * usize((u64(hash) * u64(homes)) >> 32);
+  return slots + SLOT_BYTES * usize((u64(hash * parts) * u64(homes)) >> 32);
+}
+
+export function isOwn(hash: u32): bool {
+  return u32((u64(hash) * u64(parts)) >> 32) === part;
 }
 
 /** The 0 of an empty slot wraps round to the highest key. */
@@ -44,8 +55,25 @@ function keyOf(hash: u32, check: u32): u64 {
   return (u64(hash) << 32) | u64(check);
 }
 
-export function has(hash: u32, check: u32): bool {
-  return load<u64>(placeOf(keyOf(hash, check))) === keyOf(hash, check);
+/** The n-gram's slot, or 0. */
+export function find(hash: u32, check: u32): usize {
+  const slot = placeOf(keyOf(hash, check));
+  return load<u64>(slot) === keyOf(hash, check) ? slot : 0;
+}
+
+/** Copies in those of some slots that belong here. They must come in order, and leave the last slot empty. */
+export function append(first: usize, end: usize): bool {
+  const lastSlot = slots + SLOT_BYTES * usize(homes + spareSlots - 1);
+  for (let given = first; given < end; given += SLOT_BYTES) {
+    const hash = load<u32>(given, HASH);
+    if (!isOwn(hash)) continue;
+    const slot = max(nextSlot, homeOf(hash));
+    if (load<u64>(given) <= lastKey || slot >= lastSlot) return false;
+    v128.store(slot, v128.load(given));
+    lastKey = load<u64>(given);
+    nextSlot = slot + SLOT_BYTES;
+  }
+  return true;
 }
 
 export function add(hash: u32, check: u32, probability: f32, backoff: f32): void {
