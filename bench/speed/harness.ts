@@ -25,7 +25,7 @@ export interface Row {
   readonly name: string;
   readonly peer: string;
   /** How many times faster we mean to be, by wall time. */
-  readonly target: number;
+  readonly target?: number;
   /** By default, one. */
   readonly cores?: number;
   readonly ours: Side;

@@ -15,7 +15,12 @@ export class TimedPipeline {
   #store: string;
 
   /** A store that `isKept` serves later benchmarks too. No stage that is timed may be prepared in it. */
-  constructor(name: string, stages: object, isKept = false) {
+  constructor(
+    name: string,
+    stages: object,
+    isKept = false,
+    private readonly bin = BIN,
+  ) {
     this.#file = workPath(`${name}.json`);
     this.#prepared = isKept ? workPath(`${name}-store`) : emptyFolder(`${name}-store`);
     this.#store = this.#prepared;
@@ -36,10 +41,10 @@ export class TimedPipeline {
 
   /** Runs a stage, and what it needs, in a fresh copy of the prepared store. */
   time(cores: number, stage: string, workers = cores): Usage & { report: StageReport } {
-    this.#store = emptyFolder('timed-store');
+    this.#store = emptyFolder(`timed-store${this.bin === BIN ? '' : '-of-peer'}`);
     execFileSync('cp', ['--archive', '--link', `${this.#prepared}/.`, this.#store]);
     const args = ['run', this.#file, stage, '--artifacts', this.#store, '--workers', String(workers), '--json'];
-    const { stdout, ...usage } = timeCommand(cores, [process.execPath, BIN, ...args]);
+    const { stdout, ...usage } = timeCommand(cores, [process.execPath, this.bin, ...args]);
     const report: StageReport = JSON.parse(stdout).stages[stage];
     if (report.ran === 0) throw new Error(`${stage} was found in the cache`);
     return { ...usage, report };
@@ -67,7 +72,7 @@ export class TimedPipeline {
   }
 
   #command(name: string, ...stages: string[]): string {
-    const args = [BIN, name, this.#file, ...stages, '--artifacts', this.#store];
+    const args = [this.bin, name, this.#file, ...stages, '--artifacts', this.#store];
     return execFileSync(process.execPath, args, { encoding: 'utf8', stdio: 'pipe', maxBuffer: 2 ** 29 }).trimEnd();
   }
 }

@@ -51,8 +51,8 @@ async function measure(row: Row): Promise<string[]> {
   return [
     row.name,
     row.peer,
-    `${row.target}×`,
-    `${ratio.toFixed(2)}×${ratio < row.target ? ' (short)' : ''}`,
+    row.target ? `${row.target}×` : '',
+    `${ratio.toFixed(2)}×${ratio < (row.target ?? 0) ? ' (short)' : ''}`,
     `${Math.min(...ratios).toFixed(2)}–${Math.max(...ratios).toFixed(2)}`,
     `${(cpuSeconds[1] / cpuSeconds[0]).toFixed(2)}×`,
     [ours, theirs].map((run) => run.wallSeconds.toPrecision(3)).join(' / '),

@@ -2,7 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import type { StageReport } from '../../engine/schedule/events.js';
 
-const BIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+/** `AFFINAGE` may name the main.js of another build, such as an earlier release. */
+const BIN = process.env.AFFINAGE ?? fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
 /** Loaded before the command, to report what its process used, worker threads included. */
 const REPORTER = `data:text/javascript,

@@ -11,6 +11,7 @@ import { atMost, data, peerProgram, pipeline, project, python, type Row, same, s
 /** Our scores against KenLM's, and our estimates against lmplz's. */
 
 const DOCUMENTS = 2000;
+const PRUNED = { pruned: [0, 0, 1], 'pruned-words': [1, 1, 2, 3] };
 const SCORE_TOLERANCE = 1e-4;
 /** The words of the model that comes with KenLM's own tests, in orders that it has and has not seen. */
 const SMALL_MODEL_LINES = ['looking on a little more loin', 'also would consider higher looking', 'on a unseen .', ''];
@@ -40,9 +41,11 @@ export default async function* check(): AsyncIterable<Row> {
 
   const { stages, trainPath, heldOutPath } = await splitFrenchText(DOCUMENTS);
   const camembert = fileAt(data('models/camembert-tokenizer/tokenizer.json'));
+  const training = { use: 'train-ngram', from: 'train', tokenizer: camembert.path, normalize: 'none' };
   await pipeline({
     ...stages,
-    model: { use: 'train-ngram', from: 'train', tokenizer: camembert.path, normalize: 'none' },
+    model: { ...training, arpa: true },
+    ...Object.fromEntries(Object.entries(PRUNED).map(([stage, prune]) => [stage, { ...training, prune }])),
     scored: { use: 'perplexity-filter', from: 'held', model: 'model' },
   });
   const model = join(await project.path('model'), 'model.arpa');
@@ -66,15 +69,19 @@ export default async function* check(): AsyncIterable<Row> {
   }
   const text = linesOf(trainPath).map((line) => `${asPieces(line).join(' ')}\n`);
   project.write('pieces.txt', text.join(''));
-  const options = '--order 5 --discount_fallback --skip_symbols --memory 1G --text pieces.txt --arpa theirs.arpa';
-  execFileSync(peerProgram('lmplz'), options.split(' '), { cwd: project.folder, stdio: 'pipe' });
-  const header = readFileSync(project.at('theirs.arpa')).toString('utf8', 0, 200);
-  const theirCounts = [...header.matchAll(/^ngram \d=(\d+)/gm)].map(([, count]) => Number(count));
-  const ourCounts = (await project.cat('model')).map(({ ngrams }) => ngrams);
-  yield same('lmplz: n-grams of each order', ourCounts, theirCounts);
+  const tokens = sum(pieces, (sentence) => sentence.length + 1);
+  for (const [stage, prune] of [['model', []], ...Object.entries(PRUNED)] as const) {
+    const name = `lmplz${prune.length > 0 ? ` --prune ${prune.join(' ')}` : ''}`;
+    const options = `${name} --order 5 --discount_fallback --skip_symbols --memory 1G --text pieces.txt --arpa theirs.arpa`;
+    execFileSync(peerProgram('lmplz'), options.split(' ').slice(1), { cwd: project.folder, stdio: 'pipe' });
+    const header = readFileSync(project.at('theirs.arpa')).toString('utf8', 0, 200);
+    const theirCounts = [...header.matchAll(/^ngram \d=(\d+)/gm)].map(([, count]) => Number(count));
+    const ourCounts = (await project.cat(stage)).map(({ ngrams }) => ngrams);
+    yield same(`${name}: n-grams of each order`, ourCounts, theirCounts);
 
-  const theirScores = python<number[]>('kenlm', { model: project.at('theirs.arpa'), sentences });
-  const excess = sum(theirScores, Number) - sum(scores, Number);
-  const ratio = 10 ** (excess / sum(pieces, (sentence) => sentence.length + 1));
-  yield atMost('lmplz: difference in held-out perplexity', 100 * Math.abs(ratio - 1), 1, '%');
+    const theirs = python<number[]>('kenlm', { model: project.at('theirs.arpa'), sentences });
+    const ours = await ourScores(heldOut, join(await project.path(stage), 'model.ngrams'), camembert);
+    const ratio = 10 ** ((sum(theirs, Number) - sum(ours, Number)) / tokens);
+    yield atMost(`${name}: difference in held-out perplexity`, 100 * Math.abs(ratio - 1), 0.1, '%');
+  }
 }

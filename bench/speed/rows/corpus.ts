@@ -37,7 +37,7 @@ export default async function* rows(): AsyncIterable<Row> {
   yield {
     name: 'WET → language → dedup → tokens, whole run',
     peer: 'datatrove',
-    target: 4,
+    target: 10,
     ours(cores) {
       const { report, ...usage } = pipeline.time(cores, 'tokens');
       const [{ tokens }] = pipeline.following('counts').rows<{ tokens: number }>('counts');

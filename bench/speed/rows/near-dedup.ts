@@ -15,7 +15,7 @@ export default async function* rows(): AsyncIterable<Row> {
   yield {
     name: '`near-dedup`, whole stage',
     peer: "datatrove's MinHash",
-    target: 5,
+    target: 15,
     ours(cores) {
       const { report, ...usage } = pipeline.time(cores, 'distinct');
       const removed = report.dropped['near-duplicate'];

@@ -15,7 +15,7 @@ export default async function* rows(): AsyncIterable<Row> {
   const trained = french.filter((_, index) => index % TRAINED_EVERY === 0);
   const stages = {
     lines: readingStage('ngram.jsonl', trained),
-    model: { use: 'train-ngram', from: 'lines', tokenizer: CAMEMBERT_TOKENIZER, normalize: 'none' },
+    model: { use: 'train-ngram', from: 'lines', tokenizer: CAMEMBERT_TOKENIZER, normalize: 'none', arpa: true },
   };
   const model = join(new TimedPipeline('ngram', stages, true).prepare('model').path('model'), 'model.arpa');
   const tokenizer = await readTokenizer({ path: CAMEMBERT_TOKENIZER, name: 'tokenizer.json', sha256: '' });

@@ -30,7 +30,7 @@ export default async function* rows(): AsyncIterable<Row> {
   yield {
     name: '`wikipedia`, whole stage',
     peer: 'WikiExtractor',
-    target: 4,
+    target: 7,
     ours(cores) {
       const { report: _, ...usage } = pipeline.time(cores, 'articles');
       return { ...usage, work: workOf(pipeline.texts('articles')) };
