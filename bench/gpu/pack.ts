@@ -7,7 +7,6 @@ import { buildSync } from 'esbuild';
 /** Packs the check, the built product and this Node into one archive, for a machine that has only PyTorch. */
 
 const MOST_BYTES = 60_000_000;
-/** The built-in language detector's tables are half of the size, and the check detects no language. */
 const UNUSED = /\.(map|ts|mts|cts|md)$|__pycache__|^node_modules\/(@esbuild|@tensorflow|@types)\//;
 const LAUNCHER = `#!/bin/sh
 cd "$(dirname "$0")"

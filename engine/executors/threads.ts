@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { MessageChannel } from 'node:worker_threads';
 import type { Piscina } from 'piscina';
 import { messageOf } from '../../lib/messages/errors.js';
@@ -13,8 +14,15 @@ interface Worker {
   report?: (event: TaskEvent) => void;
 }
 
+/**
+ * V8 counts new buffers against the heap, and a worker's heap is small, so it would be collected whole for every few
+ * megabytes of rows. Threads that start after this flag is set are left alone below that size.
+ */
+const ROOMY_HEAP = '--initial-old-space-size=128';
+
 async function startThread(report: (event: TaskEvent) => void): Promise<Piscina> {
   const { Piscina } = await import('piscina');
+  setFlagsFromString(ROOMY_HEAP);
   const pool = new Piscina({
     filename: new URL('thread.js', import.meta.url).href,
     // A loader of the calling program, such as tsx, would give each thread two copies of Arrow.

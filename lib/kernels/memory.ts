@@ -93,9 +93,9 @@ export class KernelMemory {
     return new Type(this.#memory.buffer, address, length);
   }
 
-  /** The functions of lib/kernels/assembly/NAME.ts on this memory, with its exported variables set. */
-  start<Functions>(name: string, variables: Variables = {}): Functions {
-    const { exports } = new WebAssembly.Instance(compiled(name), { env: { memory: this.#memory } });
+  /** The functions of lib/kernels/assembly/NAME.ts on this memory, with its exported variables set, and the functions that it declares. */
+  start<Functions>(name: string, variables: Variables = {}, callbacks: object = {}): Functions {
+    const { exports } = new WebAssembly.Instance(compiled(name), { env: { memory: this.#memory }, [name]: callbacks });
     for (const [variable, value] of Object.entries(variables)) exports[variable].value = value;
     return exports as Functions;
   }

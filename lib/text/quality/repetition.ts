@@ -43,10 +43,11 @@ export class Ngrams {
       starts[at + 1] = starts[at] + characters[tokens[at]];
       positions[at] = at;
     }
-    this.#firsts.fill(0, 0, tokens.length);
+    // A token's own number serves for the run of one.
+    this.#firsts.set(tokens);
     this.#tokens = tokens;
     this.#repeating = tokens.length;
-    this.#size = 0;
+    this.#size = 1;
     return this;
   }
 
@@ -58,7 +59,7 @@ export class Ngrams {
     this.#slots = new Int32Array(slotsFor(length));
   }
 
-  /** The characters, spaces included, in all occurrences of the commonest run. Sizes must be asked in rising order. */
+  /** The characters, spaces included, in all occurrences of the commonest run. Sizes must be asked in rising order, from 2. */
   commonest(size: number): number {
     if (this.#tokens.length < size) return 0;
     this.#growTo(size);

@@ -30,8 +30,8 @@ const LANGUAGES = {
 };
 const SHORT_LINE = 30;
 const [HASH, THREE_STOPS, ELLIPSIS] = ['#', '...', '…'].map((mark) => Buffer.from(mark));
-/** A splitter that has learnt this many stretches makes way for a new one, which bounds its memory. */
-const MOST_STRETCHES = 400_000;
+/** A splitter that has met this many distinct tokens makes way for a new one, which bounds its memory. */
+const MOST_TOKENS = 300_000;
 
 /** The views of a text that rules share. Most are made only if the text gets that far. */
 interface Views {
@@ -178,7 +178,7 @@ const splitters = new Map<QualityLanguage, WordSplitter>();
 /** Most of a shard's words were in the shards before it, so a worker keeps what it has learnt. */
 function splitterFor(language: QualityLanguage): WordSplitter {
   const known = splitters.get(language);
-  const splitter = known && known.size < MOST_STRETCHES ? known : new WordSplitter(LANGUAGES[language].splitting);
+  const splitter = known && known.texts.length < MOST_TOKENS ? known : new WordSplitter(LANGUAGES[language].splitting);
   splitters.set(language, splitter);
   return splitter;
 }

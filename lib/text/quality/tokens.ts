@@ -1,11 +1,18 @@
 import { NumberBuilder } from '../../arrow/builders.js';
-import { lineEnd } from '../lines.js';
-import { ABSENT, WordTable } from '../tokenizer/word-table.js';
+import { KernelMemory, Scratch } from '../../kernels/memory.js';
+import { wordCache } from '../../kernels/tables.js';
 import { type Splitting, splitStretch } from './splitting.js';
 
 /** What datatrove counts as punctuation. A bullet or a currency sign other than the dollar is a word there. */
 const NOT_PUNCTUATION = /[^!-/:-@[-`{-~\p{Cc}\p{Sentence_Terminal}—–”“„’´«»…►━∶％（），：；～、「」【】《》〈〉]/u;
 const OTHER_SPACE = /\p{White_Space}/u;
+
+const CACHE_BYTES = 24 << 20;
+const CACHED_TOKEN_BYTES = 16;
+
+interface Kernel {
+  split(text: number, length: number, tokens: number): number;
+}
 
 const MARK = 0;
 const LETTERED = 1;
@@ -29,8 +36,8 @@ export interface TokenCounts {
 }
 
 /**
- * Turns UTF-8 text into numbered tokens, splitting each distinct stretch between spaces once.
- * Its tables grow with what it has seen.
+ * Turns UTF-8 text into numbered tokens, with a cache of how each stretch between spaces is split.
+ * Its list of tokens grows with what it has seen.
  */
 export class WordSplitter {
   /** The text of each distinct token, by its number. */
@@ -38,36 +45,26 @@ export class WordSplitter {
   readonly characters = new NumberBuilder(Int32Array);
   readonly #kinds = new NumberBuilder(Uint8Array);
   readonly #tokens = new Map<string, number>();
-  readonly #stretches = new WordTable();
-  #found = new Int32Array(0);
+  readonly #memory = new KernelMemory();
+  readonly #text = new Scratch(this.#memory);
+  readonly #found = new Scratch(this.#memory);
+  readonly #kernel = this.#memory.start<Kernel>('stretches', wordCache(this.#memory, CACHE_BYTES, CACHED_TOKEN_BYTES), {
+    learn: (start: number, length: number, tokens: number) => this.#learn(start, length, tokens),
+  });
+  /** Views of the kernel's memory. */
+  #bytes: Buffer = Buffer.alloc(0);
+  #numbers: Int32Array = new Int32Array(0);
 
   constructor(private readonly splitting: Splitting) {}
 
-  /** How many distinct stretches it holds. */
-  get size(): number {
-    return this.#stretches.size;
-  }
-
   /** The result is valid until the next call. */
   split(text: Uint8Array): Int32Array {
-    const bytes = Buffer.from(text.buffer, text.byteOffset, text.length);
-    const table = this.#stretches;
     // A token has a byte or more.
-    if (this.#found.length < bytes.length) this.#found = new Int32Array(2 * bytes.length);
-    const tokens = this.#found;
-    let count = 0;
-    for (let at = 0; at < bytes.length; ) {
-      for (const end = lineEnd(bytes, at, bytes.length); at <= end; at = table.wordEnd + 1) {
-        const found = table.find(bytes, at, end);
-        if (found === ABSENT) {
-          for (const token of this.#learn(bytes.toString('utf8', at, table.wordEnd))) tokens[count++] = token;
-        } else {
-          const entries = table.entries.values;
-          for (let index = 1; index <= entries[found]; index++) tokens[count++] = entries[found + index];
-        }
-      }
-    }
-    return tokens.subarray(0, count);
+    const found = this.#found.reserve(Int32Array.BYTES_PER_ELEMENT * text.length);
+    const start = this.#text.hold(text);
+    const { buffer } = this.#memory.bytes;
+    if (this.#bytes.buffer !== buffer) [this.#bytes, this.#numbers] = [Buffer.from(buffer), new Int32Array(buffer)];
+    return this.#memory.view(Int32Array, found, this.#kernel.split(start, text.length, found));
   }
 
   count(tokens: Int32Array): TokenCounts {
@@ -92,13 +89,14 @@ export class WordSplitter {
     return this.texts.push(text) - 1;
   }
 
-  #learn(stretch: string): number[] {
-    const tokens: number[] = [];
-    const texts =
-      this.splitting.usual.exec(stretch)?.slice(1) ??
-      stretch.split(OTHER_SPACE).flatMap((part) => splitStretch(part, this.splitting));
-    for (const text of texts) if (text) tokens.push(this.tokenOf(text));
-    this.#stretches.add(tokens);
-    return tokens;
+  #learn(start: number, length: number, tokens: number): number {
+    const stretch = this.#bytes.toString('utf8', start, start + length);
+    const usual = this.splitting.usual.exec(stretch);
+    const texts = usual ?? stretch.split(OTHER_SPACE).flatMap((part) => splitStretch(part, this.splitting));
+    let count = 0;
+    // A match begins with the whole stretch.
+    for (let at = usual ? 1 : 0; at < texts.length; at++)
+      if (texts[at]) this.#numbers[(tokens >>> 2) + count++] = this.tokenOf(texts[at]);
+    return count;
   }
 }
