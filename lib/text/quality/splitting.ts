@@ -46,7 +46,7 @@ const FRENCH_WHOLE = [
 ].join('|');
 
 /** No abbreviation among the whole tokens has six letters. */
-const USUAL_WORD = '(\\(?)(\\p{L}+)([,;)]|(?<=\\p{L}{5}\\p{Ll})\\.)?';
+const USUAL_WORD = '(\\(?)(\\p{L}{1,64})([,;)]|(?<=\\p{L}{5}\\p{Ll})\\.)?';
 
 export const FRENCH_SPLITTING: Splitting = {
   usual: new RegExp(`^(?:([dlnDLN]['’])(?=\\p{L}))?${USUAL_WORD}$`, 'u'),
@@ -71,6 +71,8 @@ export const ENGLISH_SPLITTING: Splitting = {
 const REACH = 64;
 
 export function splitStretch(stretch: string, { whole, prefix, suffix, infix }: Splitting): string[] {
+  if (stretch === '') return [];
+  if (!/\P{L}/u.test(stretch)) return [stretch];
   const isWhole = (text: string): boolean => text.length <= REACH && whole.test(text);
   const before: string[] = [];
   const after: string[] = [];
