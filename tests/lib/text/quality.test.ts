@@ -6,8 +6,10 @@ import { qualityJudge, RULE_NAMES } from '../../../lib/text/quality/rules.js';
 import { ENGLISH_SPLITTING, FRENCH_SPLITTING, splitStretch } from '../../../lib/text/quality/splitting.js';
 import { WordSplitter } from '../../../lib/text/quality/tokens.js';
 
+const splitters = new Map([FRENCH_SPLITTING, ENGLISH_SPLITTING].map((rules) => [rules, new WordSplitter(rules)]));
+
 function spaced(text: string, splitting = FRENCH_SPLITTING) {
-  const splitter = new WordSplitter(splitting);
+  const splitter = splitters.get(splitting);
   return Array.from(splitter.split(Buffer.from(text)), (token) => splitter.texts[token]).join(' ');
 }
 
@@ -60,7 +62,7 @@ test('the short cut for usual words gives what the rules do', () => {
 
 test('counts n-grams as a table of strings would', () => {
   const agrees = (words: string[]) => {
-    const splitter = new WordSplitter(FRENCH_SPLITTING);
+    const splitter = splitters.get(FRENCH_SPLITTING);
     const ngrams = new Ngrams().read(splitter.split(Buffer.from(words.join(' '))), splitter.characters.values);
     const runs = (size: number) => words.slice(size - 1).map((_, at) => words.slice(at, at + size).join(' '));
     const counts = runs(2).map((run, _, all) => all.filter((other) => other === run).length);
