@@ -200,6 +200,7 @@ class GraphChecker {
       columns,
       keepsRejects,
       compression,
+      isDataset: kind === 'sentences',
     };
     return {
       name,

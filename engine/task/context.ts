@@ -114,6 +114,8 @@ export class TaskContext implements Task {
   /** A task that is run again for a shard must give the bytes that its record names, whichever writer made them. */
   #encode(batch: RecordBatch, index: number): Encoded {
     const { stage, key } = this.work;
+    // A dataset is small, and other bytes for the same sentences would make every stored run on it look out of date.
+    if (stage.isDataset) return hashed(encodeParquet(batch, stage.compression));
     const encoded = hashed(encodeShard(batch, stage.compression));
     if (index === 0) this.#recorded = this.services.store.readRecord(key)?.shards;
     const recorded = this.#recorded?.[index]?.sha256;

@@ -36,6 +36,7 @@ export interface StageSpec {
   readonly columns: Readonly<Record<string, string>>;
   readonly keepsRejects: boolean;
   readonly compression: Compression;
+  readonly isDataset?: boolean;
 }
 
 /** One stage's phase on one input: all that decides a key. */
