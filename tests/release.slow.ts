@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
@@ -13,7 +14,7 @@ import { commandWithNewDedup } from './release/next-version.js';
 import { built, RELEASES } from './release/releases.js';
 import { FILES, FINISHED, MODEL_STAGES, STORED, VARIANT, VIEWS } from './release/study.js';
 import { examplesIn, pagesIn, runExamples } from './support/manual.js';
-import type { Project } from './support/project.js';
+import { Project } from './support/project.js';
 
 // What an upgrade promises to the users of each release. ONLY picks the tests whose names contain it.
 
@@ -66,6 +67,16 @@ for (const release of RELEASES) {
     const report = readFileSync(resolve(project.folder, page), 'utf8');
     for (const stage of ['mine', 'model', 'tagger']) assert.match(report, stage);
     assert.equal(filled.server.requests, []);
+  });
+
+  promise('shards that were never stored are made again under the names that it gave them', async () => {
+    const crawl = { use: 'crawl-sample', files: 'a.wet', store: false };
+    const kept = { use: 'language-filter', from: 'crawl', language: 'fr' };
+    const project = new Project({ crawl, kept }, { 'a.wet': FILES['raw/crawl/1.wet'] });
+    const args = [resolve(built(release), 'dist/cli/main.js'), 'run', 'pipeline.yaml'];
+    execFileSync(process.execPath, args, { cwd: project.folder, stdio: 'pipe' });
+    project.stages({ crawl, kept, unique: { use: 'dedup', from: 'crawl' } });
+    assert.ok((await project.run()).unique.rows > 0);
   });
 
   promiseOfStore('a run trains and downloads nothing again', async (filled) => {

@@ -57,7 +57,7 @@ test('one more seed, or one more corpus with the vocabulary fixed, trains only i
 test("it takes the stages of the user's own pipeline, and a task on a dataset", async () => {
   const vars = { ...SMALL, seeds: [1], corpora: ['part/1kB', 'part/2kB'], evaluation: 'news', upos: 'tags', epochs: 1 };
   const stages = {
-    text: { use: 'read', files: 'texts/french.txt' },
+    text: { use: 'read', files: 'texts/backwards.txt' },
     part: { use: 'sample', matrix: { size: ['1kB', '2kB'] }, from: 'text', size: `\${size}` },
     news: { use: 'dataset', dev: TREEBANK.test },
     tags: TREEBANK,
