@@ -16,6 +16,7 @@ const MOST_ORDERS = 16;
 const MOST_NGRAMS = 700_000_000;
 /** What KenLM gives to unknown words in a model without <unk>. */
 const MISSING_UNKNOWN = -100;
+const OWN_MAGIC = 'affinage n-grams ';
 const KENLM_BINARY_MAGIC = 'mmap lm ';
 
 /** The value of a field, or NaN. Plain decimals, which nearly all are, need no string. */
@@ -96,6 +97,7 @@ class ArpaParser {
   #readHeading(line: Line, text: string): void {
     if (this.#place === 'preamble') {
       if (text.startsWith(KENLM_BINARY_MAGIC)) throw new Damage("it is in KenLM's binary format. Give the ARPA file");
+      if (text.startsWith(OWN_MAGIC)) throw new Damage('it is a compressed model.ngrams. Unpack it');
       if (text === DATA_LINE) this.#place = 'header';
       return;
     }

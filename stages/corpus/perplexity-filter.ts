@@ -33,7 +33,7 @@ const params = z
       .describe("The tokenizer of a file's pieces. A stage brings its own. With none, words lie between spaces."),
     normalize: choice('ccnet', 'none')
       .optional()
-      .describe("The form of text that the model knows. By default the stage's, else ccnet if there is a tokenizer."),
+      .describe('The form of text that the model knows. By default its own. For ARPA, ccnet if there is a tokenizer.'),
     percentiles: twoBounds(z.number().min(0).max(100))
       .refine(([, last]) => !(last > 0 && last < 1), { error: 'expected percentages such as [30, 60], not shares' })
       .optional()
@@ -52,10 +52,10 @@ const params = z
   });
 
 type Params = z.infer<typeof params>;
-type Scoring = { model: FileRef; tokenizer?: FileRef; normalize: Normalisation };
+type Scoring = { model: FileRef; tokenizer?: FileRef; normalize?: Normalisation };
 
 function scoringOf({ model, tokenizer, normalize }: Params): Scoring {
-  if (!('files' in model)) return { model, tokenizer, normalize: normalize ?? (tokenizer ? 'ccnet' : 'none') };
+  if (!('files' in model)) return { model, tokenizer, normalize };
   return {
     model: model.files[NGRAM_FILE] ?? model.files['model.arpa'],
     tokenizer: tokenizer ?? model.files['tokenizer.json'],
@@ -70,7 +70,7 @@ async function scoresOf(batch: RecordBatch, { model, tokenizer, normalize }: Sco
   const { values, offsets } = texts;
   // A blank document has no score, so that it does not move the percentiles.
   return scorer
-    .perplexities(normalised(texts, normalize))
+    .perplexities(normalised(texts, normalize ?? scorer.model.lexicon.normalize ?? (tokenizer ? 'ccnet' : 'none')))
     .map((value, row) => (isBlank(values, offsets[row], offsets[row + 1]) ? Number.NaN : value));
 }
 

@@ -166,7 +166,7 @@ export default defineStage({
     const shape = { ids: prepared.summaries[0], prune: thresholds };
     const counts = await countAll(flow, shape);
     const { tables, unigrams } = await estimate(flow, counts, shape);
-    const { shards, files } = await flow.gather(writeModel, [], { tokenizer, unigrams, tables });
+    const { shards, files } = await flow.gather(writeModel, [], { tokenizer, normalize, unigrams, tables });
     const spelt = arpa ? await arpaFiles(flow, counts, files[NGRAM_FILE], tables) : {};
     return { shards, files: { ...files, ...spelt, ...prepared.files }, meta: { normalize } };
   },

@@ -1,5 +1,6 @@
 import type { Ragged } from '../../arrow/columns.js';
 import { extendCheck, extendHash } from './hashes.js';
+import type { Normalisation } from './normalise.js';
 import { NgramTable, type SharedPart } from './table.js';
 
 /** A model's words, in the order of their ids, with a character for each byte. A word that it lacks is empty. */
@@ -8,6 +9,8 @@ export interface Lexicon {
   readonly start: number;
   readonly end: number;
   readonly unknown: number;
+  /** The form of text that it was trained on. ARPA does not say. */
+  readonly normalize?: Normalisation;
 }
 
 /** What one thread posts to another. */

@@ -27,7 +27,7 @@ export class Scorer {
 
   /** Without a tokenizer, the words are what lies between spaces, tabs and other ASCII controls. */
   constructor(
-    private readonly model: NgramModel,
+    readonly model: NgramModel,
     private readonly tokenizer?: Tokenizer,
   ) {
     const { words, unknown } = model.lexicon;

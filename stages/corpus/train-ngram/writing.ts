@@ -16,6 +16,7 @@ import { keysOf } from '../../../lib/text/ngram/hashes.js';
 import { spelt } from '../../../lib/text/ngram/levels.js';
 import { loadModel } from '../../../lib/text/ngram/load.js';
 import type { NgramModel } from '../../../lib/text/ngram/model.js';
+import type { Normalisation } from '../../../lib/text/ngram/normalise.js';
 import { SLOT_NUMBERS } from '../../../lib/text/ngram/table.js';
 import { loadTokenizer } from '../../../lib/text/tokenizer/index.js';
 import { arpaText, ngramOrders } from '../../../schemas/text-models.js';
@@ -42,13 +43,13 @@ export function countsOf(tables: readonly Shard[][]): number[] {
 
 export async function writeModel(
   _: unknown,
-  task: Task<{ tokenizer: FileRef; unigrams: Shard; tables: Shard[][] }>,
+  task: Task<{ tokenizer: FileRef; normalize: Normalisation; unigrams: Shard; tables: Shard[][] }>,
 ): Promise<RecordBatch> {
-  const { tokenizer, unigrams, tables } = task.params;
+  const { tokenizer, normalize, unigrams, tables } = task.params;
   const counts = countsOf(tables);
   const lexicon = lexiconOf(await loadTokenizer(tokenizer), numberColumn(task.read(unigrams), 'probabilities'));
   function* content(): Generator<string | Uint8Array> {
-    yield ngramFileHeader(counts, lexicon);
+    yield ngramFileHeader(counts, { ...lexicon, normalize });
     for (const piece of tables.flat()) {
       const { buffer, byteOffset, byteLength } = numberColumn(task.read(piece), 'slots');
       yield new Uint8Array(buffer, byteOffset, byteLength);

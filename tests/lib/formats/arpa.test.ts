@@ -76,6 +76,7 @@ test('a stored model scores as its ARPA file does, and is refused if it is cut o
   const repeated = Buffer.concat([stored.subarray(0, -16), stored.subarray(-32, -16)]);
   for (const damaged of [stored.subarray(0, -16), stored.subarray(0, 25), repeated])
     assert.match(await refusal(damaged), 'truncated or damaged');
+  assert.match(await refusal(gzipSync(stored)), 'Unpack it');
 });
 
 test('each line of a document is a sentence, however many are scored together', async () => {

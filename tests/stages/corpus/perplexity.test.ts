@@ -147,6 +147,16 @@ test('an ARPA file with its tokenizer scores as the stage that wrote it', async 
   assert.equal(await project.cat('all', ...settings), expected);
 });
 
+test('so does its model.ngrams, which knows the form of its text', async () => {
+  const asItIs = ['--set', 'model.normalize=none'];
+  await project.run('all', ...asItIs);
+  project.write('copy.ngrams', readFileSync(join(await project.path('model', ...asItIs), 'model.ngrams')));
+  const expected = await project.cat('all', ...asItIs);
+  const settings = ['--set', 'all.model=copy.ngrams', '--set', 'all.tokenizer=sp.model'];
+  await project.run('all', ...settings);
+  assert.equal(await project.cat('all', ...settings), expected);
+});
+
 test('cut-offs out of order are refused before anything runs', async () => {
   const docs = { use: 'read', files: 'a.jsonl' };
   const all = { use: 'perplexity-filter', from: 'docs', model: 'a.arpa', cutoffs: [330, 180] };
