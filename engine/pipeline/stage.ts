@@ -33,6 +33,8 @@ export interface Stage<Params = Record<string, unknown>> {
    * fuse it with the stage above, running it while the shard is still in memory. A stage with no flow fuses its `map`.
    */
   readonly fuses?: string;
+  /** Whether the fused phase is all that the flow runs on its input, which then need not be stored for it. */
+  readonly readsOnce?: boolean;
   /** Without a flow, `phases.map` runs on every input shard, and the input's files and facts are passed on. */
   readonly flow?: (flow: Flow<Params>) => Promise<Partial<Result>>;
   /** Whether every input row must be either output or dropped with a reason. The engine holds the stage to it. */

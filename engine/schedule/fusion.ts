@@ -29,6 +29,7 @@ export async function placementFor({ consumers, isStored }: StageRun): Promise<P
     if (stage) fused.push(stage);
   }
   // A consumer with a flow of its own may read each shard a second time.
-  const isReadLater = fused.length < consumers.length || consumers.some(({ node }) => node.stage.flow);
+  const isReadLater =
+    fused.length < consumers.length || consumers.some(({ node }) => node.stage.flow && !node.stage.readsOnce);
   return { storesShards: isStored || isReadLater, fused };
 }

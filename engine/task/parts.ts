@@ -15,9 +15,11 @@ const KEY_RANGE = 2 ** 32;
 /** Half of what one task may read, so that few parts need cutting again. */
 const PART_BYTES = 16_000_000;
 const MOST_PARTS = 256;
+/** Each sender makes a piece for each part, and the command holds a note of every piece. */
+export const MOST_PIECES = 50_000;
 
-export function partsFor(bytes: number): number {
-  return Math.max(1, Math.min(MOST_PARTS, Math.ceil(bytes / PART_BYTES)));
+export function partsFor(bytes: number, senders: number): number {
+  return Math.max(1, Math.min(MOST_PARTS, Math.floor(MOST_PIECES / senders), Math.ceil(bytes / PART_BYTES)));
 }
 
 /** Sends the rows of each part on the channel of its number, after `prefix`. `order` lists the rows by ascending part. */

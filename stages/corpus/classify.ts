@@ -66,6 +66,7 @@ export default defineStage<Params>({
   output: 'documents',
   phases: { map, encode },
   fuses: 'map',
+  readsOnce: true,
   columns: ({ column }, input) => withFields(input, [new Field(column, new Float64(), true)]),
   check({ model, label, length }) {
     if (!model || !('path' in model)) return;

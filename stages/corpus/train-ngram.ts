@@ -78,7 +78,7 @@ async function prepare(batches: Iterable<RecordBatch>, task: Task<{ tokenizer: F
 async function countAll(flow: Flow<Params>, shape: Shape): Promise<Counts> {
   const { tokenizer, order, normalize } = flow.params;
   const tokens = sum(flow.input.shards, ({ bytes }) => bytes) / BYTES_PER_TOKEN;
-  const parts = partsFor(tokens * Uint32Array.BYTES_PER_ELEMENT * (order + 2));
+  const parts = partsFor(tokens * Uint32Array.BYTES_PER_ELEMENT * (order + 2), flow.input.shards.length);
   const windows = await flow.map(count, flow.input.shards, { tokenizer, order, normalize, parts });
   const counted = await forEachPart(parts, (part) =>
     flow.exchange<Shape, Counted>(countLonger, windows.sent(String(part)), shape),
@@ -102,7 +102,7 @@ function totalsOf({ longer, bigrams }: Counts, shape: Shape): Estimating {
     tallies: ofOrders.map((all) =>
       (all[0]?.tallies ?? []).map((_, value) => sum(all, ({ tallies }) => tallies[value])),
     ),
-    parts: ofOrders.map((all) => partsFor(ENTRY_BYTES * sum(all, ({ kept }) => kept))),
+    parts: ofOrders.map((all) => partsFor(ENTRY_BYTES * sum(all, ({ kept }) => kept), all.length)),
   };
 }
 

@@ -2,7 +2,7 @@ import { type RecordBatch, Uint32 } from 'apache-arrow';
 import { z } from 'zod';
 import { seed } from '../../engine/pipeline/params.js';
 import { defineStage, type Task } from '../../engine/pipeline/stage.js';
-import { sendByPart } from '../../engine/task/parts.js';
+import { MOST_PIECES, sendByPart } from '../../engine/task/parts.js';
 import { sum } from '../../lib/algorithms/collections.js';
 import { Random } from '../../lib/algorithms/random.js';
 import { sortedOrder } from '../../lib/algorithms/sorting.js';
@@ -22,9 +22,6 @@ interface Layout {
 
 /** Keeps the shuffle apart from other draws that have the same seed and id. */
 const SHUFFLE_SEED = Buffer.from('shuffle');
-
-/** Up to this many pairs of input and output shard, each pair gets a piece of its own, and no row is moved twice. */
-const MOST_DIRECT_PIECES = 50_000;
 
 /** Gives each sequence a shard and a place in it, both at random. */
 function deal(batch: RecordBatch, task: Task<Layout & { isDirect: boolean }>): void {
@@ -69,7 +66,8 @@ export default defineStage({
     const heldOut = validationSequencesOf(inputs);
     const layout = { seed: params.seed, train: shardsFor(rows - heldOut), validation: shardsFor(heldOut) };
     const outputs = layout.train + layout.validation;
-    const isDirect = outputs * input.shards.length <= MOST_DIRECT_PIECES;
+    // If each pair of input and output shard can have a piece of its own, no row is moved twice.
+    const isDirect = outputs * input.shards.length <= MOST_PIECES;
     const dealt = await map(deal, input.shards, { ...layout, isDirect });
     const inboxes = isDirect
       ? Array.from({ length: outputs }, (_, shard) => dealt.sent(String(shard)))
