@@ -1,9 +1,9 @@
 import type { PipelineStatus } from '../../dist/api/status.js';
-import { Estimator } from '../../dist/engine/schedule/cost.js';
+import { CostEstimator } from '../../dist/engine/schedule/cost.js';
 import { formatCount, formatFlops } from '../../dist/lib/messages/units.js';
 
 function flopsOf(status: PipelineStatus, name: string): number {
-  const estimator = new Estimator(status.store, (node) => status.of(node).result);
+  const estimator = new CostEstimator(status.store, (node) => status.of(node).result);
   return estimator.whole(status.of({ name }).node)?.flops ?? Number.NaN;
 }
 
