@@ -18,6 +18,7 @@ const FAMILIES = {
     'partition',
     'split',
     'mix',
+    'repeat',
     'export',
   ],
   tokens: ['train-tokenizer', 'tokenize', 'stats', 'pack', 'mask', 'shard'],

@@ -2,9 +2,9 @@ import { Float64, type RecordBatch, Uint32 } from 'apache-arrow';
 import { z } from 'zod';
 import { seed } from '../../engine/pipeline/params.js';
 import { defineStage, type Flow, type Task } from '../../engine/pipeline/stage.js';
+import { addColumn } from '../../engine/task/columns.js';
 import { filterDocuments } from '../../engine/task/filter.js';
 import type { Shard } from '../../engine/task/values.js';
-import { mix32 } from '../../lib/algorithms/random.js';
 import { makeBatch } from '../../lib/arrow/batches.js';
 import { NumberBuilder } from '../../lib/arrow/builders.js';
 import { numberColumn, textColumn } from '../../lib/arrow/columns.js';
@@ -13,6 +13,9 @@ import { type BandSettings, bandKeys } from '../../lib/text/minhash/bands.js';
 import { contract, forEachMatch, isSettled, type Links, Sets } from '../../lib/text/minhash/clusters.js';
 import { schemaOf } from '../../schemas/fields.js';
 import { against, shardsOf } from './earlier-corpus.js';
+import { documentAt, keysOf, rowOf, shardOf } from './near-dedup/numbering.js';
+import { CLUSTER_SIZE, clusterTotals, readInbox, sendLocalCopies, sizePhases } from './near-dedup/sizes.js';
+import { withFields } from './shard-fields.js';
 
 const params = z.strictObject({
   ngram: z.int().min(1).max(100).default(5).describe('Texts are compared as sets of runs of this many words.'),
@@ -20,7 +23,12 @@ const params = z.strictObject({
   'band-size': z.int().min(1).max(100).default(8).describe('Hashes in a band. More ask for closer copies.'),
   seed: seed(),
   against,
+  annotate: z
+    .boolean()
+    .optional()
+    .describe('Whether to add the column `cluster_size`, which counts a document and its removed copies.'),
 });
+type Annotating = { annotate?: boolean };
 
 const bandRows = schemaOf({ key: new Uint32(), low: new Uint32(), row: new Uint32() });
 const linkRows = schemaOf({ key: new Uint32(), later: new Float64(), earlier: new Float64() });
@@ -28,21 +36,10 @@ const linkRows = schemaOf({ key: new Uint32(), later: new Float64(), earlier: ne
 const copyRows = schemaOf({ order: new Uint32() });
 const addressedCopyRows = schemaOf({ to: new Uint32(), order: new Uint32() });
 
-/** A document's number is its shard times this, plus its row. */
-const ROWS_PER_SHARD = 2 ** 32;
-
-function shardOf(document: number): number {
-  return Math.floor(document / ROWS_PER_SHARD);
-}
-
-function rowOf(document: number): number {
-  return document % ROWS_PER_SHARD;
-}
-
 /**
  * Clusters the copies within one shard, then sends each distinct band once, on behalf of the first row of its cluster.
  */
-function map(batch: RecordBatch, task: Task<BandSettings>): void {
+function map(batch: RecordBatch, task: Task<BandSettings & Annotating>): void {
   const { bands } = task.params;
   const keys = bandKeys(textColumn(batch, 'text'), task.params);
   const clusters = new Sets(batch.numRows);
@@ -56,13 +53,16 @@ function map(batch: RecordBatch, task: Task<BandSettings>): void {
   const [key, low] = [keys.high, keys.low].map((half) => sent.map((index) => half[index]));
   task.send(makeBatch(bandRows, { key, low, row }), 'bands');
   const rows = new Uint32Array(batch.numRows).map((_, index) => index);
-  task.send(makeBatch(copyRows, { order: rows.filter((index) => clusters.firstOf(index) !== index) }), 'copies');
+  const copies = rows.filter((index) => clusters.firstOf(index) !== index);
+  task.send(makeBatch(copyRows, { order: copies }), 'copies');
+  if (!task.params.annotate) return;
+  const firsts = copies.map((copy) => clusters.firstOf(copy));
+  sendLocalCopies(firsts, task);
 }
 
 function sendLinks(links: Links, task: Task): void {
   const { later, earlier } = contract(links);
-  const key = Uint32Array.from(later, (document) => mix32(mix32(shardOf(document)) + rowOf(document)));
-  task.send(makeBatch(linkRows, { key, later, earlier }));
+  task.send(makeBatch(linkRows, { key: keysOf(later), later, earlier }));
 }
 
 function link(bands: RecordBatch, task: Task): void {
@@ -73,8 +73,8 @@ function link(bands: RecordBatch, task: Task): void {
   const earlier = new NumberBuilder(Float64Array);
   forEachMatch({ high, low }, (index, first) => {
     if (index === first) return;
-    later.push(shards[index] * ROWS_PER_SHARD + rows[index]);
-    earlier.push(shards[first] * ROWS_PER_SHARD + rows[first]);
+    later.push(documentAt(shards[index], rows[index]));
+    earlier.push(documentAt(shards[first], rows[first]));
   });
   sendLinks({ later: later.toArray(), earlier: earlier.toArray() }, task);
 }
@@ -96,13 +96,17 @@ function address(links: RecordBatch, task: Task<{ earlier?: number }>): void {
   task.send(makeBatch(addressedCopyRows, columns));
 }
 
-function drop(batch: RecordBatch, task: Task): RecordBatch {
-  const copies = new Set(task.inbox && numberColumn<Uint32Array>(task.inbox, 'order'));
+function drop(batch: RecordBatch, task: Task<Annotating>): RecordBatch {
+  const { copies, sizes } = readInbox(task.inbox);
   const { values, offsets } = textColumn(batch, 'text');
-  return filterDocuments(batch, task, (row) => {
+  const keptSizes: number[] = [];
+  const kept = filterDocuments(batch, task, (row) => {
     if (isBlank(values, offsets[row], offsets[row + 1])) return 'empty';
-    return copies.has(row) ? 'near-duplicate' : undefined;
+    if (copies.has(row)) return 'near-duplicate';
+    keptSizes.push(sizes.get(row) ?? 1);
+    return undefined;
   });
+  return task.params.annotate ? addColumn(kept, task, CLUSTER_SIZE, keptSizes) : kept;
 }
 
 /** Merges links, a partition at a time, until each copy has just one. Links that fit one partition need one round. */
@@ -121,21 +125,22 @@ export default defineStage<z.infer<typeof params>>({
   input: 'documents',
   output: 'documents',
   keepsRows: true,
-  columns: (_, input) => input,
-  phases: { map, link, merge, address, drop },
+  columns: ({ annotate }, input) => withFields(input, annotate ? [CLUSTER_SIZE] : []),
+  phases: { map, link, merge, address, drop, ...sizePhases },
   fuses: 'map',
   copyFinder: async () => (await import('./copies.js')).nearCopies,
   async flow(flow) {
     const { shards } = flow.input;
-    const { against, ...settings } = flow.params;
+    const { against, annotate, ...settings } = flow.params;
     const earlier = (await flow.map(map, shardsOf(against), settings, { keepsSent: true })).sent('bands');
-    const hashed = await flow.map(map, shards, settings);
+    const hashed = await flow.map(map, shards, { ...settings, annotate });
     const linked = await flow.exchange(link, [...earlier, ...hashed.sent('bands')], {});
-    const addressed = await flow.map(address, await settle(flow, linked.sent()), {
-      earlier: earlier.length || undefined,
-    });
+    const links = await settle(flow, linked.sent());
+    const addressed = await flow.map(address, links, { earlier: earlier.length || undefined });
     const routed = await flow.route(addressed.sent(), shards.length);
-    const inboxes = hashed.sent('copies').map((copies, shard) => [copies, ...routed[shard]]);
-    return { ...flow.input, shards: (await flow.map(drop, shards, {}, { inboxes })).shards };
+    const totals = annotate ? await clusterTotals(flow, hashed.sent('tallies'), links, earlier.length) : [];
+    const routedTotals = await flow.route(totals, shards.length);
+    const inboxes = hashed.sent('copies').map((copies, shard) => [copies, ...routed[shard], ...routedTotals[shard]]);
+    return { ...flow.input, shards: (await flow.map(drop, shards, { annotate }, { inboxes })).shards };
   },
 });
