@@ -4,6 +4,12 @@ import { listOf, schemaOf } from './fields.js';
 /** `url` is empty where the source has none. A stage may add columns, and filters pass them on. */
 export const documents: Schema = schemaOf({ id: new Utf8(), url: new Utf8(), text: new Utf8() });
 
+/** Web pages. `date` is when the crawler fetched the page, in ISO 8601. `html` is decoded, whatever charset it names. */
+export const pages: Schema = schemaOf({ id: new Utf8(), url: new Utf8(), date: new Utf8(), html: new Utf8() });
+
+/** The column that holds the bulk of a document, and that of a page. */
+export const BODY_COLUMNS: readonly string[] = ['text', 'html'];
+
 export const DOCUMENT_COLUMNS: readonly string[] = documents.fields.map(({ name }) => name);
 
 /**

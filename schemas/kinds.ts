@@ -5,6 +5,7 @@ import {
   documents,
   exportedFiles,
   maskedSequences,
+  pages,
   sequences,
   tokens,
 } from './corpus.js';
@@ -14,6 +15,7 @@ import { trainingLog } from './training.js';
 
 /** The kinds of rows that stages exchange, under the names that messages use, with the columns each must have. */
 export const schemas = {
+  pages,
   documents,
   tokens,
   sequences,
@@ -33,3 +35,8 @@ export const schemas = {
 } satisfies Record<string, Schema>;
 
 export type Kind = keyof typeof schemas;
+
+/** Whether each row of this kind is one item of a corpus, with an `id` and a `url`, which a filter may drop. */
+export function isCorpus(kind: Kind | undefined): boolean {
+  return kind === 'documents' || kind === 'pages';
+}

@@ -2,7 +2,7 @@ import type { Catalogue } from '../engine/pipeline/catalogue.js';
 
 /** The stages of each family. Each is the default export of FAMILY/NAME.ts, loaded only if a pipeline uses it. */
 const FAMILIES = {
-  sources: ['crawl-sample', 'read', 'wikipedia'],
+  sources: ['crawl-sample', 'warc', 'read', 'wikipedia'],
   corpus: [
     'language-filter',
     'dedup',

@@ -3,7 +3,7 @@ import type { Store } from '../../engine/store/store.js';
 import type { Input, Json, Result, Shard } from '../../engine/task/values.js';
 import { groupBy, sum } from '../../lib/algorithms/collections.js';
 import { sha256 } from '../../lib/algorithms/hashing.js';
-import { crawlUrl, drawPaths, readWetList } from '../../lib/formats/common-crawl.js';
+import { crawlUrl, drawPaths, readPathList } from '../../lib/formats/common-crawl.js';
 import type { Kind } from '../../schemas/kinds.js';
 
 /**
@@ -69,7 +69,7 @@ function ofPhase(tasks: readonly OldTask[], phase: string): OldTask[] {
 async function drawnFiles({ settings, tasks }: OldStage, store: Store): Promise<string[]> {
   const list = ofPhase(tasks, 'download')[0]?.files.download;
   if (!list || !store.has(list)) return ofPhase(tasks, 'read').flatMap((task) => sourceOf(task) ?? []);
-  const paths = await readWetList(store.locate(list, 'wet.paths.gz'));
+  const paths = await readPathList(store.locate(list, 'wet.paths.gz'), 'WET');
   const drawn = drawPaths(paths, settings.count === 'all' ? paths.length : settings.count, settings.seed);
   return drawn.map((path) => `sha256:${sha256(crawlUrl(settings['base-url'], path))}`);
 }

@@ -96,7 +96,9 @@ export class Pipeline {
 
 function checkKind(given: StageNode, kinds: readonly Kind[], origin: Origin, taker: string): void {
   if (kinds.includes(given.kind)) return;
-  refuse(origin, `${taker} takes ${kinds.join(' or ')}, but "${given.name}" (${given.stage.name}) gives ${given.kind}`);
+  const fault = `${taker} takes ${kinds.join(' or ')}, but "${given.name}" (${given.stage.name}) gives ${given.kind}`;
+  const lacksText = given.kind === 'pages' && kinds.includes('documents');
+  refuse(origin, lacksText ? `${fault}. Pages are HTML: put extract first, to take their text` : fault);
 }
 
 /** What is wrong with `name@part`, if anything. */

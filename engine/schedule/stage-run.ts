@@ -1,5 +1,6 @@
 import { allEnded } from '../../lib/algorithms/collections.js';
 import { DataError, UserError } from '../../lib/messages/errors.js';
+import { isCorpus } from '../../schemas/kinds.js';
 import { provenanceOf, type StageProvenance } from '../lineage/provenance.js';
 import { isLink, replaceAll, StageLink } from '../pipeline/links.js';
 import { refuse } from '../pipeline/located.js';
@@ -356,7 +357,7 @@ export class StageRun implements TaskOwner {
     addResult(run.totals, result, inputs.length > 0 ? input : undefined);
     const { rowsIn, rows } = run.totals;
     const dropped = droppedRows(run.totals);
-    const keepsRows = node.stage.keepsRows ?? (input.kind === 'documents' && result.kind === 'documents');
+    const keepsRows = node.stage.keepsRows ?? (isCorpus(input.kind) && isCorpus(result.kind));
     if (keepsRows && rowsIn !== rows + dropped) {
       throw new DataError(
         `${rowsIn} rows came in, but ${rows} went out and ${dropped} were dropped. ` +

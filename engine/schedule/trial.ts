@@ -1,4 +1,5 @@
 import { SHARD_BYTES } from '../../lib/arrow/shard-size.js';
+import { isCorpus } from '../../schemas/kinds.js';
 import type { StageNode } from '../pipeline/pipeline.js';
 import { FIRST_SHARDS } from '../task/first-shards.js';
 import { inputBytes } from '../task/size.js';
@@ -11,7 +12,7 @@ import type { WorkList } from './tasks.js';
  */
 
 export function isCutInTrial({ from, kind }: StageNode): boolean {
-  return from.length === 0 && kind === 'documents';
+  return from.length === 0 && isCorpus(kind);
 }
 
 /** Other tools could not tell a trial's files from the corpus, so it writes none. */

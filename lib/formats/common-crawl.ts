@@ -5,27 +5,29 @@ import { decompress } from '../io/decompress.js';
 import { DataError } from '../messages/errors.js';
 import { readLines } from './text-lines.js';
 
-/** Common Crawl's layout: each crawl lists its WET files in `wet.paths.gz`, one a line, relative to the site's root. */
+/** Common Crawl's layout: a crawl lists its files in `warc.paths.gz` and `wet.paths.gz`, relative to the site's root. */
+
+export type CrawlFormat = 'WARC' | 'WET';
 
 export function crawlUrl(baseUrl: string, path: string): string {
   return `${baseUrl.replace(/\/+$/, '')}/${path}`;
 }
 
-export function wetListUrl(baseUrl: string, crawl: string): string {
-  return crawlUrl(baseUrl, `crawl-data/${crawl}/wet.paths.gz`);
+export function pathListUrl(baseUrl: string, crawl: string, format: CrawlFormat): string {
+  return crawlUrl(baseUrl, `crawl-data/${crawl}/${format.toLowerCase()}.paths.gz`);
 }
 
 function refuse(damage: Damage): never {
   throw damage;
 }
 
-export async function readWetList(file: { path: string; name: string }): Promise<string[]> {
+export async function readPathList(file: { path: string; name: string }, format: CrawlFormat): Promise<string[]> {
   const paths = new Set<string>();
   try {
     for await (const lines of readLines(decompress(readBytes(file.path)), { skip: refuse })) {
       for (const { bytes, number } of lines) {
         const path = bytes.toString().trim();
-        if (/[\s<>]/.test(path)) refuse(new Damage(`line ${number}: expected the path of a WET file`));
+        if (/[\s<>]/.test(path)) refuse(new Damage(`line ${number}: expected the path of a ${format} file`));
         if (path !== '') paths.add(path);
       }
     }

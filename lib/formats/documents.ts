@@ -18,6 +18,12 @@ export interface SourceDocument {
   readonly others?: OtherColumns;
 }
 
+export interface SourcePage extends Pick<SourceDocument, 'id' | 'url' | 'others'> {
+  readonly date?: string;
+  /** Bytes must be valid UTF-8. */
+  readonly html: string | Uint8Array;
+}
+
 /** A record's other columns: a row of a typed batch, or values whose integers are all `bigint`, with about their size. */
 export type OtherColumns =
   | { readonly batch: RecordBatch; readonly row: number }

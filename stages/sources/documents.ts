@@ -11,7 +11,7 @@ import { makeBatch } from '../../lib/arrow/batches.js';
 import { TextBuilder } from '../../lib/arrow/builders.js';
 import { SHARD_BYTES } from '../../lib/arrow/shard-size.js';
 import { describeFields, joinFields } from '../../lib/arrow/widen.js';
-import type { SourceDocument, Tally } from '../../lib/formats/documents.js';
+import type { SourceDocument, SourcePage, Tally } from '../../lib/formats/documents.js';
 import type { RecordFile } from '../../lib/formats/records.js';
 import type { Chunks } from '../../lib/io/byte-reader.js';
 import { type ByteRange, readBytes } from '../../lib/io/bytes.js';
@@ -20,7 +20,7 @@ import { decompress } from '../../lib/io/decompress.js';
 import { DataError } from '../../lib/messages/errors.js';
 import { isUrl } from '../../lib/messages/paths.js';
 import { formatCount } from '../../lib/messages/units.js';
-import { documents } from '../../schemas/corpus.js';
+import { BODY_COLUMNS, documents } from '../../schemas/corpus.js';
 import { MOST_COLUMNS, OtherColumnsBuilder } from './other-columns.js';
 
 /** What the stages that read documents from files have in common. */
@@ -86,13 +86,16 @@ class ShardBuilder {
     private readonly schema: Schema,
     textRoom: number,
   ) {
-    this.#columns = schema.fields.map(({ name }) => [name, new TextBuilder(name === 'text' ? textRoom : undefined)]);
+    this.#columns = schema.fields.map(({ name }) => [
+      name,
+      new TextBuilder(BODY_COLUMNS.includes(name) ? textRoom : undefined),
+    ]);
   }
 
-  add(document: SourceDocument): void {
+  add(document: SourceDocument | SourcePage): void {
     this.bytes = 0;
     for (const [name, column] of this.#columns) {
-      const value = document[name as 'text'] ?? '';
+      const value = (document as SourceDocument)[name as 'text'] ?? '';
       if (typeof value === 'string') column.addString(value);
       else column.addRow(value);
       this.bytes += column.length;
@@ -186,7 +189,7 @@ function isWholeFile({ part }: Source): boolean {
 export async function emitDocuments(
   source: Source,
   task: Task<OnError>,
-  read: (tally: Tally) => AsyncIterable<SourceDocument>,
+  read: (tally: Tally) => AsyncIterable<SourceDocument | SourcePage>,
   schema: Schema = documents,
   onEmpty?: () => void,
 ): Promise<Field[]> {

@@ -54,7 +54,8 @@ type Part = { format: DocumentFormat | 'numbered'; isPacked: boolean };
 /** Shorter than any compressed file, and too short to be known by its first bytes. */
 const TOO_SHORT_BYTES = 6;
 const OTHER_FILES: [RegExp, string][] = [
-  [/\.(wet|warc)$/, 'Use crawl-sample for WET files'],
+  [/\.wet$/, 'Use crawl-sample for WET files'],
+  [/\.warc$/, 'Use warc for WARC files, followed by extract'],
   [/\.xml$/, 'Use wikipedia for MediaWiki dumps'],
   [/\.(tar|tgz|zip|7z|rar)$/, 'It is an archive: unpack it, and name the files that it holds'],
   [/\.(xlsx?|ods)$/, 'It is a spreadsheet: save it as CSV'],
