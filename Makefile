@@ -20,7 +20,7 @@ else
 NEEDS_demo := artifacts/demo/crawl
 endif
 
-.PHONY: all build lint test test-long test-docs test-report test-paper test-release test-package test-faults test-pytorch test-slurm gpu-check gpu-check-archive conformance bench results
+.PHONY: all build lint test test-long test-docs test-report test-paper test-release test-package test-faults test-pytorch test-s3 test-slurm gpu-check gpu-check-archive conformance bench results
 
 all: build $(NEEDS_$(PIPELINE))
 	$(AFFINAGE) run $(PIPELINE) --report $(DATA_$(PIPELINE)) $(SET)
@@ -67,6 +67,9 @@ test-pytorch: build
 	$(AFFINAGE) setup --runtime pytorch
 	scripts/check-python.sh
 	$(TSX) tests/run.ts tests/pytorch/$(ONLY)
+
+test-s3: build
+	tests/support/with-s3.sh $(TSX) tests/run.ts tests/s3/$(ONLY)
 
 test-slurm: build
 	$(AFFINAGE) setup --runtime pytorch

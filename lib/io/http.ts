@@ -1,17 +1,18 @@
 import { createHash } from 'node:crypto';
 import { STATUS_CODES } from 'node:http';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Dispatcher } from 'undici';
-import { memoised } from '../algorithms/collections.js';
 import { DataError, messageOf } from '../messages/errors.js';
 import { publicUrl } from '../messages/secrets.js';
-import { agentOptions, basicCredentials, type ProxyServer, proxyFor } from './proxy.js';
+import { dispatcherFor } from './dispatchers.js';
+import { Busy, causeOf, isPassing, PATIENT, type Patience, waitToRetry } from './locations/retries.js';
+import { basicCredentials, type ProxyServer, proxyFor } from './proxy.js';
 import { serviceAt, userAgent } from './services.js';
 
 export interface RequestOptions {
   /** Sent only to the URL's own origin, never to one that it redirects to. */
   readonly headers?: Record<string, string>;
   readonly signal?: AbortSignal;
+  readonly patience?: Patience;
   /** Hears every response, redirects included. */
   readonly onResponse?: (response: Response) => void;
 }
@@ -20,31 +21,11 @@ export interface DownloadOptions extends RequestOptions {
   readonly sha256?: string;
 }
 
-/** Tries in a row that bring no new byte. With the delays below, about five minutes of throttling. */
-const MOST_TRIES = 13;
-/** A host that has never answered is more likely misspelt or out of reach than busy. */
-const MOST_TRIES_UNANSWERED = 4;
-const FIRST_DELAY_MS = 250;
-const LONGEST_DELAY_MS = 60_000;
 const LONGEST_RETRY_AFTER_MS = 900_000;
-const SILENCE_MS = 60_000;
 const MOST_REDIRECTS = 10;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
 export type Response = Dispatcher.ResponseData;
-
-/** The server is throttling or failing, and may do better later. */
-class Busy extends Error {
-  constructor(
-    message: string,
-    readonly retryAfterMs?: number,
-  ) {
-    super(message);
-  }
-}
-
-/** One connection pool for each proxy, by its URL. */
-const agents = new Map<string | undefined, Dispatcher>();
 
 export function header(response: Response, name: string): string | undefined {
   return [response.headers[name]].flat()[0];
@@ -61,11 +42,6 @@ export function statusText({ statusCode }: Response): string {
 
 function failure(url: string, cause: string): DataError {
   return new DataError(`${publicUrl(url)}: ${cause}`);
-}
-
-/** An error from connecting to a host of several addresses has a code and no message. */
-export function causeOf(error: unknown): string {
-  return messageOf(error) || String((error as NodeJS.ErrnoException).code);
 }
 
 function proxyRefusal(url: string, proxy: ProxyServer, status: number, why?: string): Error {
@@ -89,15 +65,16 @@ function proxyErrorIn(response: Response): string | undefined {
   );
 }
 
-async function get(target: URL, headers: Record<string, string>, signal?: AbortSignal): Promise<Response> {
-  const { Agent, ProxyAgent, request } = await import('undici');
+async function get(target: URL, headers: Record<string, string>, options: RequestOptions): Promise<Response> {
+  const { signal, patience: { silenceMs } = PATIENT } = options;
+  const { request } = await import('undici');
   const proxy = proxyFor(target);
   const response = await request(target, {
-    dispatcher: memoised(agents, proxy?.url.href, () => (proxy ? new ProxyAgent(agentOptions(proxy)) : new Agent())),
+    dispatcher: await dispatcherFor(proxy, silenceMs),
     headers: { 'user-agent': userAgent(), 'accept-encoding': 'identity', ...headers },
     signal,
-    headersTimeout: SILENCE_MS,
-    bodyTimeout: SILENCE_MS,
+    headersTimeout: silenceMs,
+    bodyTimeout: silenceMs,
     // A connection that an idle worker keeps open would count against the service's limit.
     reset: serviceAt(target) && true,
   }).catch((error) => {
@@ -117,7 +94,7 @@ export async function follow(url: string, range: Record<string, string>, options
   const authorization = basicCredentials(target);
   const credentials = { ...options.headers, ...(authorization && { authorization }) };
   for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
-    const response = await get(target, { ...(target.origin === origin && credentials), ...range }, options.signal);
+    const response = await get(target, { ...(target.origin === origin && credentials), ...range }, options);
     options.onResponse?.(response);
     const location = header(response, 'location');
     if (!REDIRECTS.has(response.statusCode) || location === undefined) return response;
@@ -140,10 +117,6 @@ function retryAfterMs(response: Response): number | undefined {
     ...spent.map((quota) => 1000 * Number(/;\s*t=(\d+)/.exec(quota)?.[1])),
   ].filter((wait) => !Number.isNaN(wait));
   return waits.length > 0 ? Math.max(0, ...waits) : undefined;
-}
-
-function isPassing(status: number): boolean {
-  return status === 408 || status === 429 || status >= 500;
 }
 
 function refusal(url: string, response: Response): Error {
@@ -213,38 +186,6 @@ class Transfer {
   }
 }
 
-/** Jitter keeps the workers that one outage stopped from all coming back at once. */
-function backOffMs(failures: number): number {
-  return Math.min(LONGEST_DELAY_MS, FIRST_DELAY_MS * 2 ** (failures - 1)) * (1 - Math.random() / 4);
-}
-
-/** Slurm names the node in a job's environment. */
-function adviceOnNode(): string {
-  const node = process.env.SLURMD_NODENAME;
-  if (!node) return '';
-  return (
-    `. This ran on the compute node ${node}, and such nodes often have no internet. Set https_proxy to the site's ` +
-    'proxy, or first run this stage on the login node, without --executor slurm and with "store: true"'
-  );
-}
-
-/** Waits until the next try is due, or throws if there is to be none. */
-async function waitToRetry(
-  url: string,
-  error: unknown,
-  { failures, received, isAnswered }: { failures: number; received: number; isAnswered: boolean },
-  signal?: AbortSignal,
-): Promise<void> {
-  signal?.throwIfAborted();
-  if (error instanceof DataError) throw error;
-  if (failures >= (isAnswered ? MOST_TRIES : MOST_TRIES_UNANSWERED)) {
-    const advice = isAnswered ? '' : adviceOnNode();
-    throw failure(url, `gave up at byte ${received} after ${failures} tries: ${causeOf(error)}${advice}`);
-  }
-  const asked = error instanceof Busy ? error.retryAfterMs : undefined;
-  await sleep(Math.max(asked ?? 0, backOffMs(failures)), undefined, { signal });
-}
-
 /** A server's answer, whatever its status, once throttling and outages have been waited out. */
 export async function finalAnswer(
   url: string,
@@ -260,7 +201,7 @@ export async function finalAnswer(
       discard(response);
       throw refusal(url, response);
     } catch (error) {
-      await waitToRetry(url, error, { failures, received: 0, isAnswered }, options.signal);
+      await waitToRetry(url, error, { failures, received: 0, isAnswered }, options);
     }
   }
 }
@@ -285,7 +226,7 @@ export async function* download(url: string, options: DownloadOptions = {}): Asy
     } catch (error) {
       const { received, isAnswered } = transfer;
       failures = received > before ? 0 : failures + 1;
-      await waitToRetry(url, error, { failures, received, isAnswered }, options.signal);
+      await waitToRetry(url, error, { failures, received, isAnswered }, options);
     }
   }
   const actual = hash?.digest('hex');

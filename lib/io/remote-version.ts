@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { DataError } from '../messages/errors.js';
 import { publicUrl } from '../messages/secrets.js';
-import { causeOf, discard, extentOf, follow, header, type RequestOptions, type Response, statusText } from './http.js';
+import { discard, extentOf, follow, header, type RequestOptions, type Response, statusText } from './http.js';
+import { causeOf } from './locations/retries.js';
 
 export interface RemoteVersion {
   /** Changes when the content does. */
