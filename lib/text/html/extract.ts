@@ -1,0 +1,50 @@
+import type { Favor } from './favors.js';
+import { publishedOf, titleOf } from './headline.js';
+import { findMainText } from './main-text.js';
+import { MOST_NODES, parsePage } from './parse.js';
+import { render } from './render.js';
+
+/** From a page's HTML to its main text, title and date. The result depends on the page alone. */
+
+export interface Extracted {
+  readonly text: string;
+  readonly title?: string;
+  /** As YYYY-MM-DD. */
+  readonly published?: string;
+}
+
+export const EXTRACTION_REASONS = {
+  binary: 'The page is a binary file, served as HTML.',
+  'too-many-elements': `The page has more than ${MOST_NODES / 1000},000 elements and paragraphs.`,
+  'no-text': 'The page shows no text. It may be made of images, or be written by a script.',
+  'no-main-text': 'The page has text only in its menus, links, forms and the like.',
+} as const;
+
+export type ExtractionReason = keyof typeof EXTRACTION_REASONS;
+
+const SNIFFED_BYTES = 4096;
+const MOST_CONTROL_SHARE = 0.02;
+const [TAB, CR, ESCAPE, SPACE] = [0x09, 0x0d, 0x1b, 0x20];
+
+/** One byte in ten of compressed data is a control character. A sound page has none, or a stray one. */
+function isBinary(html: Uint8Array): boolean {
+  const length = Math.min(html.length, SNIFFED_BYTES);
+  let controls = 0;
+  for (let at = 0; at < length; at++) {
+    const byte = html[at];
+    if (byte < TAB || (byte > CR && byte < SPACE && byte !== ESCAPE)) controls++;
+  }
+  return controls > 2 + MOST_CONTROL_SHARE * length;
+}
+
+/** `html` is UTF-8. A page with no main text gives the reason. */
+export function extract(html: Uint8Array, favor: Favor = 'balance'): Extracted | ExtractionReason {
+  if (isBinary(html)) return 'binary';
+  const page = parsePage(Buffer.from(html.buffer, html.byteOffset, html.length));
+  if (!page) return 'too-many-elements';
+  if (page.blocks.length === 0) return 'no-text';
+  const { kept, headline } = findMainText(page, favor);
+  const text = render(page, kept).normalize();
+  if (text.trim() === '') return 'no-main-text';
+  return { text, title: titleOf(page, headline), published: publishedOf(page, headline < 0 ? kept[0] : headline) };
+}

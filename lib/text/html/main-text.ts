@@ -1,0 +1,104 @@
+import { sum } from '../../algorithms/collections.js';
+import { findContainer } from './container.js';
+import { type Favor, LEANINGS, type Leaning } from './favors.js';
+import { findHeadline } from './headline.js';
+import { BODY, NOTE, TEASER, UNWANTED, VAGUE } from './marks.js';
+import { descendantsOf, inheritedMarks, listedOf, proseOf, totalOf } from './measures.js';
+import { type Element, type Page, textOf } from './page.js';
+import { removeMarks, reviewContainer, reviewMarks } from './review.js';
+import { tidy } from './tidy.js';
+
+/**
+ * Chooses the blocks of a page's main text: it finds the headline, corrects the marks, finds the container, leaves out
+ * what is unwanted within that, and adds the lead. A page with little prose and many links is read again as a listing.
+ */
+
+/** A box of links stays if it has this share of the container's prose. */
+const LARGE_BOX_SHARE = 0.2;
+/** A vaguely named box stays if it has this much prose, and at most this share of links. */
+const LEAST_BOX_PROSE = 60;
+const MOST_BOX_LINKS = 0.1;
+/** A block with this much text outside links is a sentence, however long its links are. */
+const SENTENCE_WEIGHT = 60;
+const LIGHTEST_LEAD = 80;
+const MOST_LEAD_LINKS = 0.3;
+/** A page with more prose than this is never read as a listing. */
+const MOST_LISTING_PROSE = 1000;
+const ADDRESS = /^(?:https?:\/\/|www\.)\S+$/;
+
+/** The blocks of the container that lie in no unwanted element and, unless links are wanted, in no box of links. */
+function unmarkedBlocks(page: Page, container: Element, mostLinked: number): number[] {
+  const prose = totalOf(page, proseOf);
+  const weight = totalOf(page, (block) => block.weight);
+  const linked = totalOf(page, (block) => block.linked);
+  const isUnwanted = (element: Element): boolean => {
+    const marks = element.marks & UNWANTED;
+    if (marks === VAGUE) return prose(element) < LEAST_BOX_PROSE || linked(element) > MOST_BOX_LINKS * weight(element);
+    if (marks !== 0) return true;
+    if (element.endBlock - element.firstBlock < 2 || element.cell || element.name === 'tr') return false;
+    return linked(element) > mostLinked * weight(element) && prose(element) < LARGE_BOX_SHARE * prose(container);
+  };
+  const isLeftOut = new Uint8Array(page.elements.length);
+  for (const element of descendantsOf(page, container))
+    isLeftOut[element.index] = isLeftOut[(element.parent as Element).index] || Number(isUnwanted(element));
+  const kept: number[] = [];
+  for (let index = container.firstBlock; index < container.endBlock; index++)
+    if (!isLeftOut[page.blocks[index].element.index]) kept.push(index);
+  return kept;
+}
+
+/** A link on a line of its own stays if it is an address, a cell of a table, or the heading of a paragraph. */
+function withoutLinks(page: Page, kept: number[], mostLinked: number): number[] {
+  const plainWeight = (index: number): number => page.blocks[index].weight - page.blocks[index].linked;
+  return kept.filter((index, at) => {
+    const block = page.blocks[index];
+    const { isInHeading, cell } = block.element;
+    if (block.linked <= mostLinked * block.weight || plainWeight(index) > SENTENCE_WEIGHT) return true;
+    if (isInHeading) return kept[at + 1] === index + 1 && plainWeight(index + 1) > SENTENCE_WEIGHT;
+    if (cell && cell.endBlock - cell.firstBlock === 1 && (cell.parent as Element).ordinal > 1) return true;
+    return ADDRESS.test(textOf(page, block));
+  });
+}
+
+/** The paragraphs between the headline and the container, where an article's summary often stands. */
+function leadOf(page: Page, headline: number, container: Element, leaning: Leaning): number[] {
+  if (headline < 0 || headline >= container.firstBlock) return [];
+  const marks = inheritedMarks(page, page.elements[0]);
+  const unwanted = UNWANTED & ~VAGUE & ~marks[container.index] & ~marks[page.blocks[headline].element.index];
+  const lead: number[] = [];
+  for (let index = headline + 1; index < container.firstBlock && lead.length < leaning.leadParagraphs; index++) {
+    const { weight, linked, element } = page.blocks[index];
+    if (weight >= LIGHTEST_LEAD && linked < MOST_LEAD_LINKS * weight && !(marks[element.index] & unwanted))
+      lead.push(index);
+  }
+  return leaning.keepsMargins ? [headline, ...lead] : lead;
+}
+
+function readAsListing(page: Page, headline: number, leaning: Leaning): number[] {
+  removeMarks(page, TEASER | VAGUE);
+  const container = findContainer(page, headline, listedOf, leaning);
+  reviewContainer(page, container, listedOf);
+  return [...leadOf(page, headline, container, leaning), ...unmarkedBlocks(page, container, 1)];
+}
+
+/** The indices of the main text's blocks, in order, and that of the headline, or -1. It changes the page's marks. */
+export function findMainText(page: Page, favor: Favor): { kept: number[]; headline: number } {
+  const { blocks, metadata } = page;
+  const leaning = LEANINGS[favor];
+  const marks = inheritedMarks(page, page.elements[0]);
+  const headline = findHeadline(page, (block) => (marks[block.element.index] & UNWANTED) !== 0);
+  reviewMarks(page, headline);
+  if (leaning.keepsMargins) removeMarks(page, NOTE);
+  const container = findContainer(page, headline, proseOf, leaning);
+  reviewContainer(page, container, proseOf);
+  const inside = withoutLinks(page, unmarkedBlocks(page, container, leaning.mostLinked), leaning.mostLinked);
+  let kept = [...leadOf(page, headline, container, leaning), ...inside];
+
+  const prose = sum(kept, (index) => proseOf(blocks[index]));
+  const isArticle = container.marks & BODY || metadata.isDiscussion || (metadata.isArticle && metadata.published);
+  if (prose < MOST_LISTING_PROSE && !isArticle) {
+    const listed = readAsListing(page, headline, leaning);
+    if (sum(listed, (index) => blocks[index].weight) > leaning.listingGain * prose) kept = listed;
+  }
+  return { kept: tidy(page, kept, headline, leaning), headline };
+}

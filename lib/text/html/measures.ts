@@ -1,0 +1,52 @@
+import { ASIDE, COMMENTS, FURNITURE, HIDDEN, NOTE, TEASER, VAGUE } from './marks.js';
+import type { Block, Element, Page } from './page.js';
+
+/** How much a block or an element looks like main text. No measure knows any language. */
+
+export type Measure = (block: Block, index: number) => number;
+/** A measure's sum over the blocks of an element. */
+export type Total = (element: Element) => number;
+
+/** A block of about this weight counts in full, and a single word counts for `SHORT_SHARE` of its weight. */
+const FULL_WEIGHT = 100;
+const SHORT_SHARE = 0.2;
+const STRONG_DISCOUNT = 0.1;
+const WEAK_DISCOUNT = 0.2;
+
+/** Long text outside links. */
+export function proseOf({ weight, linked }: Block): number {
+  const plain = weight - linked;
+  return plain * (plain / weight) * Math.min(1, SHORT_SHARE + plain / FULL_WEIGHT);
+}
+
+/** The same for a listing, whose links are its text. */
+export function listedOf({ weight }: Block): number {
+  return weight * Math.min(1, SHORT_SHARE + weight / FULL_WEIGHT);
+}
+
+/** What is left of a measure under these marks. It is never nothing, since a mark may be wrong. */
+export function discountOf(marks: number): number {
+  if (marks & (FURNITURE | COMMENTS)) return STRONG_DISCOUNT;
+  return marks & (ASIDE | NOTE | HIDDEN | TEASER | VAGUE) ? WEAK_DISCOUNT : 1;
+}
+
+export function totalOf({ blocks }: Page, measure: Measure): Total {
+  const before = new Float64Array(blocks.length + 1);
+  for (let index = 0; index < blocks.length; index++) before[index + 1] = before[index] + measure(blocks[index], index);
+  return (element) => before[element.endBlock] - before[element.firstBlock];
+}
+
+/** The elements within this one, in order. */
+export function descendantsOf({ elements }: Page, ancestor: Element): Element[] {
+  let end = ancestor.index + 1;
+  while (end < elements.length && (elements[end].parent as Element).index >= ancestor.index) end++;
+  return elements.slice(ancestor.index + 1, end);
+}
+
+/** For each element within `ancestor`, by its index, its marks with those of the elements between the two. */
+export function inheritedMarks(page: Page, ancestor: Element): Int32Array {
+  const marks = new Int32Array(page.elements.length);
+  for (const element of descendantsOf(page, ancestor))
+    marks[element.index] = element.marks | marks[(element.parent as Element).index];
+  return marks;
+}

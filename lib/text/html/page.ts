@@ -1,0 +1,62 @@
+import type { Metadata } from './metadata.js';
+
+/** A page as the extractor sees it: a tree of elements, and its text cut into blocks. */
+
+export class Element {
+  /** Its blocks are those from `firstBlock` up to `endBlock`, which is -1 while it is open. */
+  endBlock = -1;
+  /** The nearest element that starts a new line, which may be this one. */
+  box: Element = this;
+  /** The nearest list item and the nearest table cell, which may be this element. */
+  item: Element | undefined = undefined;
+  cell: Element | undefined = undefined;
+  /** For a list item or a table cell, its number among its siblings. For their parent, the last such number. */
+  ordinal = 0;
+  isInLink = false;
+  isInHeading = false;
+  isPreformatted = false;
+  isSilent = false;
+  /** Whether it is a hidden part of a line, such as a label for screen readers. */
+  isHiddenInline = false;
+
+  constructor(
+    readonly name: string,
+    readonly traits: number,
+    public marks: number,
+    /** The word that gave it an unwanted mark. */
+    public cause: string,
+    readonly parent: Element | undefined,
+    /** Its place in the page's `elements`. */
+    readonly index: number,
+    readonly firstBlock: number,
+  ) {}
+}
+
+/** A paragraph, a heading, a list item, a cell or a piece of code. */
+export interface Block {
+  /** The innermost element that holds all of it. */
+  readonly element: Element;
+  /** Where it lies in the page's `text`. */
+  readonly start: number;
+  readonly end: number;
+  /** Its length in Latin letters, without spaces. */
+  readonly weight: number;
+  /** How much of that is in links. */
+  readonly linked: number;
+}
+
+export interface Page {
+  /** In the order of their start tags, so a parent comes before its children. The first is the root. */
+  readonly elements: readonly Element[];
+  readonly blocks: readonly Block[];
+  readonly text: Buffer;
+  readonly metadata: Metadata;
+}
+
+export function textOf(page: Page, block: Block): string {
+  return page.text.toString('utf8', block.start, block.end);
+}
+
+export function holds(element: Element, block: number): boolean {
+  return element.firstBlock <= block && block < element.endBlock;
+}

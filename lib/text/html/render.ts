@@ -1,0 +1,41 @@
+import { type Block, type Element, type Page, textOf } from './page.js';
+
+/** Writes blocks as plain text: a line for each paragraph, list item and table row, and code as it was. */
+
+const DEEPEST_INDENT = 6;
+
+function isSimple(cell: Element | undefined): cell is Element {
+  return cell !== undefined && cell.endBlock - cell.firstBlock === 1;
+}
+
+function bulletOf(item: Element): string {
+  let depth = 0;
+  for (let outer = item.parent?.item; outer && depth < DEEPEST_INDENT; outer = outer.parent?.item) depth++;
+  return '  '.repeat(depth) + (item.parent?.name === 'ol' ? `${item.ordinal}. ` : '- ');
+}
+
+/** A piece of code loses only the empty lines around it. */
+function trimCode(code: string): string {
+  const indent = code.length - code.trimStart().length;
+  return code.slice(code.lastIndexOf('\n', indent) + 1).trimEnd();
+}
+
+export function render(page: Page, kept: readonly number[]): string {
+  let text = '';
+  let previous: Block | undefined;
+  for (const index of kept) {
+    const block = page.blocks[index];
+    const { cell, item, isPreformatted, isInHeading } = block.element;
+    const before = previous?.element.cell;
+    const words = textOf(page, block);
+    previous = block;
+    if (isSimple(cell) && !isPreformatted) {
+      // An empty cell leaves its separator, so that the columns still line up.
+      if (isSimple(before) && before.parent === cell.parent) text += `${' |'.repeat(cell.ordinal - before.ordinal)} `;
+      else text += '\n';
+      text += (cell.parent as Element).ordinal > 1 ? words.replaceAll('\n', ' ') : words;
+    } else if (isPreformatted) text += `\n${trimCode(words)}`;
+    else text += `\n${item?.firstBlock === index && !isInHeading ? bulletOf(item) : ''}${words}`;
+  }
+  return text.slice(1);
+}

@@ -1,0 +1,50 @@
+/** What the extractor needs to know of each HTML element, from the WHATWG's parsing and rendering rules. */
+
+/** It starts a new line. */
+export const BLOCK = 1;
+/** It has no content and no end tag. */
+export const VOID = 2;
+/** Its content is not markup, and runs to its end tag. */
+export const RAW = 4;
+/** Its content is never part of the text. */
+export const SILENT = 8;
+export const HEADING = 16;
+export const CELL = 32;
+export const PREFORMATTED = 64;
+
+const NAMES_BY_TRAIT: [number, string][] = [
+  [
+    BLOCK,
+    'address article aside blockquote caption center dd details dialog dir div dl dt fieldset figcaption figure ' +
+      'footer form header hgroup legend li main menu nav ol p search section summary table tbody tfoot ' +
+      'thead tr ul',
+  ],
+  [BLOCK | HEADING, 'h1 h2 h3 h4 h5 h6'],
+  [BLOCK | CELL, 'td th'],
+  [BLOCK | PREFORMATTED, 'pre listing xmp plaintext'],
+  [BLOCK | VOID, 'hr'],
+  [VOID, 'area base basefont br col embed frame image img input keygen link meta param source track wbr'],
+  [RAW, 'script style title textarea iframe noembed noframes'],
+  [SILENT, 'svg select datalist video audio canvas rt rp annotation annotation-xml'],
+];
+
+export const TRAITS: ReadonlyMap<string, number> = new Map(
+  NAMES_BY_TRAIT.flatMap(([traits, names]) => names.split(' ').map((name) => [name, traits] as const)),
+);
+
+const HEADINGS = ['h1', 'h2', 'h3', 'h4', 'h5', 'h6'];
+
+/** A start tag ends the open elements in `ends`, unless one in `within` was opened after them. */
+export const IMPLIED_ENDS: ReadonlyMap<string, { ends: string[]; within: string[] }> = new Map(
+  [
+    { starts: ['li'], ends: ['li'], within: ['ul', 'ol', 'menu', 'table'] },
+    { starts: ['dd', 'dt'], ends: ['dd', 'dt'], within: ['dl', 'table'] },
+    { starts: ['td', 'th'], ends: ['td', 'th'], within: ['table'] },
+    { starts: ['tr'], ends: ['tr', 'td', 'th', 'caption'], within: ['table'] },
+    { starts: ['tbody', 'tfoot'], ends: ['thead', 'tbody', 'caption'], within: ['table'] },
+    { starts: ['rt', 'rp'], ends: ['rt', 'rp'], within: ['ruby'] },
+    { starts: ['button'], ends: ['button'], within: ['table'] },
+    { starts: ['input', 'select'], ends: ['select'], within: [] },
+    { starts: HEADINGS, ends: HEADINGS, within: ['div', 'table'] },
+  ].flatMap(({ starts, ...rule }) => starts.map((name) => [name, rule] as const)),
+);

@@ -1,0 +1,101 @@
+import { decodeHTML } from 'entities/decode';
+
+/** Gathers a page's text as a browser shows it, with white space collapsed, and weighs it as it goes. */
+
+const [TAB, LF, SPACE, AMPERSAND, DELETE] = [0x09, 0x0a, 0x20, 0x26, 0x7f];
+/** The UTF-8 of a no-break space and of a soft hyphen is `LATIN_LEAD`, then one of the other two. */
+const [LATIN_LEAD, NO_BREAK_SPACE, SOFT_HYPHEN] = [0xc2, 0xa0, 0xad];
+
+/**
+ * A character's weight, by its first byte, is about the number of Latin letters that say as much: 3 for a Chinese
+ * character, 2 for kana and for a Korean syllable, and 1 for any other.
+ */
+const WEIGHTS = new Uint8Array(256).fill(1).fill(0, 0x80, 0xc0).fill(2, 0xe3, 0xee).fill(3, 0xe4, 0xea);
+
+export class TextBuffer {
+  #bytes: Buffer;
+  length = 0;
+  /** Where the block that is being written starts. */
+  blockStart = 0;
+  /** The white space that is due before the next character, or 0. */
+  #gap = 0;
+
+  constructor(private readonly html: Buffer) {
+    this.#bytes = Buffer.allocUnsafeSlow(1 << 15);
+  }
+
+  get isAfterBreak(): boolean {
+    return this.#gap === LF;
+  }
+
+  /** Adds a piece of the page, and returns its weight. */
+  append(start: number, end: number, isPreformatted: boolean): number {
+    let source = this.html;
+    let at = start;
+    while (at < end && source[at] !== AMPERSAND) at++;
+    if (at < end) {
+      source = Buffer.from(decodeHTML(source.toString('utf8', start, end)));
+      [start, end] = [0, source.length];
+    }
+    this.#reserve(end - start + 1);
+    return isPreformatted ? this.#copy(source, start, end) : this.#collapse(source, start, end);
+  }
+
+  breakLine(isPreformatted: boolean): void {
+    if (!isPreformatted) this.#gap = LF;
+    else {
+      this.#reserve(1);
+      this.#bytes[this.length++] = LF;
+    }
+  }
+
+  startBlock(): void {
+    this.blockStart = this.length;
+    this.#gap = 0;
+  }
+
+  toBuffer(): Buffer {
+    return this.#bytes.subarray(0, this.length);
+  }
+
+  #collapse(source: Buffer, start: number, end: number): number {
+    const bytes = this.#bytes;
+    let length = this.length;
+    let gap = this.#gap;
+    let weight = 0;
+    for (let at = start; at < end; at++) {
+      const byte = source[at];
+      if (byte <= SPACE || byte === DELETE) {
+        gap ||= SPACE;
+      } else if (byte === LATIN_LEAD && (source[at + 1] === NO_BREAK_SPACE || source[at + 1] === SOFT_HYPHEN)) {
+        if (source[++at] === NO_BREAK_SPACE) gap ||= SPACE;
+      } else {
+        if (gap !== 0 && length > this.blockStart) bytes[length++] = gap;
+        gap = 0;
+        bytes[length++] = byte;
+        weight += WEIGHTS[byte];
+      }
+    }
+    this.length = length;
+    this.#gap = gap;
+    return weight;
+  }
+
+  #copy(source: Buffer, start: number, end: number): number {
+    let weight = 0;
+    for (let at = start; at < end; at++) {
+      const byte = source[at];
+      if (byte === DELETE || (byte < SPACE && byte !== LF && byte !== TAB)) continue;
+      this.#bytes[this.length++] = byte;
+      if (byte > SPACE) weight += WEIGHTS[byte];
+    }
+    return weight;
+  }
+
+  #reserve(extra: number): void {
+    if (this.length + extra <= this.#bytes.length) return;
+    const grown = Buffer.allocUnsafeSlow(2 * (this.length + extra));
+    this.#bytes.copy(grown, 0, 0, this.length);
+    this.#bytes = grown;
+  }
+}

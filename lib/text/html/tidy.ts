@@ -1,0 +1,74 @@
+import { sum } from '../../algorithms/collections.js';
+import type { Leaning } from './favors.js';
+import { type Block, type Page, textOf } from './page.js';
+
+/** The last pass over the chosen blocks, which removes those that make sense only beside the page's other parts. */
+
+const SENTENCE_END = /[\p{Sentence_Terminal}…:][\p{P}\s]{0,3}$/u;
+const TEXT_ELEMENTS = new Set(['p', 'dt', 'dd', 'blockquote', 'caption', 'summary']);
+/** A text is an article if this share of it is in paragraphs. */
+const ARTICLE_SHARE = 0.7;
+const LONGEST_LABEL = 30;
+const LABEL_COPIES = 3;
+const LONGEST_INTRODUCTION = 40;
+const LONGEST_VALUE = 100;
+
+function isStructured({ element }: Block): boolean {
+  return element.isInHeading || element.isPreformatted || TEXT_ELEMENTS.has(element.box.name);
+}
+
+/** In a text that is made of paragraphs, a few words in a bare box are a date, a credit or a button. */
+function withoutStrayLines(page: Page, kept: number[], lightest: number): number[] {
+  const blocks = kept.map((index) => page.blocks[index]);
+  const inParagraphs = sum(blocks, ({ element, weight }) => (element.box.name === 'p' ? weight : 0));
+  if (inParagraphs < ARTICLE_SHARE * sum(blocks, ({ weight }) => weight)) return kept;
+  return kept.filter((_, at) => {
+    const block = blocks[at];
+    if (block.weight >= lightest || isStructured(block) || block.element.item || block.element.cell) return true;
+    return SENTENCE_END.test(textOf(page, block));
+  });
+}
+
+/** Pages repeat a text for each size of screen, and a label such as "Reply" for each item. */
+function withoutRepeats(page: Page, kept: number[]): number[] {
+  const texts = kept.map((index) => textOf(page, page.blocks[index]));
+  const copies = new Map<string, { first: number; count: number }>();
+  texts.forEach((text, at) => {
+    const known = copies.get(text);
+    if (known) known.count++;
+    else copies.set(text, { first: at, count: 1 });
+  });
+  const isCopy = (at: number): boolean => (copies.get(texts[at])?.first ?? at) < at;
+  return kept.filter((index, at) => {
+    const block = page.blocks[index];
+    if (block.element.isPreformatted || (block.element.cell && block.weight < LONGEST_VALUE)) return true;
+    if (block.weight >= LONGEST_LABEL) return !isCopy(at);
+    return isStructured(block) || block.element.box.name === 'li' || (copies.get(texts[at])?.count ?? 0) < LABEL_COPIES;
+  });
+}
+
+/** A heading goes with what it introduced, such as a list of links. */
+function withoutEmptyHeadings(page: Page, kept: number[], headline: number): number[] {
+  const { blocks } = page;
+  const left: number[] = [];
+  for (const index of kept.toReversed()) {
+    const block = blocks[index];
+    const next = left.at(-1);
+    const introduces =
+      block.element.isInHeading || (block.weight < LONGEST_INTRODUCTION && textOf(page, block).endsWith(':'));
+    if (introduces && index !== headline && next !== index + 1) {
+      if (next === undefined || blocks[next].element.isInHeading) continue;
+      if (next > index + 2 && 2 * blocks[index + 1].linked > blocks[index + 1].weight) continue;
+    }
+    left.push(index);
+  }
+  return left.reverse();
+}
+
+export function tidy(page: Page, kept: number[], headline: number, leaning: Leaning): number[] {
+  return withoutEmptyHeadings(
+    page,
+    withoutRepeats(page, withoutStrayLines(page, kept, leaning.lightestLine)),
+    headline,
+  );
+}
