@@ -4,6 +4,7 @@ import type { Catalogue } from '../engine/pipeline/catalogue.js';
 const FAMILIES = {
   sources: ['crawl-sample', 'warc', 'read', 'wikipedia'],
   corpus: [
+    'extract',
     'language-filter',
     'dedup',
     'near-dedup',

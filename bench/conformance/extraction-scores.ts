@@ -28,6 +28,7 @@ export function isHeldOut(url: string): boolean {
 
 const mean = (values: number[]): number => sum(values, Number) / (values.length || 1);
 const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
+const spaced = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
 function withF1(precision: number, recall: number): Scores {
   return { precision, recall, f1: (2 * precision * recall) / (precision + recall || 1) };
@@ -65,7 +66,9 @@ const articles: Scorer = (pages) => {
 /** The passages of all pages together. */
 const snippets: Scorer = (pages) => {
   const hits = (key: 'with' | 'without'): number =>
-    sum(pages, ({ answer, text }) => (answer[key] ?? []).filter((passage) => text.includes(passage)).length);
+    sum(pages, ({ answer, text }) =>
+      sum(answer[key] ?? [], (passage) => Number(spaced(text).includes(spaced(passage)))),
+    );
   const wanted = sum(pages, ({ answer }) => answer.with?.length ?? 0);
   return withF1(hits('with') / (hits('with') + hits('without') || 1), hits('with') / (wanted || 1));
 };
