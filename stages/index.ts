@@ -5,10 +5,13 @@ const FAMILIES = {
   sources: ['crawl-sample', 'warc', 'read', 'wikipedia'],
   corpus: [
     'extract',
+    'url-filter',
     'language-filter',
     'dedup',
     'near-dedup',
     'quality-filter',
+    'clean',
+    'redact',
     'decontaminate',
     'train-ngram',
     'perplexity-filter',

@@ -1,5 +1,6 @@
 import { totalmem } from 'node:os';
 import { memoised, sum } from '../../lib/algorithms/collections.js';
+import { isPacked } from '../../lib/formats/file-names.js';
 import { formatBytes } from '../../lib/messages/units.js';
 import { filesIn } from '../task/key.js';
 import type { FusedStage, TaskSpec } from '../task/spec.js';
@@ -15,6 +16,7 @@ const SMALL_FILE_BYTES = 20_000_000;
  * measured.
  */
 const MOST_GROWTH = 20;
+const USUAL_PACKING = 5;
 
 interface LoadedFile {
   readonly name: string;
@@ -34,6 +36,7 @@ function paramsOf({ params, fused }: Pick<FusedStage, 'params' | 'fused'>): unkn
 }
 
 async function sizeOf(file: FileRef): Promise<Omit<LoadedFile, 'name'>> {
+  if (file.isShared) return { size: file.size * (isPacked(file.name) ? USUAL_PACKING : 1), isShared: true };
   if (file.size <= SMALL_FILE_BYTES / MOST_GROWTH) return { size: file.size, isShared: false };
   return memoised(sizes, file.sha256, async () => (await import('../../lib/formats/loaded-size.js')).loadedSize(file));
 }
@@ -45,7 +48,7 @@ export async function filesLoadedBy(task: TaskSpec): Promise<LoadedFiles> {
   for (const file of filesIn(params)) {
     if (!('path' in file)) continue;
     const loaded = await sizeOf(file);
-    if (loaded.size > SMALL_FILE_BYTES) files.set(file.sha256, { name: file.name, ...loaded });
+    if (loaded.size > SMALL_FILE_BYTES || file.isShared) files.set(file.sha256, { name: file.name, ...loaded });
   }
   return files;
 }

@@ -61,7 +61,7 @@ export class FileLink {
   locations: string[] = [];
 
   constructor(
-    readonly is: 'file' | 'sources',
+    readonly is: 'file' | 'shared-files' | 'sources',
     readonly patterns: readonly { text: string; origin: Origin }[],
     private readonly hint = '',
   ) {}
@@ -78,7 +78,7 @@ export class FileLink {
     const path = resolve(origin.folder, text);
     if (!other && isUrl(text)) this.locations = [text];
     else if (!other && isFile(path)) this.locations = [path];
-    else if (this.is === 'sources') this.locations = (await this.list()).locations;
+    else if (this.is !== 'file') this.locations = (await this.list()).locations;
     else if (existsSync(path)) refuse(origin, `${shownPath(path)} is a folder. Name one file.`);
     else refuse(origin, `there is no file ${shownPath(path)}${this.hint}`);
     if (this.locations.length === 0) refuse(origin, 'no file is left once those of each !pattern are left out');

@@ -24,7 +24,7 @@ export class Reference {
 type FilesAt = (path: string, params: object, input?: Kind) => string[];
 
 export type Target =
-  | { readonly is: 'sources' | 'file' | 'path' }
+  | { readonly is: 'sources' | 'file' | 'shared-files' | 'path' }
   | { readonly is: 'destination'; readonly filesAt: FilesAt }
   | { readonly is: 'stage'; readonly kinds: readonly Kind[] }
   | { readonly is: 'file-or-stage'; readonly kinds: readonly Kind[]; readonly file?: string };
@@ -36,10 +36,16 @@ function reference<Resolved>(schema: z.ZodType<string | string[]>, target: Targe
   return schema.transform((texts) => new Reference(target, [texts].flat()) as Resolved);
 }
 
+const patterns = z.union([text, z.array(text).min(1)], { error: 'expected a path, glob or URL, or a list of them' });
+
 /** A path, glob or URL, or a list of them, to be streamed. */
 export function sources(): z.ZodType<Source[]> {
-  const error = 'expected a path, glob or URL, or a list of them';
-  return reference(z.union([text, z.array(text).min(1)], { error }), { is: 'sources' });
+  return reference(patterns, { is: 'sources' });
+}
+
+/** The same, as whole files that the stage loads through `heldOnce`. A URL is downloaded into the store. */
+export function sharedFiles(): z.ZodType<FileRef[]> {
+  return reference(patterns, { is: 'shared-files' });
 }
 
 /** The last step of every `file()`, by which one is recognised inside another schema. */

@@ -11,7 +11,7 @@ import type { FileRef, Json, Source } from '../task/values.js';
 
 /** Describes a stage of a pipeline as its manifest records it. */
 
-export type ResolvedFiles = ReadonlyMap<FileLink, FileRef | readonly Source[]>;
+export type ResolvedFiles = ReadonlyMap<FileLink, FileRef | readonly (FileRef | Source)[]>;
 
 /** An input of a manifest, as far as it is known before that input's stage has finished. */
 export type Edge = Pick<ManifestInput, 'parameter' | 'name' | 'folder'>;
@@ -29,7 +29,7 @@ export function nameFrom(folder: string, location: string): string {
   return isAbsolute(location) ? relative(folder, location) : location;
 }
 
-function* canonicalEach(sources: readonly Source[]): Generator<Json> {
+function* canonicalEach(sources: readonly (FileRef | Source)[]): Generator<Json> {
   for (const source of sources) yield canonical(source);
 }
 

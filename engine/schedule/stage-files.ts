@@ -14,7 +14,7 @@ const FILES_IN_A_ROW = 256;
 
 /** The files that a stage's parameters name, each hashed or asked about once in a run. */
 export class StageFiles {
-  readonly #resolved = new Map<FileLink, FileRef | Source[]>();
+  readonly #resolved = new Map<FileLink, FileRef | FileRef[] | Source[]>();
   readonly #links: FileLink[];
 
   constructor(
@@ -29,13 +29,20 @@ export class StageFiles {
     for (const link of this.#links) await link.find();
   }
 
-  /** Without `download`, a parameter that is one file at a URL is left out. */
+  /** Without `download`, a parameter that needs a whole file from a URL is left out. */
   async resolve(download?: (source: Source) => Promise<FileRef>): Promise<ResolvedFiles> {
     for (const link of this.#links.filter((one) => !this.#resolved.has(one))) {
-      const [first] = link.locations;
-      if (link.is === 'sources') this.#resolved.set(link, await this.#sources(link.locations));
-      else if (!isUrl(first)) this.#resolved.set(link, await localFile(first, this.services.fingerprints));
-      else if (download) this.#resolved.set(link, await download(await this.#remote(first)));
+      if (link.is === 'sources') {
+        this.#resolved.set(link, await this.#sources(link.locations));
+        continue;
+      }
+      const files: FileRef[] = [];
+      for (const location of link.locations) {
+        if (!isUrl(location)) files.push(await localFile(location, this.services.fingerprints));
+        else if (download) files.push(await download(await this.#remote(location)));
+      }
+      if (files.length < link.locations.length) continue;
+      this.#resolved.set(link, link.is === 'file' ? files[0] : files.map((file) => ({ ...file, isShared: true })));
     }
     return this.#resolved;
   }

@@ -13,6 +13,8 @@ export interface FileRef {
   readonly sha256: string;
   /** A user's file's size, times and inode when it was hashed. A task fails if they have changed by its end. */
   readonly stamp?: string;
+  /** Set if the workers of a run hold what they load of it once between them. */
+  readonly isShared?: boolean;
 }
 
 /** Stored rows: a Parquet file of a stage's output, or Arrow batches on their way to a later phase. */

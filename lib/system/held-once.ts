@@ -54,7 +54,8 @@ export class Keeper {
     });
   }
 
-  keepOnly(isWanted: (key: string) => boolean): void {
-    for (const key of this.#values.keys()) if (!isWanted(key)) this.#values.delete(key);
+  /** A key is a file's hash, which a space and the way in which the file was read may follow. */
+  keepOnly(isWanted: (sha256: string) => boolean): void {
+    for (const key of this.#values.keys()) if (!isWanted(key.split(' ')[0])) this.#values.delete(key);
   }
 }
