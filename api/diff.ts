@@ -10,7 +10,7 @@ import { stringAt, textColumn } from '../lib/arrow/columns.js';
 import { UsageError } from '../lib/messages/errors.js';
 import { type Difference, diffCorpora, type Place } from '../lib/metrics/corpus-diff.js';
 import { linesMissingFrom } from '../lib/text/lines.js';
-import { type Finished, openStoredResult } from './results.js';
+import { type Finished, fetchAll, openStoredResult } from './results.js';
 
 /** What two results keep differently. Its shape is that of `diff --json`. */
 
@@ -88,11 +88,16 @@ function differingSettings(first: Record<string, Json>, second: Record<string, J
 }
 
 /** `names` are the stages as the user wrote them. */
-export function diffStages(results: readonly [Finished, Finished], names: string[], examples: number): StageDiff {
+export async function diffStages(
+  results: readonly [Finished, Finished],
+  names: string[],
+  examples: number,
+): Promise<StageDiff> {
   const [{ store }] = results;
   const rowsIn = (shards: readonly Shard[]): number => sum(shards, ({ rows }) => rows);
   const whole = results.map(documentShards);
   const unshared = whole.map((shards, side) => withoutShared(shards, whole[1 - side]));
+  await fetchAll(store, unshared.flat());
   const newFolder = (): string =>
     store.isReadOnly ? join(tmpdir(), `affinage-${randomUUID()}`) : store.temporaryPath();
   const { same, only, changed } = diffCorpora(

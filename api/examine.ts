@@ -33,7 +33,7 @@ async function fileOf(
   store: Store,
   folder: string,
 ): Promise<FileRef> {
-  if (sha256 && store.has({ sha256, size })) return store.locate({ sha256, size }, name);
+  if (sha256 && (await store.fetch([{ sha256, size }]))) return store.locate({ sha256, size }, name);
   const path = resolve(folder, name);
   const file = isFile(path) ? await localFile(path, new Fingerprints(store)) : undefined;
   if (file?.sha256 === sha256) return file;
@@ -47,7 +47,7 @@ async function paramsOf(manifest: Manifest, store: Store, folder: string): Promi
   for (const { parameter, name, manifest: id } of manifest.inputs.filter(({ parameter }) => parameter !== 'from')) {
     const linked = findManifest(store, id);
     const result = linked && resultOf(store, linked, name);
-    if (!result || !Object.values(result.files).every((file) => store.has(file)))
+    if (!result || !(await store.fetch(Object.values(result.files))))
       throw new DataError(`the result of "${name}" is no longer in the store`);
     params[parameter] = result;
   }

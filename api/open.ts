@@ -19,10 +19,18 @@ export interface PipelineOptions {
   readonly trial?: number;
   /** A run to read from, in place of the pipeline as it is today. */
   readonly at?: string;
+  /** The address of a shared cache. */
+  readonly remote?: string;
+  readonly remoteReadOnly?: boolean;
+  /** Is told of trouble that the command can do without. */
+  readonly warn: (message: string) => void;
 }
 
+export type StoreOptions = Pick<PipelineOptions, 'artifacts' | 'remote' | 'remoteReadOnly' | 'warn'>;
+
 /** A store of an earlier format is brought up to date first. `file` is the pipeline that it is opened for. */
-export async function openStore({ artifacts }: Pick<PipelineOptions, 'artifacts'>, file = ''): Promise<Store> {
+export async function openStore(options: StoreOptions, file = ''): Promise<Store> {
+  const { artifacts, remote, remoteReadOnly: isReadOnly = false, warn } = options;
   const store = new Store(localPath(artifacts, '--artifacts'), newRunId());
   if (store.format() === 1) {
     if (store.isReadOnly)
@@ -37,6 +45,10 @@ export async function openStore({ artifacts }: Pick<PipelineOptions, 'artifacts'
       store,
       files.map((one) => ({ file: one, stages: stagesOf(one) })),
     );
+  }
+  if (remote !== undefined) {
+    const { openSharedCache } = await import('../engine/store/shared/open.js');
+    store.shared = await openSharedCache(store, remote, { isReadOnly, warn });
   }
   return store;
 }
@@ -77,10 +89,10 @@ export function selection(
   pipeline: Pipeline,
   names: readonly string[],
   { force, below }: { force?: boolean; below?: boolean },
-): Pick<RunOptions, 'targets' | 'forced'> {
+): Pick<RunOptions, 'targets' | 'named' | 'forced'> {
   const named = names.length > 0 ? pipeline.select(names) : pipeline.upTo(pipeline.select([]));
   const targets = below ? pipeline.downFrom(named) : named;
-  return { targets, forced: force ? targets : [] };
+  return { targets, named: pipeline.named(names), forced: force ? targets : [] };
 }
 
 /** Goes through the pipeline to find what is cached, and runs no task. */

@@ -3,12 +3,11 @@ import type { RecordBatch } from 'apache-arrow';
 import { LocalExecutor } from '../engine/executors/local.js';
 import type { RunEvent as EngineEvent, StageReport } from '../engine/schedule/events.js';
 import { Run } from '../engine/schedule/run.js';
-import { readBatch } from '../engine/task/context.js';
 import { memoised } from '../lib/algorithms/collections.js';
 import { toIpc } from '../lib/formats/parquet.js';
 import { UsageError } from '../lib/messages/errors.js';
 import * as open from './open.js';
-import { finishedStage, readableShards } from './results.js';
+import { fetchBatch, finishedStage, readableShards } from './results.js';
 import type { PipelineOptions, ReadOptions, RunEvent, RunOptions, StageSummary } from './types.js';
 
 /** What is behind `run` and `read` in index.ts. */
@@ -18,12 +17,14 @@ function checkCount(name: string, value: number | undefined): void {
   throw new UsageError(`"${name}" must be a whole number above 0, but is ${JSON.stringify(value)}`);
 }
 
-function asCommandOptions({ set = {}, artifacts = 'artifacts', trial }: PipelineOptions): open.PipelineOptions {
+function asCommandOptions(options: PipelineOptions): open.PipelineOptions {
+  const { set = {}, artifacts = 'artifacts', trial, remote, remoteReadOnly } = options;
   checkCount('trial', trial);
   const settings = Object.entries(set).map(
     ([name, value]) => `${name}=${typeof value === 'string' ? value : JSON.stringify(value ?? null)}`,
   );
-  return { set: settings, artifacts, trial };
+  const warn = (message: string): void => process.emitWarning(message, 'AffinageWarning');
+  return { set: settings, artifacts, trial, remote, remoteReadOnly, warn };
 }
 
 function summaryOf({ ran, cached, rows, dropped, counts, warnings }: StageReport): StageSummary {
@@ -46,6 +47,7 @@ function translator(): (event: EngineEvent) => RunEvent {
 export async function run(file: string, options: RunOptions): Promise<Record<string, StageSummary>> {
   const { stages = [], workers, signal, onEvent } = options;
   checkCount('workers', workers);
+  checkCount('disk', options.disk);
   const commandOptions = asCommandOptions(options);
   const pipeline = await open.openPipeline(file, commandOptions);
   signal?.throwIfAborted();
@@ -55,6 +57,7 @@ export async function run(file: string, options: RunOptions): Promise<Record<str
     store: await open.openStore(commandOptions, file),
     executor: new LocalExecutor(workers),
     overwrite: options.overwrite,
+    disk: options.disk,
     onEvent(event) {
       try {
         onEvent?.(translate(event));
@@ -75,6 +78,6 @@ export async function* read(file: string, stage: string, options: ReadOptions): 
   const finished = await finishedStage(file, stage, { ...asCommandOptions(options), at: options.at });
   for (const shard of readableShards(finished, options.rejected)) {
     // The engine has a bundled copy of Arrow, whose batches the caller's copy would write out wrongly.
-    yield* tableFromIPC(toIpc(readBatch(finished.store, shard))).batches;
+    yield* tableFromIPC(toIpc(await fetchBatch(finished.store, shard))).batches;
   }
 }

@@ -1,3 +1,4 @@
+import type { RecordBatch } from 'apache-arrow';
 import { LAST, lostStages } from '../engine/lineage/runs.js';
 import { Names } from '../engine/pipeline/names.js';
 import { outputFolder, pickOutput, splitAtOutput } from '../engine/pipeline/outputs.js';
@@ -8,8 +9,16 @@ import { linkedResult } from '../engine/schedule/inputs.js';
 import { planOf } from '../engine/schedule/plan.js';
 import { isLeftOutOfTrial } from '../engine/schedule/trial.js';
 import type { RecordedStage, RunRecord } from '../engine/store/history.js';
-import { isIntact, readManifest, resultOf, type StoredManifest, shardsIn } from '../engine/store/manifest.js';
-import type { Store } from '../engine/store/store.js';
+import {
+  isIntact,
+  lookUpResult,
+  readManifest,
+  resultOf,
+  type StoredManifest,
+  shardsIn,
+} from '../engine/store/manifest.js';
+import type { Store, Stored } from '../engine/store/store.js';
+import { readBatch } from '../engine/task/context.js';
 import type { Input, Shard } from '../engine/task/values.js';
 import { DataError, UsageError, UserError } from '../lib/messages/errors.js';
 import { suggest } from '../lib/messages/suggest.js';
@@ -45,7 +54,13 @@ export function stagesNamed({ id, stages }: RunRecord, name: string): RecordedSt
   );
 }
 
-function recordedStage(store: Store, file: string, wanted: string, at: string, options: PipelineOptions): Finished {
+async function recordedStage(
+  store: Store,
+  file: string,
+  wanted: string,
+  at: string,
+  options: PipelineOptions,
+): Promise<Finished> {
   const [name, part] = splitAtOutput(wanted);
   const run = openRuns(store, file, options.set, [name]).select(at, options.set, options.trial, name);
   const stages = stagesNamed(run, name);
@@ -54,6 +69,7 @@ function recordedStage(store: Store, file: string, wanted: string, at: string, o
     stages.map((stage) => stage.name),
   );
   const manifest = readManifest(store, stages[0].manifest);
+  await lookUpResult(store, manifest);
   if (part === undefined) return { store, name, manifest, run };
   if (manifest.kind === 'documents') {
     if (isIntact(store, manifest)) pickOutput(resultOf(store, manifest, name), outputFolder(part), name);
@@ -88,10 +104,10 @@ async function currentStage(store: Store, file: string, wanted: string, options:
 }
 
 /** Adds `advice` to an error about today's pipeline, if `openEarlier` shows that an earlier run would serve. */
-export function withAdvice(error: unknown, advice: string, openEarlier: () => unknown): unknown {
+export async function withAdvice(error: unknown, advice: string, openEarlier: () => unknown): Promise<unknown> {
   if (!(error instanceof UserError)) return error;
   try {
-    if (openEarlier()) error.message += `\n${advice}`;
+    if (await openEarlier()) error.message += `\n${advice}`;
   } catch (other) {
     if (!(other instanceof UserError)) throw other;
   }
@@ -101,9 +117,11 @@ export function withAdvice(error: unknown, advice: string, openEarlier: () => un
 export async function finishedStage(file: string, wanted: string, options: PipelineOptions): Promise<Finished> {
   const store = await openStore(options, file);
   if (options.at !== undefined) return recordedStage(store, file, wanted, options.at, options);
-  return currentStage(store, file, wanted, options).catch((error) => {
+  return currentStage(store, file, wanted, options).catch(async (error) => {
     const advice = `The store has "${wanted}" as it last finished. Add --at last to open that.`;
-    throw withAdvice(error, advice, () => isIntact(store, recordedStage(store, file, wanted, LAST, options).manifest));
+    const isWhole = async (): Promise<boolean> =>
+      isIntact(store, (await recordedStage(store, file, wanted, LAST, options)).manifest);
+    throw await withAdvice(error, advice, isWhole);
   });
 }
 
@@ -126,10 +144,25 @@ export function openResult(finished: Finished): Input {
 }
 
 export function openStoredResult(finished: Finished): Input {
-  const { store, name } = finished;
+  const { store, name, manifest } = finished;
   const result = openResult(finished);
-  if (result.shards.every((shard) => store.has(shard))) return result;
+  if (result.shards.every((shard) => store.isAvailable(shard))) return result;
+  if (manifest.isFreeable)
+    throw new DataError(`--disk freed the rows of stage "${name}". Run it by name to get them back.`);
   throw new DataError(`the rows of stage "${name}" are not stored. Run it with --set ${name}.store=true.`);
+}
+
+/** Downloads the objects that only the shared cache has. */
+export async function fetchAll(store: Store, items: readonly Stored[]): Promise<void> {
+  if (!store.shared) return;
+  const isWhole = await store.fetch(items).finally(() => store.removeTemporaries());
+  if (!isWhole)
+    throw new DataError('the shared cache could not give the whole result. Run its pipeline to make it again.');
+}
+
+export async function fetchBatch(store: Store, shard: Shard): Promise<RecordBatch> {
+  await fetchAll(store, [shard]);
+  return readBatch(store, shard);
 }
 
 /** The shards of a stage's rows, or of what it removed. */

@@ -9,6 +9,12 @@ export interface PipelineOptions {
   readonly artifacts?: string;
   /** Takes only so many shards of each source of documents, as with `--trial`. */
   readonly trial?: number;
+  /** A shared cache, as with `--remote`. Trouble with it is a warning of the process. */
+  readonly remote?: string;
+  /** Publishes nothing there. */
+  readonly remoteReadOnly?: boolean;
+  /** Takes the sources from the pipeline's lock file, as with `--locked`. */
+  readonly locked?: boolean;
 }
 
 export interface RunOptions extends PipelineOptions {
@@ -20,6 +26,8 @@ export interface RunOptions extends PipelineOptions {
   readonly overwrite?: boolean;
   /** By default, one for each core. */
   readonly workers?: number;
+  /** A budget in bytes, as with `--disk`. */
+  readonly disk?: number;
   /** Stops the run. Finished tasks are kept. */
   readonly signal?: AbortSignal;
   readonly onEvent?: (event: RunEvent) => void;

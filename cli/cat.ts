@@ -1,8 +1,7 @@
 import type { RecordBatch } from 'apache-arrow';
 import type { PipelineOptions } from '../api/open.js';
-import { finishedStage, readableShards } from '../api/results.js';
+import { fetchBatch, finishedStage, readableShards } from '../api/results.js';
 import type { Store } from '../engine/store/store.js';
-import { readBatch } from '../engine/task/context.js';
 import type { Shard } from '../engine/task/values.js';
 import { sum } from '../lib/algorithms/collections.js';
 import { Random } from '../lib/algorithms/random.js';
@@ -21,18 +20,27 @@ interface Options extends PipelineOptions {
   readonly seed?: number;
 }
 
-function* firstRows(store: Store, shards: readonly Shard[], limit = Number.POSITIVE_INFINITY): Generator<RecordBatch> {
+async function* firstRows(
+  store: Store,
+  shards: readonly Shard[],
+  limit = Number.POSITIVE_INFINITY,
+): AsyncGenerator<RecordBatch> {
   let left = limit;
   for (const shard of shards) {
     if (left <= 0) return;
-    const batch = readBatch(store, shard);
+    const batch = await fetchBatch(store, shard);
     yield left < batch.numRows ? sliceRows(batch, 0, left) : batch;
     left -= batch.numRows;
   }
 }
 
 /** The manifest says how many rows each shard has, so the rows are drawn first and only their shards are read. */
-function* sampledRows(store: Store, shards: readonly Shard[], size: number, seed: number): Generator<RecordBatch> {
+async function* sampledRows(
+  store: Store,
+  shards: readonly Shard[],
+  size: number,
+  seed: number,
+): AsyncGenerator<RecordBatch> {
   const total = sum(shards, ({ rows }) => rows);
   if (size >= total) return yield* firstRows(store, shards);
   const drawn = new Random(seed).distinctBelow(total, size);
@@ -40,7 +48,7 @@ function* sampledRows(store: Store, shards: readonly Shard[], size: number, seed
   for (const shard of shards) {
     const rows: number[] = [];
     while (next < drawn.length && drawn[next] < firstRow + shard.rows) rows.push(drawn[next++] - firstRow);
-    if (rows.length > 0) yield takeRows(readBatch(store, shard), rows);
+    if (rows.length > 0) yield takeRows(await fetchBatch(store, shard), rows);
     firstRow += shard.rows;
   }
 }
@@ -50,7 +58,7 @@ export async function cat(file: string, name: string, options: Options): Promise
   if (seed !== undefined && !sample) throw new UsageError('--seed draws the rows of --sample, so it needs that too');
   const finished = await finishedStage(file, name, options);
   const [{ store }, shards] = [finished, readableShards(finished, rejected)];
-  for (const batch of sample ? sampledRows(store, shards, sample, seed ?? 1) : firstRows(store, shards, limit)) {
+  for await (const batch of sample ? sampledRows(store, shards, sample, seed ?? 1) : firstRows(store, shards, limit)) {
     const rows = rowsOf(batch);
     for (let start = 0; start < rows.length; start += ROWS_PER_WRITE) {
       const lines = rows.slice(start, start + ROWS_PER_WRITE).map((row) => `${jsonOf(row)}\n`);

@@ -30,18 +30,34 @@ function size(text: string): number {
   return bytes;
 }
 
+const SECONDS_IN = { s: 1, h: 3600, d: 86_400, w: 604_800 } as const;
+
+/** In milliseconds. There is no `m`, which some would take for months and others for minutes. */
+function age(text: string): number {
+  const [, amount, unit] = /^(\d+)\s*([shdw])$/.exec(text.trim().toLowerCase()) ?? [];
+  if (!unit) throw new InvalidArgumentError('Expected an age such as 12h, 30d or 8w.');
+  return 1000 * Number(amount) * SECONDS_IN[unit as keyof typeof SECONDS_IN];
+}
+
 function command(usage: string, summary: string, example: string): Command {
   return program.command(usage).description(summary).addHelpText('after', `\nExample:\n  affinage ${example}`);
 }
 
-function artifactsOption(): Option {
-  return new Option('--artifacts <dir>', 'where results are stored').default('artifacts');
+function storeCommand(usage: string, summary: string, example: string): Command {
+  return command(usage, summary, example)
+    .option('--artifacts <dir>', 'where results are stored', 'artifacts')
+    .option('--remote <location>', 'a cache that several machines share: s3://bucket/prefix, or a folder')
+    .option('--remote-read-only', 'take from that cache, and change nothing in it')
+    .hook('preAction', (called) => {
+      const { remote, remoteReadOnly } = called.opts();
+      if (remoteReadOnly && remote === undefined) throw new UsageError('--remote-read-only needs --remote');
+      called.setOptionValue('warn', (message: string) => tell(`warning: ${message}`));
+    });
 }
 
 function pipelineCommand(usage: string, summary: string, example: string): Command {
-  return command(usage, summary, example)
+  return storeCommand(usage, summary, example)
     .option('--set <name=value>', 'set a variable or a stage.parameter', (text, all: string[]) => [...all, text], [])
-    .addOption(artifactsOption())
     .option('--trial <shards>', 'take only the first shards of each source of documents', positiveInteger)
     .hook('preAction', (called) => {
       const { trial } = called.opts();
@@ -73,10 +89,12 @@ function withRuntime(modelCommand: Command): Command {
 }
 
 async function resultOfKind(kind: Kind, file: string, name: string, options: PipelineOptions): Promise<Input> {
-  const { finishedStage, openResult } = await import('../api/results.js');
-  const result = openResult(await finishedStage(file, name, options));
+  const { fetchAll, finishedStage, openResult } = await import('../api/results.js');
+  const finished = await finishedStage(file, name, options);
+  const result = openResult(finished);
   if (result.kind !== kind)
     throw new UsageError(`this command takes a stage that gives ${kind}, but "${name}" gives ${result.kind}`);
+  await fetchAll(finished.store, Object.values(result.files));
   return result;
 }
 
@@ -102,6 +120,7 @@ selectingCommand(
     positiveInteger,
   )
   .option('--memory <size>', 'a budget for the corpus stages, such as 8GB, which limits the workers', size)
+  .option('--disk <size>', 'a budget for stored rows, such as 200GB, kept by freeing intermediate shards', size)
   .addOption(new Option('--executor <name>', 'where tasks run').choices(['local', 'slurm']).default('local'))
   .option('--keep-going', 'after a failure, finish the branches that can finish')
   .option('--overwrite', 'let an export replace what it would otherwise refuse to')
@@ -169,8 +188,7 @@ withRuntime(
   (await import('./predict.js')).predict(await resultOfKind('predictions', file, name, options), sentences, options),
 );
 
-command('log <pipeline>', "List a pipeline's runs, newest first", 'log pipeline.yaml')
-  .addOption(artifactsOption())
+storeCommand('log <pipeline>', "List a pipeline's runs, newest first", 'log pipeline.yaml')
   .option('--json', 'print one JSON object in place of the list')
   .action(async (file, options) => (await import('./log.js')).log(file, options));
 
@@ -197,13 +215,24 @@ pipelineCommand('verify [pipeline] [stages...]', "Check a pipeline's stored file
   .action(async (file, names, options) => (await import('./verify.js')).verify(file, names, options));
 
 pipelineCommand(
-  'gc <pipelines...>',
+  'gc [pipelines...]',
   'Show, or remove, the results that are no longer in use',
   'gc oscar.yaml ccnet.yaml --yes',
 )
   .option('--yes', 'remove them')
   .option('--all', 'keep only tagged runs and what the named pipelines reach: no other model, pipeline or variant')
-  .action(async (files, options) => (await import('./gc.js')).gc(files, options));
+  .addOption(
+    new Option(
+      '--older-than <age>',
+      'clean the shared cache instead, of what no run has used for that long, such as 30d',
+    )
+      .argParser(age)
+      .conflicts(['all', 'remoteReadOnly']),
+  )
+  .action(async (files, options) => {
+    if (options.olderThan === undefined) await (await import('./gc.js')).gc(files, options);
+    else await (await import('./gc-shared.js')).gcShared(files, options);
+  });
 
 command('stages [names...]', 'List the stages, or describe some with their parameters and columns', 'stages dedup')
   .option('--markdown', 'print the whole reference as Markdown')

@@ -72,7 +72,7 @@ export async function diff(file: string, first: string, other: string | undefine
   const earlier = await finishedStage(file, first, at === undefined ? options : { ...options, set: [] });
   const later = await finishedStage(file, second, { ...options, at: undefined });
   try {
-    const found = diffStages([earlier, later], [first, second], examples);
+    const found = await diffStages([earlier, later], [first, second], examples);
     const names = at === undefined ? [first, second] : [`${first} at ${at}`, `${second} today`];
     print(json ? JSON.stringify(found) : describe(found, names));
   } finally {

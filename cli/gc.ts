@@ -10,7 +10,7 @@ import { liveRuns } from '../engine/store/live-runs.js';
 import { findManifest, objectsOf } from '../engine/store/manifest.js';
 import type { Store } from '../engine/store/store.js';
 import { sum } from '../lib/algorithms/collections.js';
-import { DataError, UserError } from '../lib/messages/errors.js';
+import { DataError, UsageError, UserError } from '../lib/messages/errors.js';
 import { shownPath } from '../lib/messages/paths.js';
 import { formatBytes, plural } from '../lib/messages/units.js';
 import { oneLine, print, table, tell } from './terminal.js';
@@ -77,6 +77,10 @@ function findGarbage(store: Store, request: GcRequest): Garbage {
 }
 
 export async function gc(files: string[], options: Options): Promise<void> {
+  if (files.length === 0)
+    throw new UsageError(
+      'name the pipelines whose results are to stay, or clean a shared cache with --remote and --older-than',
+    );
   const store = await openStore(options, files[0]);
   if (store.format() === undefined) throw new DataError(`there is no store at ${shownPath(store.root)}`);
   const live = liveRuns(store);

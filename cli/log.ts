@@ -1,5 +1,5 @@
 import { openRuns, openStore, type PipelineOptions } from '../api/open.js';
-import { lostStages } from '../engine/lineage/runs.js';
+import { lookUpRuns, lostStages } from '../engine/lineage/runs.js';
 import type { HistoryFile } from '../engine/store/history.js';
 import { shortRunId } from '../engine/store/history.js';
 import { liveRuns } from '../engine/store/live-runs.js';
@@ -67,6 +67,10 @@ export async function log(file: string, options: PipelineOptions & { json?: bool
   const files = pipelineRuns.all();
   for (const { name, path, record } of [...files, ...tags])
     if (!record) tell(`warning: ${shownPath(path)}, the record of "${name}", is damaged`);
+  await lookUpRuns(
+    store,
+    files.map(({ record }) => record),
+  );
   const runs = loggedRuns(store, files, tags);
   if (options.json) print(JSON.stringify({ runs }));
   else print(runs.map(describe).join('\n\n') || `${file} has no run in ${shownPath(store.root)}.`);

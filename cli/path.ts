@@ -1,5 +1,5 @@
 import type { PipelineOptions } from '../api/open.js';
-import { finishedStage, openStoredResult, readableShards } from '../api/results.js';
+import { fetchAll, finishedStage, openStoredResult, readableShards } from '../api/results.js';
 import { layOut } from '../engine/store/folder.js';
 import type { Input } from '../engine/task/values.js';
 import { rejects } from '../schemas/corpus.js';
@@ -28,6 +28,7 @@ export async function path(
   const result = options.rejected
     ? { shards: readableShards(finished, true), files: {}, meta: { rejected: true } }
     : withCarriedFilesHidden(openStoredResult(finished));
+  await fetchAll(store, [...result.shards, ...Object.values(result.files)]);
   const schema = options.rejected ? rejects : schemas[manifest.kind];
   const { trial } = manifest.definition;
   print(layOut(store, trial ? { ...result, meta: { ...result.meta, trial } } : result, schema));

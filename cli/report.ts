@@ -2,7 +2,8 @@ import { basename, extname, join } from 'node:path';
 import { openPipeline, openRuns, openStore, type PipelineOptions } from '../api/open.js';
 import { lostMessage, stagesNamed, withAdvice } from '../api/results.js';
 import { type PipelineStatus, type StageOutline, statusOfPipeline, statusOfRun } from '../api/status.js';
-import { LAST, lostStages } from '../engine/lineage/runs.js';
+import { LAST, lookUpRuns, lostStages } from '../engine/lineage/runs.js';
+import { figuresOf } from '../engine/store/manifest.js';
 import { localPath } from '../engine/store/ownership/locations.js';
 import type { Store } from '../engine/store/store.js';
 import { sha256 } from '../lib/algorithms/hashing.js';
@@ -19,12 +20,20 @@ interface Shown {
   readonly nodes: readonly StageOutline[];
 }
 
-function earlierRun(store: Store, file: string, names: string[], at: string, { set, trial }: PipelineOptions): Shown {
+async function earlierRun(
+  store: Store,
+  file: string,
+  names: string[],
+  at: string,
+  { set, trial }: PipelineOptions,
+): Promise<Shown> {
   const run = openRuns(store, file, set, names).select(at, set, trial);
+  await lookUpRuns(store, [run]);
   const lost = lostStages(store, run);
   if (lost.length > 0 && lost.length === run.stages.length) throw new DataError(lostMessage(run, lost));
   if (lost.length > 0) tell(`warning: ${lostMessage(run, lost)}`);
   const whole = statusOfRun(store, run, run.stages);
+  await store.fetch(whole.stages.flatMap(({ manifest }) => (manifest ? figuresOf(store, manifest) : [])));
   const status =
     names.length > 0
       ? statusOfRun(
@@ -43,7 +52,9 @@ async function today(store: Store, file: string, names: string[], options: Pipel
     return { status, nodes: [...pipeline.nodes.values()] };
   } catch (error) {
     const advice = 'Add --at last for a report on the stages as they last finished.';
-    throw withAdvice(error, advice, () => openRuns(store, file, options.set).select(LAST, options.set, options.trial));
+    throw await withAdvice(error, advice, () =>
+      openRuns(store, file, options.set).select(LAST, options.set, options.trial),
+    );
   }
 }
 
@@ -65,7 +76,7 @@ export async function report(
   const name = [basename(file, extname(file)), trial && 'trial', at, suffixFor(names)].filter(Boolean).join('-');
   const path = out ? localPath(out, '--out') : join(store.root, 'reports', `${name}.html`);
   const { status, nodes } =
-    at === undefined ? await today(store, file, names, options) : earlierRun(store, file, names, at, options);
+    at === undefined ? await today(store, file, names, options) : await earlierRun(store, file, names, at, options);
   const made = await reportOn({ name, stages: names }, status, nodes);
   if (!out) store.create();
   store.removeTemporaries();

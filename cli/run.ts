@@ -21,6 +21,7 @@ interface Options extends SelectionOptions {
   readonly workers?: number;
   readonly processes?: number;
   readonly memory?: number;
+  readonly disk?: number;
   readonly keepGoing?: boolean;
   readonly overwrite?: boolean;
   readonly tensorboard?: string;
@@ -51,6 +52,7 @@ export async function run(file: string, names: string[], options: Options): Prom
     executor,
     keepGoing: options.keepGoing,
     overwrite: options.overwrite,
+    disk: options.disk,
     onEvent(event) {
       progress.hear(event);
       board?.hear(event, run);
@@ -76,6 +78,7 @@ export async function run(file: string, names: string[], options: Options): Prom
   const finished = [...run.stages.values()].filter((stage) => stage.manifest);
   for (const warning of finished.flatMap(warningsOf)) tell(warning);
   for (const note of unchangedNotes(finished, pipeline)) tell(note);
+  for (const note of run.notes) tell(`note: ${note}`);
   if (options.json) process.stdout.write(`${jsonOf(finished, options.trial)}\n`);
   else if (finished.length > 0) print(summaryOf(finished, store));
   if (failures.length > 0) throw new AggregateError(failures);

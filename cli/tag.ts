@@ -1,6 +1,6 @@
 import { openRuns, openStore, type PipelineOptions } from '../api/open.js';
 import { lostMessage } from '../api/results.js';
-import { lostStages } from '../engine/lineage/runs.js';
+import { lookUpRuns, lostStages } from '../engine/lineage/runs.js';
 import { UsageError } from '../lib/messages/errors.js';
 import { plural } from '../lib/messages/units.js';
 import { print, tell } from './terminal.js';
@@ -14,6 +14,7 @@ export async function tag(file: string, name: string, options: PipelineOptions &
     runs.untag(name);
     return print(`Removed the tag ${name}. Its results stay until gc no longer keeps them.`);
   }
+  await lookUpRuns(store, runs.history.records());
   const record = at === undefined ? runs.withStagesBelow(runs.newest(set, trial)) : runs.select(at, set, trial);
   runs.tag(name, record);
   store.removeTemporaries();

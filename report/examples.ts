@@ -1,6 +1,7 @@
 import type { RecordBatch } from 'apache-arrow';
 import type { PipelineStatus, StageOutline, StageStatus } from '../api/status.js';
 import { readBatch } from '../engine/task/context.js';
+import type { Shard } from '../engine/task/values.js';
 import { rowOf, stringAt, textColumn } from '../lib/arrow/columns.js';
 import { type Content, type Html, html } from './html.js';
 import { publicMessage, withoutContacts } from './privacy.js';
@@ -44,9 +45,13 @@ export function passageAt(batch: RecordBatch, row: number, span?: readonly [numb
   return { batch, row, text: span ? whole.subarray(...span) : whole, isLine: span !== undefined };
 }
 
-/** The shard in the middle of a stage's rows, if it is stored. */
+/** The shard in the middle of a stage's rows, which its examples are taken from. There is none if it has no rows. */
+export function quotedShards(stage: StageStatus | undefined): Shard[] {
+  return some(stage?.result?.shards.filter(({ rows }) => rows > 0) ?? [], 1);
+}
+
 function middleBatch(stage: StageStatus | undefined, { store }: PipelineStatus): RecordBatch | undefined {
-  const [shard] = some(stage?.result?.shards.filter(({ rows }) => rows > 0) ?? [], 1);
+  const [shard] = quotedShards(stage);
   return shard && store.has(shard) ? readBatch(store, shard) : undefined;
 }
 

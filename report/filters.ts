@@ -45,7 +45,7 @@ export class Examiner {
     const hindered = (obstacle: string): Findings => ({ ...findings, evidence: { ...none, obstacle } });
     if (++this.#examined > MOST_EXAMINED)
       return hindered(`a report examines ${MOST_EXAMINED} filters at most. Name this stage to see its cuts`);
-    const sample = documentSample(status.inputOf(node), status.store);
+    const sample = await documentSample(status.inputOf(node), status.store);
     if (!sample) return hindered('its input is not stored. Give that stage "store: true", if need be in a --trial');
     if (sample.numRows === 0) return findings;
     try {

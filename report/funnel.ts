@@ -5,7 +5,7 @@ import { groupBy, sum } from '../lib/algorithms/collections.js';
 import { formatBytes, formatCount, plural } from '../lib/messages/units.js';
 import { countList, removalList } from './breakdowns.js';
 import { cutsCard } from './cuts.js';
-import { quotes } from './examples.js';
+import { quotedShards, quotes } from './examples.js';
 import { Examiner, type Findings } from './filters.js';
 import { bar, type Content, type Html, html, percentOf } from './html.js';
 import { removalsOf } from './removals.js';
@@ -63,7 +63,7 @@ function outputsOf({ name, result, report }: StageStatus): Record<string, number
   );
 }
 
-function stepHtml(step: Step, steps: readonly Step[], status: PipelineStatus, findings: Findings): Html {
+async function stepHtml(step: Step, steps: readonly Step[], status: PipelineStatus, findings: Findings): Promise<Html> {
   const { stage, documents, bytes, caveat, input } = step;
   const { name, node, report, failure } = stage;
   const inputs = inputNames(node).join(', ');
@@ -75,7 +75,7 @@ function stepHtml(step: Step, steps: readonly Step[], status: PipelineStatus, fi
     Math.max(...all),
   );
   const { quoter, meanings, evidence } = findings;
-  const { byReason, unexplained } = removalsOf(stage, status, quoter, evidence?.rejects);
+  const { byReason, unexplained } = await removalsOf(stage, status, quoter, evidence?.rejects);
   const kept = quoter.kept();
   const dropped = [...byReason.slice(0, MOST_QUOTED_REASONS).flatMap(({ examples }) => examples), ...unexplained];
   const advice =
@@ -104,6 +104,7 @@ export async function funnelAndCuts(
 ): Promise<{ funnel: Content; cuts: Html[] }> {
   forgetExamples(status.store);
   const stages = status.stages.filter(({ node }) => node.kind === 'documents');
+  await status.store.fetch(stages.slice(0, MOST_STEPS).flatMap(quotedShards));
   const [examiner, heads] = [new Examiner(status, nodes), new Map<StageStatus, StageStatus>()];
   const [cards, cuts]: Html[][] = [[], []];
   for (const chain of groupBy(stages.slice(0, MOST_STEPS), (stage) => headOf(stage, status, heads)).values()) {
@@ -112,7 +113,7 @@ export async function funnelAndCuts(
     const items: Html[] = [];
     for (const step of steps) {
       const findings = await examiner.findingsOn(step.stage);
-      items.push(stepHtml(step, steps, status, findings));
+      items.push(await stepHtml(step, steps, status, findings));
       const card = cutsCard(step.stage, findings);
       if (card) cuts.push(html`${card}`);
     }

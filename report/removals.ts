@@ -63,28 +63,29 @@ function missingFrom(after: RecordBatch, before: RecordBatch, { report }: StageS
   return [...lines, ...gone.map((row) => ({ ...passageAt(before, row), reason: only(ofDocuments), isEmptied }))];
 }
 
-function* comparedShards(stage: StageStatus, status: PipelineStatus): Generator<Removed[]> {
+async function* comparedShards(stage: StageStatus, status: PipelineStatus): AsyncGenerator<Removed[]> {
   const [inputs, shards] = [status.inputOf(stage.node), stage.result?.shards ?? []];
   const pairs = inputs.length === shards.length ? shards.map((shard, at) => [inputs[at], shard]) : [];
   const thinned = pairs.filter(([before, after]) => before.bytes > after.bytes);
-  for (const pair of some(thinned, SHARDS).filter((both) => both.every((shard) => status.store.has(shard)))) {
+  for (const pair of some(thinned, SHARDS)) {
+    if (!(await status.store.fetch(pair))) continue;
     const [before, after] = pair.map((shard) => readBatch(status.store, shard));
     yield missingFrom(after, before, stage);
   }
 }
 
-function* storedRejects({ rejects = [] }: StageStatus, { store }: PipelineStatus): Generator<Removed[]> {
+async function* storedRejects({ rejects = [] }: StageStatus, { store }: PipelineStatus): AsyncGenerator<Removed[]> {
   for (const shard of new Set([...some(rejects, SHARDS), ...some(rejects, MOST_SHARDS - SHARDS)]))
-    if (store.has(shard)) yield amongRejects(readBatch(store, shard));
+    if (await store.fetch([shard])) yield amongRejects(readBatch(store, shard));
 }
 
 /** `sampleRejects` are what the stage removed from a sample of its input, if it has judged one for the report. */
-export function removalsOf(
+export async function removalsOf(
   stage: StageStatus,
   status: PipelineStatus,
   quoter: Quoter,
   sampleRejects: readonly RecordBatch[] = [],
-): { byReason: Removal[]; unexplained: Example[] } {
+): Promise<{ byReason: Removal[]; unexplained: Example[] }> {
   const { node, report, rejects = [] } = stage;
   const keyOf = (unit: string, reason?: string): string => (reason === undefined ? unit : `${unit}: ${reason}`);
   const counted = [
@@ -96,7 +97,7 @@ export function removalsOf(
     sampleRejects.length > 0 ? [sampleRejects.flatMap(amongRejects)] : comparedShards(stage, status);
   const seen = new Map<string, { count: number; bytes: number; isEmptied: boolean; examples: Example[] }>();
   let read = 0;
-  for (const removed of rejects.length > 0 ? storedRejects(stage, status) : withoutRejects) {
+  for await (const removed of rejects.length > 0 ? storedRejects(stage, status) : withoutRejects) {
     for (const [key, group] of groupBy(removed, ({ isLine, reason }) => keyOf(isLine ? 'line' : 'document', reason))) {
       const tally = memoised(seen, key, () => ({ count: 0, bytes: 0, isEmptied: true, examples: [] }));
       const quotable = group.filter((one) => !isBlank(one.text, 0, one.text.length) && quoter.mayQuoteDropped(one));

@@ -70,13 +70,13 @@ export function rowNumbers({ numRows }: RecordBatch): number[] {
 }
 
 /** Documents for a filter to judge again, drawn from several shards. Returns undefined if those are not stored. */
-export function documentSample(shards: readonly Shard[], store: Store): RecordBatch | undefined {
+export async function documentSample(shards: readonly Shard[], store: Store): Promise<RecordBatch | undefined> {
   const read = some(
     shards.filter(({ rows }) => rows > 0),
     FILTERED.shards,
   );
   if (read.length === 0) return batchFromRows(documents, []);
-  if (!read.every((shard) => store.has(shard))) return undefined;
+  if (!(await store.fetch(read))) return undefined;
   const [rows, bytes] = [sum(read, (shard) => shard.rows), sum(read, (shard) => shard.bytes)];
   const share = Math.min(1, FILTERED.documents / rows, FILTERED.bytes / bytes);
   // Evenly spaced rows could keep step with a corpus that alternates its sources.
@@ -92,7 +92,7 @@ export async function sampleOf(shards: readonly Shard[], store: Store): Promise<
   const size = sum(all, ({ bytes }) => bytes);
   const wanted = Math.min(MOST_SHARDS, Math.ceil((MOST_BYTES * all.length) / Math.max(1, size)));
   const read = some(all, wanted);
-  if (!read.every((shard) => store.has(shard))) return undefined;
+  if (!(await store.fetch(read))) return undefined;
   if (all.length === 0) return { profile: NO_PROFILE, textBytes: 0 };
   const profile = await remembered(store, ['profile', read.map(({ sha256 }) => sha256)], async () => {
     const detector = (await import('../lib/text/language/built-in.js')).builtInDetector();

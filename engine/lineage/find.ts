@@ -23,6 +23,7 @@ function isNamed(name: string, id: string, url: string): boolean {
 /** Reads only the two columns, a small part of the file. */
 async function holds(shard: Shard, name: string, { store }: ShardReader): Promise<boolean> {
   if (shard.rows === 0) return false;
+  await store.fetch([shard]);
   const file = await asyncBufferFromFile(store.objectPath(shard));
   const names = await parquetReadObjects({ file, compressors, columns: ['id', 'url'] });
   return names.some(({ id, url }) => isNamed(name, id, url));

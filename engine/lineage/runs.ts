@@ -14,7 +14,7 @@ import {
   type RunRecord,
   variantOf,
 } from '../store/history.js';
-import { findManifest, isIntact } from '../store/manifest.js';
+import { findManifest, isIntact, lookUpResult } from '../store/manifest.js';
 import type { Store } from '../store/store.js';
 
 /** A pipeline's runs as the user names them: by a tag, by an id, or as `last`. It needs none of the pipeline's files. */
@@ -43,6 +43,13 @@ export function lostStages(store: Store, { stages }: RunRecord, intact = new Map
     return manifest !== undefined && isIntact(store, manifest);
   };
   return stages.flatMap(({ name, manifest }) => (memoised(intact, manifest, () => isWhole(manifest)) ? [] : name));
+}
+
+/** Asks the shared cache about the results of runs, so that those which it has do not count as lost. */
+export async function lookUpRuns(store: Store, records: Iterable<RunRecord | undefined>): Promise<void> {
+  if (!store.shared) return;
+  const ids = new Set([...records].flatMap((record) => record?.stages.map(({ manifest }) => manifest) ?? []));
+  for (const id of ids) await lookUpResult(store, findManifest(store, id));
 }
 
 export class PipelineRuns {

@@ -51,7 +51,9 @@ export class ShardReader {
 
   availabilityOf(shards: readonly Shard[]): Availability {
     return farthest(
-      shards.map((shard) => (this.store.has(shard) ? 'stored' : this.replayAvailability(this.producerOf(shard)))),
+      shards.map((shard) =>
+        this.store.isAvailable(shard) ? 'stored' : this.replayAvailability(this.producerOf(shard)),
+      ),
     );
   }
 
@@ -59,12 +61,13 @@ export class ShardReader {
   replayAvailability(producer: Producer | undefined): Availability {
     if (!producer || !canReplay(producer.work)) return 'gone';
     const { input, params } = producer.work;
-    if ([...filesIn(params)].some((file) => this.store.holds(file) && !this.store.has(file))) return 'gone';
+    if ([...filesIn(params)].some((file) => this.store.holds(file) && !this.store.isAvailable(file))) return 'gone';
     if ('source' in input) return isUrl(input.source.location) ? 'downloaded' : 'recomputed';
     return farthest(['recomputed', this.availabilityOf([...filesIn(input)] as Shard[])]);
   }
 
-  replay({ work }: Producer, listener: Listener): Promise<void> {
+  async replay({ work }: Producer, listener: Listener): Promise<void> {
+    await this.store.fetch([...filesIn(work.params)].filter((file) => this.store.holds(file)));
     if ('source' in work.input && isUrl(work.input.source.location)) {
       this.note(`Downloading ${work.input.source.location} again, since its rows are not stored.`);
     }
@@ -75,9 +78,10 @@ export class ShardReader {
   async scan(shards: readonly Shard[], visit: (batch: RecordBatch, shard: Shard) => boolean): Promise<void> {
     let isDone = false;
     for (const [producer, group] of groupBy(shards, (shard) =>
-      this.store.has(shard) ? shard : this.producerOf(shard),
+      this.store.isAvailable(shard) ? shard : this.producerOf(shard),
     )) {
       if (!producer || !('work' in producer)) {
+        await this.store.fetch(group);
         isDone = visit(readBatch(this.store, group[0]), group[0]);
       } else {
         let index = 0;

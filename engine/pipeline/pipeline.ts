@@ -61,16 +61,23 @@ export class Pipeline {
     /** Each stage comes after those it needs. */
     readonly nodes: ReadonlyMap<string, StageNode>,
     private readonly names: Names,
-    private readonly defaultTargets: readonly string[],
+    private readonly written: readonly string[],
+    private readonly targets: readonly string[],
   ) {}
 
   /** The stages that names given in a command stand for. No names stand for the file's `targets`, or for all. */
   select(names: readonly string[]): StageNode[] {
-    return (names.length > 0 ? names : this.defaultTargets).flatMap((name) => {
+    const wanted = [names, this.targets].find((list) => list.length > 0) ?? this.written;
+    return wanted.flatMap((name) => {
       const found = this.names.select(name);
       if (found.length === 0) throw new UsageError(`${shownPath(this.request.file)}: ${this.names.unknown(name)}`);
       return found.map((stage) => this.nodes.get(stage) as StageNode);
     });
+  }
+
+  /** The stages that a command names, or else the file's `targets`. */
+  named(names: readonly string[]): StageNode[] {
+    return names.length > 0 || this.targets.length > 0 ? this.select(names) : [];
   }
 
   /** The targets and all that they need, in order. */
@@ -274,6 +281,6 @@ export async function loadPipeline(request: PipelineRequest, catalogue: Catalogu
   for (const { value, origin } of targets) {
     if (checker.names.select(String(value)).length === 0) refuse(origin, checker.names.unknown(String(value)));
   }
-  const defaultTargets = targets.length > 0 ? targets.map(({ value }) => String(value)) : [...drafts.keys()];
-  return new Pipeline({ ...request, file }, checker.nodes, checker.names, defaultTargets);
+  const targetNames = targets.map(({ value }) => String(value));
+  return new Pipeline({ ...request, file }, checker.nodes, checker.names, [...drafts.keys()], targetNames);
 }

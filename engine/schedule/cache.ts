@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import type { TaskRecord } from '../store/record.js';
+import { keptOutputsOf, type TaskRecord } from '../store/record.js';
 import type { Store } from '../store/store.js';
 import type { ScheduledTask } from './tasks.js';
 
@@ -45,8 +45,7 @@ export class TaskCache {
     const { owner, call } = task.group;
     const record = owner.isForced && !this.wasJustMade(task) ? undefined : this.store.readRecord(task.key);
     if (!record) return 'new';
-    const kept = [...(owner.isStored ? record.shards : []), ...record.rejects, ...Object.values(record.files)];
-    const lost = kept.filter((item) => !this.store.has(item));
+    const lost = keptOutputsOf(record, owner.needsShards).filter((item) => !this.store.isAvailable(item));
     if (lost.length === 0 && (call.isCurrent?.(record.summary ?? null) ?? true)) return record;
     for (const item of lost) this.lost.set(this.store.objectPath(item), owner.name);
     this.#uncounted.delete(task.key.slice(0, SHORT_KEY_DIGITS));

@@ -8,6 +8,7 @@ import type { TaskCache } from './cache.js';
 import { adoptCheckpoint } from './checkpoints.js';
 import type { RunEvent } from './events.js';
 import { Abandoned, type Failures, TaskError } from './failures.js';
+import { type MadeTask, madeTasks } from './made.js';
 import { Recovery } from './recovery.js';
 import type { ScheduledTask } from './tasks.js';
 
@@ -20,6 +21,8 @@ export interface DispatchServices {
   readonly executor?: Executor;
   readonly failures: Failures;
   readonly emit: (event: RunEvent) => void;
+  /** Hears of each task that has run, with those that were fused with it. */
+  readonly onMade?: (tasks: MadeTask[]) => void;
 }
 
 /** Hands tasks to the executor, and tries again those that may do better. */
@@ -90,6 +93,7 @@ export class Dispatcher {
       };
       const { made, failure, fusedFailures = [] } = await (executor as Executor).execute(spec, emit, isWanted);
       this.cache.addMade(made);
+      this.services.onMade?.([...madeTasks(store, spec, new Set(made))]);
       // A fused stage gets back a lost input when its own turn comes.
       for (const fused of fusedFailures) if (fused.cause !== 'lost') failures.add(fused.stage, new TaskError(fused));
       if (!failure && !made.includes(key)) throw new Abandoned();

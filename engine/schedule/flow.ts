@@ -89,8 +89,9 @@ export class FlowRun {
       name: stage.name,
       resources: stage.resources,
       isForced,
-      get isStored(): boolean {
-        return stage.isStored;
+      isShared: stage.isShared,
+      get needsShards(): boolean {
+        return stage.needsShards;
       },
       countRan: () => {
         this.#hasRun = true;
@@ -215,7 +216,7 @@ export class FlowRun {
   #hasDownloaded(url: string): boolean {
     const { store } = this.services;
     const file = store.readRecord(keyOf(this.#downloadOf(remoteSource(url))))?.files.download;
-    return !this.owner.isForced && file !== undefined && store.has(file);
+    return !this.owner.isForced && file !== undefined && store.isAvailable(file);
   }
 
   async download(source: Source): Promise<FileRef> {
@@ -224,7 +225,11 @@ export class FlowRun {
   }
 
   async #file(location: string, headers?: Record<string, string>): Promise<FileRef> {
-    if (isUrl(location)) return this.download(remoteSource(location, headers));
+    if (isUrl(location)) {
+      const downloaded = await this.download(remoteSource(location, headers));
+      await this.services.scheduler.restore([downloaded], this.owner);
+      return downloaded;
+    }
     const file = await localFile(location, this.services.fingerprints);
     this.isVolatile = true;
     this.filesRead.set(location, file);

@@ -1,7 +1,10 @@
 import { putList } from '../store/documents.js';
 import {
+  figuresOf,
   hasWholeLists,
   isIntact,
+  lookUpResult,
+  type Manifest,
   type ManifestInput,
   putManifest,
   putOutput,
@@ -11,6 +14,7 @@ import { digestOf } from '../task/key.js';
 import type { Input } from '../task/values.js';
 import { partsOf } from './definition.js';
 import type { FlowRun } from './flow.js';
+import { isIntermediate } from './intermediate.js';
 import type { StageRun } from './stage-run.js';
 
 /** Finds the manifest of a stage that is cached, and writes that of one whose flow has ended. */
@@ -35,21 +39,37 @@ export async function stageKeyOf(stage: StageRun, upstream: Upstream): Promise<s
   return digestOf([definition, inputs, putList(stage.services.store, await stage.sources())]);
 }
 
-/** Whether a cached manifest can be used as it is, without running the stage's flow. */
-export function isReusable({ services, isForced, isStored }: StageRun, manifest: StoredManifest): boolean {
-  const { store, keepsTasks } = services;
-  if (manifest.isVolatile || isForced || keepsTasks) return false;
-  return isIntact(store, { ...manifest, isStored }) && hasWholeLists(store, manifest);
+/** How the stage keeps today a result that it had made before. */
+function keepingOf(stage: StageRun, manifest: Manifest): Pick<Manifest, 'isStored' | 'isFreeable'> {
+  return { isStored: stage.isStored, isFreeable: (manifest.isFreeable && isIntermediate(stage)) || undefined };
+}
+
+/** Whether a manifest can be used as it is, without running the stage's flow. */
+async function isReusable(stage: StageRun, manifest: Manifest): Promise<boolean> {
+  const { store } = stage.services;
+  if (manifest.isVolatile || manifest.kind !== stage.node.kind || !hasWholeLists(store, manifest)) return false;
+  const wanted = { ...manifest, ...keepingOf(stage, manifest) };
+  await lookUpResult(store, wanted);
+  return isIntact(store, wanted) && (await store.fetch(figuresOf(store, wanted)));
+}
+
+/** The stage's result under its key: `last`, which the store has, or else the one in the shared cache. */
+export async function cachedManifest(stage: StageRun, key: string, last?: Manifest): Promise<Manifest | undefined> {
+  const { store, keepsTasks } = stage.services;
+  if (stage.isForced || keepsTasks) return undefined;
+  if (last && (await isReusable(stage, last))) return last;
+  const published = stage.isShared ? await store.shared?.manifestOf(key) : undefined;
+  return published && (await isReusable(stage, published)) ? published : undefined;
 }
 
 /** Stores the same result under a manifest that names the current definition and inputs. */
 export async function withCurrentInputs(
   stage: StageRun,
-  manifest: StoredManifest,
+  manifest: Manifest,
   upstream: Upstream,
 ): Promise<StoredManifest> {
-  const today = { definition: await stage.definition(), inputs: inputsOf(stage, upstream), isStored: stage.isStored };
-  return putManifest(stage.services.store, { ...manifest, ...today });
+  const today = { definition: await stage.definition(), inputs: inputsOf(stage, upstream) };
+  return putManifest(stage.services.store, { ...manifest, ...today, ...keepingOf(stage, manifest) });
 }
 
 export async function newManifest(
@@ -72,6 +92,7 @@ export async function newManifest(
     totals: flow.totals,
     releases: [...flow.releases].sort(),
     isStored,
+    isFreeable: stage.isFreeable || undefined,
     // A user's flow may look at anything.
     isVolatile: flow.isVolatile || (node.spec.code !== undefined && node.stage.flow !== undefined),
     cost: node.stage.trains ? 'training' : downloads ? 'download' : undefined,

@@ -15,8 +15,8 @@ export function placementOf({ group: { owner, call } }: ScheduledTask): Promise<
 }
 
 /**
- * Gets back an input that the store does not have, by running again the task that made it. That covers a lost shard,
- * rows with `store: false`, and the files of a shuffle that were removed.
+ * Gets back an input that neither the store nor the shared cache has, by running again the task that made it. That
+ * covers a lost or freed shard, rows with `store: false`, and the files of a shuffle that were removed.
  */
 export class Recovery {
   constructor(
@@ -67,8 +67,8 @@ export class Recovery {
 
   /** Returns true if getting the inputs back did the task too, fused with their producer. */
   async restoreInputs(task: ScheduledTask): Promise<boolean> {
+    if (await this.store.fetch(this.absentInputs(task))) return false;
     const absent = this.absentInputs(task);
-    if (absent.length === 0) return false;
     const { owner } = task.group;
     const couldBeFused = !this.cache.wasJustMade(task) && (owner.isForced || !this.store.readRecord(task.key));
     if (couldBeFused) {

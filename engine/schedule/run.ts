@@ -13,6 +13,8 @@ import type { Store } from '../store/store.js';
 import { removeUnstored } from '../store/unstored.js';
 import type { RunEvent } from './events.js';
 import { Failures } from './failures.js';
+import { Keeping } from './keeping.js';
+import type { MadeTask } from './made.js';
 import { RunRecorder } from './recorder.js';
 import { Scheduler } from './scheduler.js';
 import { StageRun, type StageServices } from './stage-run.js';
@@ -24,6 +26,10 @@ export interface RunOptions {
   readonly store: Store;
   /** The stages wanted, with all that they need. By default, every stage. */
   readonly targets?: readonly StageNode[];
+  /** Those that the user named, whose rows a disk budget never frees. */
+  readonly named?: readonly StageNode[];
+  /** The most bytes that the stages' objects should take. */
+  readonly disk?: number;
   /** The stages to run again although they are cached. */
   readonly forced?: readonly StageNode[];
   /** Without one the run is a plan: it finds what is cached, and runs nothing. */
@@ -52,6 +58,9 @@ export class Run {
   readonly store: Store;
   /** The manifest that a stage of this name had in a store of format 1. */
   readonly format1: (stage: string) => string | undefined;
+  /** What the run did with the shared cache and the disk budget, once it has finished. */
+  notes: readonly string[] = [];
+  readonly #keeping: Keeping;
   #recorder?: RunRecorder;
   #leave?: () => void;
 
@@ -60,7 +69,7 @@ export class Run {
     private readonly options: RunOptions,
   ) {
     const executor = this.#executor;
-    const { store, keepGoing = false, keepsTasks, targets, forced = [], onEvent } = options;
+    const { store, keepGoing = false, keepsTasks, targets, named = [], forced = [], disk, onEvent } = options;
     const { file, trial, workingFolder } = pipeline.request;
     const emit = (event: RunEvent): void => {
       if (event.type === 'finished') this.#record(this.stage(event.stage));
@@ -70,10 +79,13 @@ export class Run {
     this.format1 = (stage) => (trial ? undefined : format1.manifestOf(file, stage));
     this.store = store;
     this.failures = new Failures(keepGoing, () => void executor?.saveWork());
-    this.scheduler = new Scheduler({ store, executor, failures: this.failures, emit });
+    this.#keeping = new Keeping(store, disk, this.failures, (name) => this.stage(name));
+    const onMade = store.shared || disk ? (tasks: MadeTask[]): void => this.#keeping.addTasks(tasks) : undefined;
+    this.scheduler = new Scheduler({ store, executor, failures: this.failures, emit, onMade });
     this.history = History.of(store, placeOf(store, file));
     const services: StageServices = {
-      ...{ store, trial, keepsTasks, emit },
+      ...{ store, trial, keepsTasks, named, emit },
+      keeping: this.#keeping,
       scheduler: this.scheduler,
       failures: this.failures,
       fingerprints: new Fingerprints(store),
@@ -122,6 +134,7 @@ export class Run {
       this.#recorder = new RunRecorder(this.history, store.runId, placeOf(store, request.file), request);
     }
     await Promise.all(stages.map((stage) => stage.ended()));
+    this.notes = await this.#keeping.finish();
     if (executor && stages.every(({ manifest }) => manifest)) {
       removeUnstored(
         store,
@@ -138,6 +151,7 @@ export class Run {
   /** Ends the run now. With `saveWork`, long tasks first write their checkpoints. */
   async stop(saveWork = false): Promise<void> {
     this.failures.halt();
+    if (this.#keeping.isPublishing) this.store.shared?.remote.close();
     this.#recorder?.end(this.failures.errors.length > 0 ? 'failed' : 'unfinished', this.failures.byStage);
     if (saveWork) await this.options.executor?.saveWork();
     await this.options.executor?.stop();

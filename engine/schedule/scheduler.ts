@@ -5,7 +5,7 @@ import type { TaskRecord } from '../store/record.js';
 import { checkpointKeyOf, keyOf } from '../task/key.js';
 import { inputBytes } from '../task/size.js';
 import type { Work } from '../task/spec.js';
-import type { Shard } from '../task/values.js';
+import type { FileRef, Shard } from '../task/values.js';
 import { type Miss, TaskCache } from './cache.js';
 import { hasCheckpoint } from './checkpoints.js';
 import { Dispatcher, type DispatchServices } from './dispatcher.js';
@@ -15,6 +15,8 @@ import type { ScheduledTask, TaskGroup, TaskOwner } from './tasks.js';
 
 /** The most tasks of one call that are with the executor at once. It fills a cluster, and bounds the command's memory. */
 const WAVE_TASKS = 8192;
+/** A shared cache is asked about this many tasks at a time. */
+const LOOKUP_TASKS = 16_384;
 
 /**
  * Runs the tasks of one call of a flow. A plan has no executor, so there a call with an uncached task throws `Stale`.
@@ -39,6 +41,7 @@ export class Scheduler {
     };
     for (let index = 0; index < group.works.length; index++) {
       await yieldToEventLoop();
+      if (store.shared && index % LOOKUP_TASKS === 0) await this.#adoptRecords(group, index);
       const work = group.works.at(index) as Work;
       const task = { group, index, work, key: keyOf(work) };
       group.setKey(index, task.key);
@@ -68,12 +71,20 @@ export class Scheduler {
     }
   }
 
-  /** Stores the shards that a stage passes on unchanged from a stage with `store: false`. */
-  async store(shards: readonly Shard[], owner: TaskOwner): Promise<void> {
-    const { recovery } = this.#dispatcher;
-    const absent = shards.filter((shard) => !this.services.store.has(shard));
-    if (absent.length === 0) return;
-    if (this.services.executor) return forEachInWaves(absent, WAVE_TASKS, (shard) => recovery.restore([shard], owner));
+  /** A task whose `isCurrent` looks at this machine is never taken from another. */
+  async #adoptRecords({ owner, call, works }: TaskGroup, start: number): Promise<void> {
+    if (!owner.isShared || owner.isForced || call.isCurrent) return;
+    const length = Math.min(LOOKUP_TASKS, works.length - start);
+    const keys = Array.from({ length }, (_, offset) => keyOf(works.at(start + offset) as Work));
+    await this.services.store.shared?.adoptRecords(keys, owner.needsShards);
+  }
+
+  /** Puts objects in the store: from the shared cache, or else by running again the tasks that made them. */
+  async restore(items: readonly (FileRef | Shard)[], owner: TaskOwner): Promise<void> {
+    const [{ recovery }, { store }] = [this.#dispatcher, this.services];
+    if (await store.fetch(items)) return;
+    const absent = items.filter((item) => !store.has(item));
+    if (this.services.executor) return forEachInWaves(absent, WAVE_TASKS, (item) => recovery.restore([item], owner));
     const producers = await recovery.producersOf(absent, owner);
     const staleness = await this.#staleness(owner, producers.values());
     throw new Stale({ ...staleness, missing: producers.size, total: producers.size, lost: 0, undone: 0 });
@@ -121,7 +132,8 @@ export class Scheduler {
       const { work, group } = task;
       if ('source' in work.input && isUrl(work.input.source.location)) downloads++;
       if (group.owner.name !== owner.name) recomputes.add(group.owner.name);
-      for (const [key, producer] of await recovery.producersOf(recovery.absentInputs(task), group.owner)) {
+      const toRecompute = recovery.absentInputs(task).filter((item) => !this.services.store.isAvailable(item));
+      for (const [key, producer] of await recovery.producersOf(toRecompute, group.owner)) {
         if (seen.has(key)) continue;
         seen.add(key);
         await visit(producer);

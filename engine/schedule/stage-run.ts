@@ -1,17 +1,16 @@
 import { allEnded } from '../../lib/algorithms/collections.js';
 import { DataError, UserError } from '../../lib/messages/errors.js';
 import { isCorpus } from '../../schemas/kinds.js';
-import { provenanceOf, type StageProvenance } from '../lineage/provenance.js';
 import { isLink, replaceAll, StageLink } from '../pipeline/links.js';
 import { refuse } from '../pipeline/located.js';
 import { pickOutput } from '../pipeline/outputs.js';
 import type { StageNode } from '../pipeline/pipeline.js';
-import type { Flow, InputStage, MapPhase, RunInfo } from '../pipeline/stage.js';
+import type { Flow, MapPhase, RunInfo } from '../pipeline/stage.js';
 import { readIndex, writeIndex } from '../store/documents.js';
 import {
   type Definition,
   findManifest,
-  readManifest,
+  type Manifest,
   resultOf,
   type SourceFile,
   type StoredManifest,
@@ -26,7 +25,11 @@ import { type Failures, Stale, type Staleness, withStageName } from './failures.
 import { FlowRun, type FlowServices, type Producer } from './flow.js';
 import { placementFor } from './fusion.js';
 import { joinInputs, linkedResult, pickPart } from './inputs.js';
-import { isReusable, newManifest, stageKeyOf, type Upstream, withCurrentInputs } from './manifests.js';
+import { isIntermediate } from './intermediate.js';
+import type { Keeping } from './keeping.js';
+import { fetchFlowFiles, storeResult } from './local-files.js';
+import { cachedManifest, newManifest, stageKeyOf, type Upstream, withCurrentInputs } from './manifests.js';
+import { runInfoOf } from './run-info.js';
 import { StageFiles } from './stage-files.js';
 import { earlierResultOf, interruptedTraining, isCurrent, resumesMessage, standsMessage } from './standing.js';
 import type { ScheduledTask, TaskOwner } from './tasks.js';
@@ -37,6 +40,9 @@ import type { UrlVersions } from './urls.js';
 export interface StageServices extends FlowServices {
   readonly failures: Failures;
   readonly upgrades: Upgrades;
+  readonly keeping: Keeping;
+  /** The stages that the user asked for by name. */
+  readonly named: readonly StageNode[];
   readonly urls: UrlVersions;
   /** What the names of files in manifests are relative to. */
   readonly projectFolder: string;
@@ -59,7 +65,13 @@ export class StageRun implements TaskOwner {
   readonly edges: readonly Edge[];
   /** The stages of this run that need this one. */
   readonly dependants: StageRun[] = [];
+  /** What a stage writes outside the store is of no use to another machine. */
+  readonly isShared: boolean;
   isStored = true;
+  /** Whether a disk budget may free its shards, or did in the run that this one goes on from. */
+  isFreeable = false;
+  /** What its manifest is found by, once the stages above it have finished. */
+  key?: string;
   manifest?: StoredManifest;
   /** The corrections of later versions that its result lacks, or that its unfinished training will. */
   missingCorrections: readonly string[] = [];
@@ -75,6 +87,7 @@ export class StageRun implements TaskOwner {
   flow?: FlowRun;
 
   readonly #files: StageFiles;
+  readonly #info: RunInfo;
   #ran = 0;
   #result?: Input;
   #objects?: Set<string>;
@@ -92,26 +105,14 @@ export class StageRun implements TaskOwner {
     this.name = node.name;
     this.resources = { downloads: node.stage.downloadsAtOnce, ...node.options.resources };
     this.edges = edgesOf(node);
+    this.isShared = node.destinations.length === 0;
+    this.#info = runInfoOf(this);
     this.#files = new StageFiles(node, services, this.#info.note);
     this.flow = new FlowRun(node, this, services, isForced);
   }
 
-  get #info(): RunInfo {
-    const note = (message: string): void => this.services.emit({ type: 'note', stage: this.name, message });
-    const provenance = (): StageProvenance[] => {
-      const stages = this.needs.flatMap(({ name, manifest }) =>
-        manifest ? provenanceOf(this.services.store, name, manifest.id) : [],
-      );
-      return [...new Map(stages.map((stage) => [stage.name, stage])).values()];
-    };
-    const { store, info } = this.services;
-    const from = this.node.from.map(({ name, stage, kind, params }, at) => {
-      return { name, folder: this.edges[at].folder, use: stage.name, kind, params: params as InputStage['params'] };
-    });
-    return {
-      ...{ ...info, stage: this.name, from, downloadsAtOnce: this.resources?.downloads, note, provenance },
-      resultOf: ({ name, manifest }) => resultOf(store, readManifest(store, manifest), name),
-    };
+  get needsShards(): boolean {
+    return this.isStored && !this.isFreeable;
   }
 
   need(name: string): StageRun {
@@ -206,6 +207,7 @@ export class StageRun implements TaskOwner {
     const { node, services } = this;
     this.#definition ??= this.#resolvedFiles().then((files) => {
       this.isStored = node.options.store ?? node.stage.store?.(this.#withFiles(files)) ?? true;
+      this.isFreeable = services.keeping.hasBudget && isIntermediate(this);
       const definition = definitionOf(node, files, services.projectFolder, services.trial);
       if (!services.info.isPlan) services.upgrades.noteImports(definition);
       return definition;
@@ -288,20 +290,25 @@ export class StageRun implements TaskOwner {
     if (failures.has(this.name)) return;
     const upstream = this.#upstream;
     const key = upstream && (await stageKeyOf(this, upstream));
+    this.key = key;
     const last = key ? findManifest(store, readIndex(store, key)) : undefined;
     this.missingCorrections = [...new Set(this.needs.flatMap((need) => need.missingCorrections))];
+    this.isFreeable ||= last?.isFreeable === true && isIntermediate(this);
+    const cached = key ? await cachedManifest(this, key, last) : undefined;
     const manifest =
-      upstream && last && isReusable(this, last)
-        ? await this.#reuse(last, upstream)
+      upstream && cached
+        ? await this.#reuse(cached, upstream)
         : ((await this.#standingResult(upstream)) ?? (await this.#makeResult(upstream)));
     if (!manifest) return;
-    if (key && !this.stands && this.held.length === 0) writeIndex(store, key, manifest.id);
+    const currentKey = this.stands || this.held.length > 0 ? undefined : key;
+    if (currentKey) writeIndex(store, currentKey, manifest.id);
     this.isUnchanged = this.isForced && manifest.digest === last?.digest;
     this.manifest = manifest;
+    if (!this.#info.isPlan) this.services.keeping.addStage(this, manifest, currentKey);
     emit({ type: 'finished', stage: this.name, report: this.report });
   }
 
-  #reuse(manifest: StoredManifest, upstream: Upstream): Promise<StoredManifest> {
+  #reuse(manifest: Manifest, upstream: Upstream): Promise<StoredManifest> {
     this.flow = undefined;
     return withCurrentInputs(this, manifest, upstream);
   }
@@ -318,7 +325,7 @@ export class StageRun implements TaskOwner {
   }
 
   async #makeResult(today?: Upstream): Promise<StoredManifest | undefined> {
-    const { scheduler, info, hold } = this.services;
+    const { info, hold } = this.services;
     const { upstream = today, earlier = [] } = (await interruptedTraining(this)) ?? {};
     if (!upstream) return undefined;
     if (earlier.length > 0) {
@@ -331,8 +338,7 @@ export class StageRun implements TaskOwner {
     }
     const flow = this.flow as FlowRun;
     const result = await this.runFlow(flow, upstream);
-    const isFromUnstored = this.node.from.some(({ name }) => !upstream.get(name)?.isStored);
-    if (this.isStored && isFromUnstored) await scheduler.store(result.shards, flow.owner);
+    await storeResult(this, flow, result, upstream);
     flow.removeShuffleFiles();
     this.#result = result;
     return newManifest(this, flow, result, upstream);
@@ -349,6 +355,7 @@ export class StageRun implements TaskOwner {
     const params = await this.params(results);
     const inputs = this.#inputsFrom((name) => results.get(name));
     const input = joinInputs(inputs);
+    await fetchFlowFiles(this, run, params, inputs);
     const flow = run.flow(params, input, inputs, this.#info);
     const made = await (node.stage.flow?.(flow) ?? mapEveryShard(flow, node.stage.phases.map as MapPhase<unknown>));
     const { shards = [], files = {}, meta = {} } = made;

@@ -13,8 +13,10 @@ const KEY_BYTES = 32;
 export interface TaskOwner {
   readonly name: string;
   readonly isForced: boolean;
-  /** Whether its shards are meant to stay in the store. */
-  readonly isStored: boolean;
+  /** Whether its shards are meant to stay in the store, so that a task without them is not done. */
+  readonly needsShards: boolean;
+  /** Whether its results go to a shared cache, and may come from one. */
+  readonly isShared: boolean;
   readonly resources?: Resources;
   /** Counts one of its tasks as run by this command. */
   countRan(): void;

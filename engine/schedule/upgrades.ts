@@ -9,6 +9,7 @@ import {
   findManifest,
   hasWholeLists,
   isIntact,
+  lookUpResult,
   type Manifest,
   type StoredManifest,
 } from '../store/manifest.js';
@@ -151,6 +152,7 @@ export class Upgrades {
         one.missingCorrections.length - other.missingCorrections.length ||
         newness(other.manifest) - newness(one.manifest),
     );
+    for (const { manifest } of matches) await lookUpResult(this.store, manifest);
     return matches.find(({ manifest }) => hasWholeLists(this.store, manifest) && isIntact(this.store, manifest));
   }
 

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Compression } from '../../lib/formats/parquet.js';
+import { FIGURE_KINDS } from '../../schemas/figures.js';
 import type { Kind } from '../../schemas/kinds.js';
 import { digestOf } from '../task/key.js';
 import type { Input, Json, Shard } from '../task/values.js';
@@ -69,7 +70,7 @@ export interface Totals {
 }
 
 /** A shard in a manifest's list. Only the store interprets the id, so the way that shards are named can change. */
-type ShardEntry = readonly [id: string, size: number, rows: number, bytes: number, folder?: string];
+export type ShardEntry = readonly [id: string, size: number, rows: number, bytes: number, folder?: string];
 
 export interface Output {
   readonly kind: Kind;
@@ -92,6 +93,8 @@ export interface Manifest extends Output {
   /** The versions of affinage that ran its tasks. */
   readonly releases: readonly string[];
   readonly isStored: boolean;
+  /** Whether it is an intermediate result of a run with a disk budget, which may have freed some of its shards. */
+  readonly isFreeable?: boolean;
   /** Whether it depends on more than its definition and inputs, as an export does on its destination. */
   readonly isVolatile?: boolean;
   /** Set if making the result again would take training or a download, which an upgrade and `gc` both avoid. */
@@ -156,8 +159,23 @@ export function* objectsOf(store: Store, manifest: Manifest): Generator<StoredFi
   yield* Object.values(manifest.files);
 }
 
+/** The objects without which the result counts as lost. */
+export function neededObjectsOf(store: Store, manifest: Manifest): Generator<StoredFile | Shard> {
+  return objectsOf(store, manifest.isFreeable ? { ...manifest, isStored: false } : manifest);
+}
+
+/** The shards of a result that is a few figures. Commands show those without being asked, so they are always fetched. */
+export function figuresOf(store: Store, { kind, isStored, shards }: Manifest): Shard[] {
+  return isStored && FIGURE_KINDS.includes(kind) ? [...shardsIn(store, shards)] : [];
+}
+
 export function hasWholeLists(store: Store, { shards, rejects, tasks, sources }: Manifest): boolean {
   return [...shards, ...rejects, ...tasks, ...sources].every((id) => isWholeDocument(store, 'lists', id));
+}
+
+/** Asks the shared cache about the objects of a result that are not here, so that `isIntact` counts those that it has. */
+export async function lookUpResult(store: Store, manifest: Manifest | undefined): Promise<void> {
+  if (store.shared && manifest && hasWholeLists(store, manifest)) await store.lookUp(neededObjectsOf(store, manifest));
 }
 
 /** Whether none of its objects is deleted or truncated. */
@@ -165,9 +183,9 @@ export function isIntact(store: Store, manifest: Manifest): boolean {
   // A filter may leave thousands of empty shards, which are all one object.
   let lastEmpty: string | undefined;
   try {
-    for (const item of objectsOf(store, manifest)) {
+    for (const item of neededObjectsOf(store, manifest)) {
       if (item.sha256 === lastEmpty) continue;
-      if (!store.has(item)) return false;
+      if (!store.isAvailable(item)) return false;
       if ('rows' in item && item.rows === 0) lastEmpty = item.sha256;
     }
     return true;

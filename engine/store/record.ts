@@ -40,3 +40,8 @@ export function addCount(counts: Counts, name: string, amount: number): void {
 export function outputsOf(record: TaskRecord): (StoredFile | Shard)[] {
   return [...record.shards, ...record.sent, ...record.rejects, ...Object.values(record.files)];
 }
+
+/** The objects without which a task does not count as done. Its shuffle files are made again if they are needed. */
+export function keptOutputsOf(record: TaskRecord, withShards: boolean): (StoredFile | Shard)[] {
+  return [...(withShards ? record.shards : []), ...record.rejects, ...Object.values(record.files)];
+}

@@ -14,6 +14,7 @@ import {
   utimesSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { allEnded } from '../../lib/algorithms/collections.js';
 import { sha256, sha256OfFile } from '../../lib/algorithms/hashing.js';
 import { publish, syncToDisk, writeAtomically } from '../../lib/io/atomic.js';
 import { parseIfWhole, readIfPresent } from '../../lib/io/optional-files.js';
@@ -23,6 +24,7 @@ import { errorCode } from '../../lib/messages/system-errors.js';
 import type { FileRef, Shard } from '../task/values.js';
 import { checkVacant, removeOwnFolder, repairAdvice } from './ownership/in-store.js';
 import type { StoredFile, TaskRecord } from './record.js';
+import type { SharedCache } from './shared/cache.js';
 
 /** The version of the layout and of the records. */
 export const STORE_FORMAT = 2;
@@ -30,7 +32,9 @@ export const STORE_FORMAT = 2;
 /** Objects are shared with stages' folders through hard links, so an edit there must not reach them. */
 const READ_ONLY = 0o444;
 
-type Stored = StoredFile & Partial<Shard>;
+const OBJECT_NAME = /^[\da-f]{64}(?:\.parquet|\.arrow)?$/;
+
+export type Stored = StoredFile & Partial<Shard>;
 
 /** A stored object is gone or is not what its name says. The scheduler makes it again. */
 export class LostObject extends DataError {
@@ -41,6 +45,8 @@ export class LostObject extends DataError {
 
 /** An artifacts folder: objects named by their SHA-256, a record for each finished task, and a manifest for each finished stage. */
 export class Store {
+  /** Where the command looks for what the store lacks. A worker never has one: its inputs are fetched for it. */
+  shared?: SharedCache;
   #exists = false;
   #isReadOnly?: boolean;
   /** The manifests and lists that this command has written, or checked against their hashes. */
@@ -124,8 +130,11 @@ export class Store {
   }
 
   objectPath(item: Stored): string {
-    const hash = this.objectOf(item);
-    return `${this.root}/objects/${hash.slice(0, 2)}/${hash}${item.format ? `.${item.format}` : ''}`;
+    const name = `${this.objectOf(item)}${item.format ? `.${item.format}` : ''}`;
+    // A record from a shared cache may name an object anywhere in its summary.
+    if (!OBJECT_NAME.test(name))
+      throw new DataError(`a record names an object ${JSON.stringify(name)}, which is no hash`);
+    return `${this.root}/objects/${name.slice(0, 2)}/${name}`;
   }
 
   /** What a manifest calls a shard. */
@@ -149,8 +158,32 @@ export class Store {
 
   /** A quick look that notices a deleted or truncated object. Reading one checks its hash. */
   has(item: Stored): boolean {
-    const size = statSync(this.objectPath(item), { throwIfNoEntry: false })?.size ?? -1;
-    return item.within ? size >= item.within.offset + item.size : size === item.size;
+    return this.fits(item, statSync(this.objectPath(item), { throwIfNoEntry: false })?.size ?? -1);
+  }
+
+  /** Whether an object of that size can hold the item. */
+  fits({ size, within }: Stored, objectSize: number): boolean {
+    return within ? objectSize >= within.offset + size : objectSize === size;
+  }
+
+  /** Asks the shared cache about those of the objects that are not here, so that `isAvailable` can tell. */
+  async lookUp(items: Iterable<Stored>): Promise<void> {
+    await this.shared?.lookUp([...items].filter((item) => !this.has(item)));
+  }
+
+  /** Whether it is here, or is known to be in the shared cache. */
+  isAvailable(item: Stored): boolean {
+    return this.shared?.holds(item) || this.has(item);
+  }
+
+  /** Downloads from the shared cache those of the objects that are not here. Returns whether all of them now are. */
+  async fetch(items: readonly Stored[]): Promise<boolean> {
+    const { shared } = this;
+    const absent = items.filter((item) => !this.has(item));
+    if (!shared || absent.length === 0) return absent.length === 0;
+    await shared.lookUp(absent);
+    await allEnded(absent.map((item) => shared.download(item)));
+    return absent.every((item) => this.has(item));
   }
 
   readRecord(key: string): TaskRecord | undefined {
@@ -189,10 +222,15 @@ export class Store {
   /** Moves a finished temporary file into the store. */
   putFile(temporary: string): StoredFile {
     const stored = { sha256: sha256OfFile(temporary), size: statSync(temporary).size };
+    this.moveIn(temporary, stored);
+    return stored;
+  }
+
+  /** The same for a file whose hash has been checked. */
+  moveIn(temporary: string, item: Stored): void {
     syncToDisk(temporary);
     chmodSync(temporary, READ_ONLY);
-    publish(temporary, this.objectPath(stored));
-    return stored;
+    publish(temporary, this.objectPath(item));
   }
 
   readShard(shard: Shard): Uint8Array {

@@ -6,28 +6,50 @@ import { findManifest, type Manifest, shardsIn } from './manifest.js';
 import { ownPaths } from './ownership/in-store.js';
 import type { Store } from './store.js';
 
-/**
- * Removes the shards of stages with `store: false` that a later phase had to read from the disk. Equal rows are one
- * object, so those that any stored result lists stay, whichever pipeline it belongs to.
- */
-export function removeUnstored(store: Store, finished: readonly Manifest[]): void {
-  const unwanted = new Set<string>();
-  for (const { shards } of finished.filter(({ isStored }) => !isStored))
-    for (const shard of shardsIn(store, shards)) if (store.has(shard)) unwanted.add(store.objectPath(shard));
-  // Another run may want them and have no manifest yet. They then wait for `gc`.
-  if (unwanted.size === 0 || [...liveRuns(store).keys()].some((runId) => runId !== store.runId)) return;
-  const pieces = new Set<string>();
-  for (const path of ownPaths(store.root, 'manifests')) {
-    const manifest = findManifest(store, basename(path, '.json'));
-    if (manifest?.isStored) for (const piece of manifest.shards) pieces.add(piece);
+/** Another run may want a shard, and have no manifest yet that says so. */
+export function hasOtherRuns(store: Store): boolean {
+  return [...liveRuns(store).keys()].some((runId) => runId !== store.runId);
+}
+
+/** The shards of every stored result, whichever pipeline it belongs to. Equal rows are one object, which must stay. */
+export class StoredShards {
+  readonly paths = new Set<string>();
+  /** The manifests and the pieces of lists that have been read. */
+  readonly #seen = new Set<string>();
+
+  constructor(
+    private readonly store: Store,
+    private readonly isCounted: (manifest: Manifest) => boolean = () => true,
+  ) {}
+
+  /** Reads the manifests that are new since the last call. */
+  update(): this {
+    for (const path of ownPaths(this.store.root, 'manifests')) {
+      const manifest = this.#seen.has(path) ? undefined : findManifest(this.store, basename(path, '.json'));
+      this.#seen.add(path);
+      if (manifest?.isStored && this.isCounted(manifest)) for (const piece of manifest.shards) this.#add(piece);
+    }
+    return this;
   }
-  for (const piece of pieces) {
+
+  #add(piece: string): void {
+    if (this.#seen.has(piece)) return;
+    this.#seen.add(piece);
     try {
-      for (const shard of shardsIn(store, [piece])) unwanted.delete(store.objectPath(shard));
+      for (const shard of shardsIn(this.store, [piece])) this.paths.add(this.store.objectPath(shard));
     } catch (error) {
       // `gc` removes the lists of the results that it removes.
       if (!(error instanceof DamagedDocument)) throw error;
     }
   }
-  for (const path of unwanted) rmSync(path, { force: true });
+}
+
+/** Removes the shards of stages with `store: false` that a later phase had to read from the disk. */
+export function removeUnstored(store: Store, finished: readonly Manifest[]): void {
+  const unwanted = new Set<string>();
+  for (const { shards } of finished.filter(({ isStored }) => !isStored))
+    for (const shard of shardsIn(store, shards)) if (store.has(shard)) unwanted.add(store.objectPath(shard));
+  if (unwanted.size === 0 || hasOtherRuns(store)) return;
+  const stored = new StoredShards(store).update();
+  for (const path of unwanted) if (!stored.paths.has(path)) rmSync(path, { force: true });
 }

@@ -1,0 +1,119 @@
+import { rmSync } from 'node:fs';
+import { memoised } from '../../lib/algorithms/collections.js';
+import { formatBytes } from '../../lib/messages/units.js';
+import { type Manifest, objectsOf, shardsIn } from '../store/manifest.js';
+import { keptOutputsOf } from '../store/record.js';
+import type { Store, Stored } from '../store/store.js';
+import { hasOtherRuns, StoredShards } from '../store/unstored.js';
+import type { MadeTask } from './made.js';
+import type { StageRun } from './stage-run.js';
+
+/** Other commands may have stored results since the manifests were last read. */
+const RECHECK_MS = 1000;
+
+interface Counted {
+  readonly size: number;
+  /** The stages whose result it is part of, and which still need it. Equal rows of two stages are one object. */
+  readonly holders: Set<StageRun>;
+}
+
+/**
+ * Keeps the objects of a run's stages within a size. Once that is passed, it removes the shards of intermediate stages
+ * that nothing has yet to read, from the oldest. One that is needed after all is made again, as an unstored shard is.
+ */
+export class DiskBudget {
+  readonly #counted = new Map<string, Counted>();
+  /** The paths of the objects that have no holder. */
+  readonly #spent = new Set<string>();
+  readonly #stored: StoredShards;
+  readonly #published = new Map<StageRun, Promise<void>>();
+  #checkedAt = -Infinity;
+  #isAlone = true;
+  #used = 0;
+  #peak = 0;
+  freedBytes = 0;
+
+  constructor(
+    private readonly store: Store,
+    private readonly limit: number,
+  ) {
+    this.#stored = new StoredShards(store, (manifest) => !manifest.isFreeable);
+  }
+
+  /** Set if the run has had to hold more than the budget. */
+  get excess(): string | undefined {
+    if (this.#peak <= this.limit) return undefined;
+    const cause = this.#isAlone
+      ? 'its results, and the shards that later stages had yet to read, took more'
+      : 'nothing is freed while another run uses the store';
+    return `the run held ${formatBytes(this.#peak)}, although --disk is ${formatBytes(this.limit)}: ${cause}`;
+  }
+
+  #hold(stage: StageRun, items: Iterable<Stored>): void {
+    for (const item of items) {
+      if (!this.store.has(item)) continue;
+      const path = this.store.objectPath(item);
+      if (!this.#counted.has(path)) this.#used += item.size;
+      memoised(this.#counted, path, () => ({ size: item.size, holders: new Set() })).holders.add(stage);
+      this.#spent.delete(path);
+    }
+  }
+
+  #release(stage: StageRun, shards: Iterable<Stored>): void {
+    for (const shard of shards) {
+      const path = this.store.objectPath(shard);
+      const holders = this.#counted.get(path)?.holders;
+      // All empty shards are one small object.
+      if (holders?.delete(stage) && holders.size === 0 && shard.rows !== 0) this.#spent.add(path);
+    }
+  }
+
+  /** Counts what one worker has made. A shard that is to be published stays until it has been. */
+  async addTasks(tasks: readonly [StageRun, MadeTask][], published: Promise<unknown>): Promise<void> {
+    for (const [stage, { record }] of tasks) this.#hold(stage, keptOutputsOf(record, true));
+    await published;
+    for (const [stage, { record, fused }] of tasks) {
+      const hasRead = ({ name, node }: StageRun): boolean =>
+        fused.includes(name) && (!node.stage.flow || node.stage.readsOnce === true);
+      if (stage.isFreeable && stage.dependants.every(hasRead)) this.#release(stage, record.shards);
+    }
+    this.#free();
+  }
+
+  /** Counts a stage that has finished, and releases those above it that no other stage has yet to read. */
+  async addStage(stage: StageRun, published: Promise<void>): Promise<void> {
+    const { store } = this;
+    this.#published.set(stage, published);
+    // A fused stage's shards were counted as they came, and most may have been released already.
+    const uncounted = [...objectsOf(store, stage.manifest as Manifest)].filter(
+      (item) => !stage.isFreeable || !this.#spent.has(store.objectPath(item)),
+    );
+    this.#hold(stage, uncounted);
+    const read = stage.needs.filter(({ dependants }) => dependants.every((one) => this.#published.has(one)));
+    for (const need of read.filter(({ manifest }) => manifest?.isFreeable || manifest?.isStored === false)) {
+      if (need.manifest?.cost) continue;
+      await this.#published.get(need);
+      this.#release(need, shardsIn(store, (need.manifest as Manifest).shards));
+    }
+    this.#free();
+  }
+
+  #free(): void {
+    if (this.#used > this.limit && performance.now() - this.#checkedAt > RECHECK_MS) {
+      this.#isAlone = !hasOtherRuns(this.store);
+      this.#stored.update();
+      this.#checkedAt = performance.now();
+    }
+    for (const path of this.#isAlone ? this.#spent : []) {
+      if (this.#used <= this.limit) break;
+      this.#spent.delete(path);
+      if (this.#stored.paths.has(path)) continue;
+      const { size } = this.#counted.get(path) as Counted;
+      rmSync(path, { force: true });
+      this.#counted.delete(path);
+      this.#used -= size;
+      this.freedBytes += size;
+    }
+    this.#peak = Math.max(this.#peak, this.#used);
+  }
+}

@@ -1,0 +1,70 @@
+import { formatBytes, plural } from '../../lib/messages/units.js';
+import type { StoredManifest } from '../store/manifest.js';
+import type { Publisher } from '../store/shared/publisher.js';
+import type { Store } from '../store/store.js';
+import { DiskBudget } from './disk-budget.js';
+import type { Failures } from './failures.js';
+import type { MadeTask } from './made.js';
+import type { StageRun } from './stage-run.js';
+
+/** What becomes of results once they are made: a shared cache is sent them, and a disk budget may then free them. */
+export class Keeping {
+  readonly #publisher?: Publisher;
+  readonly #budget?: DiskBudget;
+  readonly #counting = new Set<Promise<void>>();
+
+  constructor(
+    store: Store,
+    diskBytes: number | undefined,
+    private readonly failures: Failures,
+    private readonly stageNamed: (name: string) => StageRun,
+  ) {
+    this.#publisher = store.shared?.publisher((stage, error) => failures.add(stage, error));
+    this.#budget = diskBytes === undefined ? undefined : new DiskBudget(store, diskBytes);
+  }
+
+  get hasBudget(): boolean {
+    return this.#budget !== undefined;
+  }
+
+  get isPublishing(): boolean {
+    return this.#publisher?.isBusy ?? false;
+  }
+
+  #count(stage: string, counting?: Promise<void>): void {
+    if (!counting) return;
+    const ended = counting
+      .catch((error) => this.failures.add(stage, error))
+      .finally(() => this.#counting.delete(ended));
+    this.#counting.add(ended);
+  }
+
+  /** A task that has just run, with those that were fused with it. */
+  addTasks(made: readonly MadeTask[]): void {
+    const tasks = made.map((task): [StageRun, MadeTask] => [this.stageNamed(task.stage), task]);
+    const publications = tasks.map(
+      ([{ name, isShared, isStored }, { key }]) => isShared && this.#publisher?.publishTask(name, key, isStored),
+    );
+    if (made.length > 0) this.#count(made[0].stage, this.#budget?.addTasks(tasks, Promise.all(publications)));
+  }
+
+  /** A stage that has finished. It has no `key` if its result is not what today's stage gives. */
+  addStage(stage: StageRun, manifest: StoredManifest, key?: string): void {
+    const { name, isShared, report } = stage;
+    const published = key && isShared && this.#publisher?.publishStage(name, key, manifest, report.ran > 0);
+    this.#count(name, this.#budget?.addStage(stage, published || Promise.resolve()));
+  }
+
+  /** Waits for the last uploads. Returns what the user should hear of it all. */
+  async finish(): Promise<string[]> {
+    await this.#publisher?.finish();
+    await Promise.all(this.#counting);
+    const { objects = 0, bytes = 0 } = this.#publisher?.sent ?? {};
+    const { freedBytes = 0, excess } = this.#budget ?? {};
+    return [
+      ...(objects > 0 ? [`published ${plural(objects, 'file')}, ${formatBytes(bytes)}, to the shared cache`] : []),
+      ...(freedBytes > 0 ? [`freed ${formatBytes(freedBytes)} of intermediate shards`] : []),
+      ...(excess ? [excess] : []),
+    ];
+  }
+}
