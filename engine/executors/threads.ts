@@ -18,7 +18,7 @@ interface Worker {
  * V8 counts new buffers against the heap, and a worker's heap is small, so it would be collected whole for every few
  * megabytes of rows. Threads that start after this flag is set are left alone below that size.
  */
-const ROOMY_HEAP = '--initial-old-space-size=128';
+export const ROOMY_HEAP = '--initial-old-space-size=128';
 
 async function startThread(report: (event: TaskEvent) => void): Promise<Piscina> {
   const { Piscina } = await import('piscina');

@@ -1,4 +1,4 @@
-import { cpSync, symlinkSync } from 'node:fs';
+import { cpSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import glob from 'fast-glob';
@@ -10,6 +10,7 @@ export function commandWithNewDedup() {
   const copy = new Project();
   for (const name of ['dist', 'package.json']) cpSync(join(ROOT, name), copy.at(name), { recursive: true });
   for (const name of ['node_modules', 'pipelines']) symlinkSync(join(ROOT, name), copy.at(name));
+  rmSync(copy.at('dist/bundle'), { recursive: true });
   const found = glob.sync('dist/stages/**/dedup.js', { cwd: copy.folder });
   assert.is(found.length, 1, `dist should hold one dedup.js: ${found}`);
   copy.write(

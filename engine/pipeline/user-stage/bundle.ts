@@ -19,6 +19,7 @@ import {
   readImports,
   type SourceFile,
 } from './imports.js';
+import { INDEX, runningAffinage } from './running.js';
 import { changedCode } from './unchanged.js';
 
 /** Joins the very bytes that were hashed into one module, so that an edit during a run cannot reach a worker. */
@@ -28,8 +29,6 @@ export interface Bundle {
   readonly code: string;
   readonly imports?: string;
 }
-
-const INDEX = fileURLToPath(new URL('../../../api/index.js', import.meta.url));
 
 /** Each file gets its own `__source`, so that it still finds what lies beside it. */
 const OWN_PLACE = {
@@ -83,10 +82,11 @@ function fromGraph(graph: ImportGraph, bundled: Set<string>): Plugin {
         if (kind === 'entry-point') return { path: specifier };
         const target = graph.get(importer)?.imports.get(specifier);
         if (!target) return { external: true };
+        if (target === AFFINAGE || target === fileURLToPath(INDEX)) return { path: AFFINAGE, namespace: AFFINAGE };
         if (!isOwn(target) && !leftInPlace.has(target)) return { path: target };
-        const path = target === AFFINAGE ? INDEX : target;
-        return { path: kind.startsWith('require') ? path : pathToFileURL(path).href, external: true };
+        return { path: kind.startsWith('require') ? target : pathToFileURL(target).href, external: true };
       });
+      builder.onLoad({ filter: /./, namespace: AFFINAGE }, async () => ({ contents: await runningAffinage() }));
       builder.onLoad({ filter: /./ }, ({ path }) => {
         const file = graph.get(path);
         if (!file) throw changedCode(dirname(path));

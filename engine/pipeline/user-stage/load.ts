@@ -3,6 +3,7 @@ import { memoised } from '../../../lib/algorithms/collections.js';
 import type { Stage } from '../stage.js';
 import { adaptStage } from './adapt.js';
 import { parseDefinition } from './definition.js';
+import { lendAffinage } from './running.js';
 import { checkUnchanged } from './unchanged.js';
 
 /** Loads the bundle that was made of a user's stage file. */
@@ -22,6 +23,7 @@ Object.defineProperty(DataType, Symbol.hasInstance, {
 const loaded = new Map<string, Promise<Stage>>();
 
 async function load(url: string): Promise<Stage> {
+  await lendAffinage();
   const bundle = await import(url);
   const checkCode = (): void => checkUnchanged(bundle.__unbundled);
   checkCode();
