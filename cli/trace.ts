@@ -6,7 +6,7 @@ import type { StageNode } from '../engine/pipeline/pipeline.js';
 import type { StageRun } from '../engine/schedule/stage-run.js';
 import { jsonOf } from '../lib/arrow/json-text.js';
 import { DataError, UsageError } from '../lib/messages/errors.js';
-import { isUrl, shownPath } from '../lib/messages/paths.js';
+import { shownPath } from '../lib/messages/paths.js';
 import { formatCount, plural } from '../lib/messages/units.js';
 import type { Kind } from '../schemas/kinds.js';
 import { isModel } from '../stages/corpus/export/model/check.js';
@@ -90,7 +90,7 @@ async function show(name: string, stages: readonly StageRun[], tracing: Tracing,
     const input = tracing.shards.producerOf(foundRow.shard)?.work.input;
     const file = input && 'source' in input ? input.source.location : undefined;
     const lines = text.split('\n').length;
-    const read = `${plural(lines, 'line')}${file ? `, from ${oneLine(isUrl(file) ? file : shownPath(file))}` : ''}`;
+    const read = `${plural(lines, 'line')}${file ? `, from ${oneLine(shownPath(file))}` : ''}`;
     if (!isJson)
       print(`${documents.length > 0 ? '\n' : ''}${nameOf({ id, url })}\n${source.name.padEnd(width)}  ${read}`);
     const steps: Step[] = [];

@@ -4,7 +4,7 @@ import { askFor } from '../engine/pipeline/located.js';
 import { readList } from '../engine/store/documents.js';
 import type { RunRecord } from '../engine/store/history.js';
 import { hasWholeLists } from '../engine/store/manifest.js';
-import { isUrl } from '../lib/messages/paths.js';
+import { isRemote } from '../lib/messages/paths.js';
 import { formatBytes, formatCount, formatDuration, plural } from '../lib/messages/units.js';
 import { RELEASE } from '../lib/system/release.js';
 import { secondsOf, sizeOf } from './graph.js';
@@ -53,7 +53,7 @@ function inputOf({ name, manifest }: StageStatus, { store, context: { folder } }
   }
   if (files === 0) return [];
   // A path that climbs out of the pipeline's folder tells as much as an absolute one.
-  const shown = first && !isUrl(first) && !isAbsolute(first) ? resolve(folder, first) : first;
+  const shown = first && !isRemote(first) && !isAbsolute(first) ? resolve(folder, first) : first;
   const parts = [
     shown && `${withoutAbsolutePaths(shown, folder)}${files > 1 ? ` and ${plural(files - 1, 'more file')}` : ''}`,
     !shown && plural(files, 'file'),

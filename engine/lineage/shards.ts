@@ -3,7 +3,7 @@ import { groupBy } from '../../lib/algorithms/collections.js';
 import { rowsOf } from '../../lib/arrow/cells.js';
 import { stringAt, textColumn } from '../../lib/arrow/columns.js';
 import { indicesWhere, takeRows } from '../../lib/arrow/take.js';
-import { isUrl } from '../../lib/messages/paths.js';
+import { isRemote } from '../../lib/messages/paths.js';
 import type { Producer } from '../schedule/flow.js';
 import type { Run } from '../schedule/run.js';
 import type { Store } from '../store/store.js';
@@ -62,13 +62,13 @@ export class ShardReader {
     if (!producer || !canReplay(producer.work)) return 'gone';
     const { input, params } = producer.work;
     if ([...filesIn(params)].some((file) => this.store.holds(file) && !this.store.isAvailable(file))) return 'gone';
-    if ('source' in input) return isUrl(input.source.location) ? 'downloaded' : 'recomputed';
+    if ('source' in input) return isRemote(input.source.location) ? 'downloaded' : 'recomputed';
     return farthest(['recomputed', this.availabilityOf([...filesIn(input)] as Shard[])]);
   }
 
   async replay({ work }: Producer, listener: Listener): Promise<void> {
     await this.store.fetch([...filesIn(work.params)].filter((file) => this.store.holds(file)));
-    if ('source' in work.input && isUrl(work.input.source.location)) {
+    if ('source' in work.input && isRemote(work.input.source.location)) {
       this.note(`Downloading ${work.input.source.location} again, since its rows are not stored.`);
     }
     return replay(work, this.store, (shard) => this.read(shard), listener);

@@ -1,18 +1,24 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { UsageError } from '../../lib/messages/errors.js';
-import { isUrl, shownPath } from '../../lib/messages/paths.js';
+import { isListedRemotely, isOnS3, isRemote, isUrl, shownPath } from '../../lib/messages/paths.js';
 import type { Kind } from '../../schemas/kinds.js';
 import { schemeOf } from '../store/ownership/locations.js';
 import { askFor, type Located, locatedAt, type MissingVariable, type Origin, refuse } from './located.js';
 import type { Names } from './names.js';
 import { splitAtOutput } from './outputs.js';
 import { Reference } from './params.js';
+import type { Pattern } from './patterns.js';
 import { isFile } from './recipes.js';
 
 /**
  * A link is a parameter's reference to files or to another stage. A run replaces each link by the files or the result.
  */
+
+const ANY_LOCATION = 'Name a local path, or an address that begins with http://, https://, s3:// or hf://.';
+
+/** Gives the addresses that a pattern in a bucket or on the hub stands for. */
+type ListRemote = (text: string, exclusions: readonly Pattern[]) => Promise<string[]>;
 
 function refuseScheme(text: string, origin: Origin, advice: string): void {
   const scheme = schemeOf(text);
@@ -21,8 +27,8 @@ function refuseScheme(text: string, origin: Origin, advice: string): void {
 
 function checkForm(text: string, origin: Origin): void {
   if (origin.missingVariable) refuse(origin, askFor(origin.missingVariable));
-  if (!isUrl(text)) refuseScheme(text, origin, 'Name a local file, or an http:// or https:// URL.');
-  else if (!URL.canParse(text)) refuse(origin, `${text} is not a valid URL`);
+  if (!isRemote(text)) refuseScheme(text, origin, ANY_LOCATION);
+  else if (isUrl(text) && !URL.canParse(text)) refuse(origin, `${text} is not a valid URL`);
 }
 
 export function refuseUnknownStage(name: string, origin: Origin, names: Names): never {
@@ -36,9 +42,9 @@ export function refuseUnknownStage(name: string, origin: Origin, names: Names): 
 }
 
 /** Adds the place in the pipeline to a refusal. */
-function refusingAt<Result>(origin: Origin, work: () => Result): Result {
+async function refusingAt<Result>(origin: Origin, work: () => Result | Promise<Result>): Promise<Result> {
   try {
-    return work();
+    return await work();
   } catch (error) {
     if (error instanceof UsageError) refuse(origin, error.message);
     throw error;
@@ -57,7 +63,7 @@ export class StageLink {
 }
 
 export class FileLink {
-  /** Paths and URLs, once `find` has run. */
+  /** Paths and remote addresses, once `find` has run. */
   locations: string[] = [];
 
   constructor(
@@ -72,31 +78,43 @@ export class FileLink {
   }
 
   /** Looks for the files. Only the stages that a command needs must have theirs. */
-  async find(): Promise<void> {
+  async find(listRemote?: ListRemote): Promise<void> {
     for (const { text, origin } of this.patterns) checkForm(text, origin);
     const [{ text, origin }, other] = this.patterns;
     const path = resolve(origin.folder, text);
+    const isPattern = isListedRemotely(text) || (/[*?]/.test(text) && !existsSync(path));
     if (!other && isUrl(text)) this.locations = [text];
     else if (!other && isFile(path)) this.locations = [path];
-    else if (this.is !== 'file') this.locations = (await this.list()).locations;
+    else if (this.is !== 'file' || isPattern) this.locations = (await this.list(undefined, listRemote)).locations;
     else if (existsSync(path)) refuse(origin, `${shownPath(path)} is a folder. Name one file.`);
     else refuse(origin, `there is no file ${shownPath(path)}${this.hint}`);
-    if (this.locations.length === 0) refuse(origin, 'no file is left once those of each !pattern are left out');
+    const { length } = this.locations;
+    if (length === 0) refuse(origin, 'no file is left once those of each !pattern are left out');
+    if (length > 1 && this.is === 'file') refuse(origin, `${text} stands for ${length} files. Name one file.`);
   }
 
-  /** What the patterns stand for, now or once the files at the real paths `future` exist. */
-  async list(future?: readonly string[]): Promise<{ locations: string[]; real: ReadonlySet<string> }> {
+  /**
+   * What the patterns stand for, now or once the files at the real paths `future` exist. Without `listRemote`, those in
+   * buckets and on the hub are left out.
+   */
+  async list(
+    future?: readonly string[],
+    listRemote?: ListRemote,
+  ): Promise<{ locations: string[]; real: ReadonlySet<string> }> {
     const [{ Listing }, { isExclusion }] = await Promise.all([import('./listing.js'), import('./patterns.js')]);
     const listing = new Listing(future);
     const patterns = this.patterns
       .filter(({ origin }) => !origin.missingVariable)
       .map(({ text, origin }) => ({ text, origin, folder: origin.folder }));
     const [exclusions, others] = [patterns.filter(isExclusion), patterns.filter((one) => !isExclusion(one))];
-    for (const pattern of exclusions) refusingAt(pattern.origin, () => listing.exclude(pattern));
-    const locations = others.flatMap((pattern) =>
-      isUrl(pattern.text) ? [pattern.text] : refusingAt(pattern.origin, () => listing.add(pattern)),
-    );
-    return { locations: [...new Set(locations)], real: listing.real };
+    for (const pattern of exclusions) await refusingAt(pattern.origin, () => listing.exclude(pattern));
+    const filesOf = (pattern: Pattern): string[] | Promise<string[]> => {
+      if (isListedRemotely(pattern.text)) return listRemote?.(pattern.text, exclusions) ?? [];
+      return isUrl(pattern.text) ? [pattern.text] : listing.add(pattern);
+    };
+    const locations: string[][] = [];
+    for (const pattern of others) locations.push(await refusingAt(pattern.origin, () => filesOf(pattern)));
+    return { locations: [...new Set(locations.flat())], real: listing.real };
   }
 }
 
@@ -135,7 +153,12 @@ function linkOf(
   const [text] = texts;
   const { origin } = written;
   if (target.is === 'path' || target.is === 'destination') {
-    refuseScheme(text, origin, 'Name a local path.');
+    if (target.is === 'path' ? isRemote(text) : isOnS3(text)) return text.replace(/\/+$/, '');
+    refuseScheme(
+      text,
+      origin,
+      target.is === 'path' ? ANY_LOCATION : 'Name a local path, or one that begins with s3://.',
+    );
     return resolve(origin.folder, text);
   }
   if (!('kinds' in target)) {

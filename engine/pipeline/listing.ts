@@ -10,13 +10,18 @@ import { Folders } from './folders.js';
 import { exclusionOf, kindAt, membersOf, type Pattern, splitGlob, unescaped, WILDCARD } from './patterns.js';
 
 /** What marks a table whose log, and not its folder, says which files are current. */
-const TABLE_MARKS: [string, string][] = [
+export const TABLE_MARKS: [string, string][] = [
   ['_delta_log', 'a Delta table'],
   ['.hoodie', 'a Hudi table'],
   ['metadata/version-hint.text', 'an Iceberg table'],
 ];
 /** pyarrow leaves these out of a folder, and Spark and Hive give such names to all that is not data. */
-const HIDDEN = /^[_.]/;
+export const HIDDEN = /^[_.]/;
+
+export function tableRefusal(folder: string, table: string): UsageError {
+  const advice = 'Write its current rows to plain Parquet files, as with Spark or DuckDB, and read those.';
+  return new UsageError(`${shownPath(folder)} is ${table}, whose files also hold rows that were removed. ${advice}`);
+}
 
 /** Turns files, folders and globs into files, each once. */
 export class Listing {
@@ -130,10 +135,7 @@ export class Listing {
   #refuseTable(folder: string): void {
     if (this.future || this.#plainFolders.has(folder) || this.#isExcluded(folder)) return;
     const [, table] = TABLE_MARKS.find(([mark]) => existsSync(join(folder, mark))) ?? [];
-    if (table) {
-      const advice = 'Write its current rows to plain Parquet files, as with Spark or DuckDB, and read those.';
-      throw new UsageError(`${shownPath(folder)} is ${table}, whose files also hold rows that were removed. ${advice}`);
-    }
+    if (table) throw tableRefusal(folder, table);
     this.#plainFolders.add(folder);
     if (basename(folder) !== '') this.#refuseTable(dirname(folder));
   }

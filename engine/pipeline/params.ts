@@ -38,7 +38,7 @@ function reference<Resolved>(schema: z.ZodType<string | string[]>, target: Targe
 
 const patterns = z.union([text, z.array(text).min(1)], { error: 'expected a path, glob or URL, or a list of them' });
 
-/** A path, glob or URL, or a list of them, to be streamed. */
+/** A path, a remote address or a glob, or a list of them, to be streamed. */
 export function sources(): z.ZodType<Source[]> {
   return reference(patterns, { is: 'sources' });
 }
@@ -54,17 +54,17 @@ export const toFileReference: z.ZodType = z.transform((path: string) => new Refe
 /** Its default is a path, as a pipeline would give it. */
 export type FileSchema = { default(path: string): z.ZodType<FileRef> } & z.ZodType<FileRef>;
 
-/** A path or URL of one file, whose content enters the key. A URL is downloaded into the store. */
+/** One file at any address, whose content enters the key. A remote one is downloaded into the store. */
 export function file(): FileSchema {
   return text.pipe(toFileReference as z.ZodType<unknown, string>) as unknown as FileSchema;
 }
 
-/** A path that need not exist, made absolute. */
+/** A folder at any address. It need not exist, and a path is made absolute. */
 export function path(): z.ZodType<string> {
   return reference(text, { is: 'path' });
 }
 
-/** A path that the stage writes to, made absolute. It may overlap no input, no other destination and not the store. */
+/** A path, made absolute, or a place in a bucket, that the stage writes to. It may overlap no input, no other destination and not the store. */
 export function destination(filesAt: FilesAt = (path) => [path]): z.ZodType<string> {
   return reference(text, { is: 'destination', filesAt });
 }

@@ -46,7 +46,11 @@ export function splitGlob({ text, folder }: Pattern): { base: string; rest: stri
     else if (WILDCARD.test(steps[0])) break;
     else base = resolve(base, unescaped(steps[0]));
   }
-  return { base, rest: steps.join('/').replace(PLAIN_PARENTHESES, '\\($1\\)') };
+  return { base, rest: withPlainParentheses(steps.join('/')) };
+}
+
+export function withPlainParentheses(glob: string): string {
+  return glob.replace(PLAIN_PARENTHESES, '\\($1\\)');
 }
 
 export function unescaped(text: string): string {

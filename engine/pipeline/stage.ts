@@ -259,10 +259,14 @@ export interface Flow<Params> {
     options?: CallOptions<Summary>,
   ): Promise<Outputs<Summary>>;
 
-  /** A local file, hashed, or a URL, downloaded once. Headers do not enter the key. */
+  /** A file at any address, as it is now, or nothing if there is none. A remote one is downloaded when it has changed. */
+  find(address: string, beforeDownload?: () => Promise<void>): Promise<FileRef | undefined>;
+  /** What a moving name, such as a branch, stands for. A lock records the answer, and gives it in place of `find`'s. */
+  pin<Value extends string | undefined>(name: string, find: () => Promise<Value>): Promise<Value | string>;
+  /** A local file, hashed, or a remote one that never changes, downloaded once. Headers do not enter the key. */
   file(location: string, headers?: Record<string, string>): Promise<FileRef>;
   /** Whether `file` would give this URL from the store, with no request. */
   hasDownloaded(url: string): boolean;
-  /** A URL, which may end in `#sha256=…`, as a source. */
+  /** A remote file that never changes, as a source. A URL may end in `#sha256=…`. */
   remote(url: string): Source;
 }

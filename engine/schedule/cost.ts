@@ -1,6 +1,6 @@
 import type { RecordBatch } from 'apache-arrow';
 import { memoised } from '../../lib/algorithms/collections.js';
-import { isUrl } from '../../lib/messages/paths.js';
+import { isRemote } from '../../lib/messages/paths.js';
 import type { Cost, Forecast, ForecastContext } from '../pipeline/forecast.js';
 import { FileLink, StageLink } from '../pipeline/links.js';
 import type { StageNode } from '../pipeline/pipeline.js';
@@ -45,7 +45,9 @@ export class CostEstimator {
     return {
       input: () => this.#forecastOf(node.from[0]),
       of: (param) => this.#forecastOf(node.needs.find(({ name }) => param instanceof StageLink && name === param.name)),
-      hasLocalFiles: node.links.some((link) => link instanceof FileLink && !link.locations.every(isUrl)),
+      hasLocalFiles: node.links.some(
+        (link) => link instanceof FileLink && !link.patterns.every(({ text }) => isRemote(text)),
+      ),
       output: () => this.#outputOf(node),
     };
   }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { isAbsolute, relative } from 'node:path';
-import { isUrl } from '../../lib/messages/paths.js';
+import { isRemote } from '../../lib/messages/paths.js';
 import { FileLink, isLink, replaceAll, StageLink } from '../pipeline/links.js';
 import { outputFolder } from '../pipeline/outputs.js';
 import type { StageNode } from '../pipeline/pipeline.js';
@@ -96,7 +96,7 @@ export function* sourcesOf(
   for (const [parameter, link] of linksByParameter(node)) {
     const found = link instanceof FileLink ? files.get(link) : undefined;
     for (const file of found ? [found].flat() : []) {
-      const location = 'location' in file ? file.location : isUrl(file.name) ? file.name : file.path;
+      const location = 'location' in file ? file.location : isRemote(file.name) ? file.name : file.path;
       const known = 'location' in file ? { sha256: file.stamp ? file.identity : file.expectedSha256 } : file;
       const { sha256, size = file.size }: Partial<StoredFile> = filesRead.get(location) ?? known;
       others.delete(location);

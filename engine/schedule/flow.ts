@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { groupBy, lazy, sum } from '../../lib/algorithms/collections.js';
-import { isUrl } from '../../lib/messages/paths.js';
+import { isRemote } from '../../lib/messages/paths.js';
 import type { StageNode } from '../pipeline/pipeline.js';
 import type { AnyPhase, CallOptions, Flow, Outputs, RunInfo } from '../pipeline/stage.js';
 import type { Fingerprints } from '../store/fingerprints.js';
@@ -12,9 +12,11 @@ import { engineStage } from '../task/engine-phases.js';
 import { keyOf } from '../task/key.js';
 import type { Work } from '../task/spec.js';
 import type { FileRef, Input, Shard, Source } from '../task/values.js';
-import { localFile, remoteSource } from './files.js';
+import { fileOf, localFile, remoteSource } from './files.js';
+import type { Resolver } from './resolver.js';
 import type { Scheduler } from './scheduler.js';
 import { deliver, partition, type Shuffler } from './shuffle.js';
+import { askerFor } from './stage-files.js';
 import { type Call, type ScheduledTask, TaskGroup, type TaskOwner, type WorkList } from './tasks.js';
 import { firstSources, isCutInTrial } from './trial.js';
 
@@ -38,6 +40,7 @@ export interface FlowServices {
   readonly store: Store;
   readonly scheduler: Scheduler;
   readonly fingerprints: Fingerprints;
+  readonly resolver: Resolver;
   readonly trial?: number;
   /**
    * Whether to look up every task, and remember which one made each shard, even for a stage whose manifest is cached.
@@ -176,7 +179,7 @@ export class FlowRun {
     this.releases.add(record.release ?? FORMAT_1_RELEASE);
     for (const shard of rejects) this.rejects.push(shard);
     if (this.services.keepsTasks && shards.length + rejects.length > 0) this.producers.push({ work, shards, rejects });
-    if (!('source' in work.input && isUrl(work.input.source.location))) return;
+    if (!('source' in work.input && isRemote(work.input.source.location))) return;
     const { location, expectedSha256 } = work.input.source;
     this.filesRead.set(location, record.download ?? record.files.download ?? { sha256: expectedSha256 });
     this.downloads ||= work.stage.name === this.node.spec.name;
@@ -213,9 +216,9 @@ export class FlowRun {
     return { stage: engineStage(this.node.name), phase: 'download', params: null, input: { source } };
   }
 
-  #hasDownloaded(url: string): boolean {
+  #hasDownloaded(source: Source): boolean {
     const { store } = this.services;
-    const file = store.readRecord(keyOf(this.#downloadOf(remoteSource(url))))?.files.download;
+    const file = store.readRecord(keyOf(this.#downloadOf(source)))?.files.download;
     return !this.owner.isForced && file !== undefined && store.isAvailable(file);
   }
 
@@ -224,16 +227,35 @@ export class FlowRun {
     return { ...files.download, name: source.location };
   }
 
+  /** A flow opens the file by itself, so a record from the shared cache is not enough. */
+  async #onDisk(source: Source): Promise<FileRef> {
+    const downloaded = await this.download(source);
+    await this.services.scheduler.restore([downloaded], this.owner);
+    return downloaded;
+  }
+
   async #file(location: string, headers?: Record<string, string>): Promise<FileRef> {
-    if (isUrl(location)) {
-      const downloaded = await this.download(remoteSource(location, headers));
-      await this.services.scheduler.restore([downloaded], this.owner);
-      return downloaded;
-    }
+    if (isRemote(location)) return this.#onDisk(remoteSource(location, headers));
     const file = await localFile(location, this.services.fingerprints);
     this.isVolatile = true;
     this.filesRead.set(location, file);
     return file;
+  }
+
+  async #find(
+    address: string,
+    note: RunInfo['note'],
+    beforeDownload?: () => Promise<void>,
+  ): Promise<FileRef | undefined> {
+    this.isVolatile = true;
+    const source = await this.services.resolver.optional(address, askerFor(this.node, note));
+    if (!source) return undefined;
+    if (!isRemote(address)) {
+      this.filesRead.set(address, fileOf(source));
+      return fileOf(source);
+    }
+    if (!this.#hasDownloaded(source)) await beforeDownload?.();
+    return this.#onDisk(source);
   }
 
   flow<Params>(params: Params, input: Input, inputs: readonly Input[], run: RunInfo): Flow<Params> {
@@ -264,7 +286,12 @@ export class FlowRun {
       gather: (phase, shards, params, options) =>
         this.#run(phase, [shards], (gathered) => ({ gathered }), params, options),
       file: (location, headers) => this.#file(location, headers),
-      hasDownloaded: (url) => this.#hasDownloaded(url),
+      hasDownloaded: (url) => this.#hasDownloaded(remoteSource(url)),
+      find: (address, beforeDownload) => this.#find(address, run.note, beforeDownload),
+      pin: (name, find) => {
+        this.isVolatile = true;
+        return this.services.resolver.pin(name, find);
+      },
       remote: (url): Source => remoteSource(url),
     };
   }

@@ -1,4 +1,4 @@
-import { isUrl } from '../../lib/messages/paths.js';
+import { isRemote } from '../../lib/messages/paths.js';
 import { FIGURE_KINDS } from '../../schemas/figures.js';
 import type { Kind } from '../../schemas/kinds.js';
 import { FileLink } from '../pipeline/links.js';
@@ -17,7 +17,7 @@ const SIDE_KINDS: readonly Kind[] = [...FIGURE_KINDS.filter((kind) => kind !== '
 function comesFromDownload({ node, needs }: StageRun): boolean {
   if (node.from.length > 0) return needs.some((need) => !need.isStored && comesFromDownload(need));
   const links = node.links.filter((link) => link instanceof FileLink);
-  return links.length === 0 || links.some(({ locations }) => locations.some(isUrl));
+  return links.length === 0 || links.some(({ patterns }) => patterns.some(({ text }) => isRemote(text)));
 }
 
 /** Whether a stage's rows are only a step towards those of a later stage, so that a disk budget may free them. */

@@ -16,11 +16,11 @@ import { Failures } from './failures.js';
 import { Keeping } from './keeping.js';
 import type { MadeTask } from './made.js';
 import { RunRecorder } from './recorder.js';
+import { type Resolutions, Resolver } from './resolver.js';
 import { Scheduler } from './scheduler.js';
 import { StageRun, type StageServices } from './stage-run.js';
 import { isLeftOutOfTrial } from './trial.js';
 import { Upgrades } from './upgrades.js';
-import { UrlVersions } from './urls.js';
 
 export interface RunOptions {
   readonly store: Store;
@@ -40,6 +40,8 @@ export interface RunOptions {
    * Whether to look up every task, and remember which one made each shard, even for a stage whose manifest is cached.
    */
   readonly keepsTasks?: boolean;
+  /** What an earlier run's patterns and names stood for, to be taken in place of what they stand for now. */
+  readonly replayed?: Resolutions;
   readonly onEvent?: (event: RunEvent) => void;
 }
 
@@ -55,6 +57,7 @@ export class Run {
   readonly scheduler: Scheduler;
   readonly failures: Failures;
   readonly history: History;
+  readonly resolver: Resolver;
   readonly store: Store;
   /** The manifest that a stage of this name had in a store of format 1. */
   readonly format1: (stage: string) => string | undefined;
@@ -83,15 +86,18 @@ export class Run {
     const onMade = store.shared || disk ? (tasks: MadeTask[]): void => this.#keeping.addTasks(tasks) : undefined;
     this.scheduler = new Scheduler({ store, executor, failures: this.failures, emit, onMade });
     this.history = History.of(store, placeOf(store, file));
+    const fingerprints = new Fingerprints(store);
+    const projectFolder = recipeNameOf(file) ? workingFolder : dirname(file);
+    this.resolver = new Resolver({ store, fingerprints, projectFolder, isPlan: !executor, replayed: options.replayed });
     const services: StageServices = {
       ...{ store, trial, keepsTasks, named, emit },
       keeping: this.#keeping,
       scheduler: this.scheduler,
       failures: this.failures,
-      fingerprints: new Fingerprints(store),
-      urls: new UrlVersions(store, executor !== undefined),
+      fingerprints,
+      resolver: this.resolver,
       upgrades: new Upgrades(store, this.history, this.format1),
-      projectFolder: recipeNameOf(file) ? workingFolder : dirname(file),
+      projectFolder,
       info: { pipeline: file, store: store.root, overwrites: options.overwrite ?? false, isPlan: !executor },
       hold: (manifests) => this.#recorder?.hold(manifests),
       runOf: (name) => this.stage(name),

@@ -1,5 +1,5 @@
 import { forEachInWaves } from '../../lib/algorithms/collections.js';
-import { isUrl } from '../../lib/messages/paths.js';
+import { isRemote } from '../../lib/messages/paths.js';
 import { yieldToEventLoop } from '../../lib/system/event-loop.js';
 import type { TaskRecord } from '../store/record.js';
 import { checkpointKeyOf, keyOf } from '../task/key.js';
@@ -130,7 +130,7 @@ export class Scheduler {
     const workFolders: string[] = [];
     const visit = async (task: ScheduledTask): Promise<void> => {
       const { work, group } = task;
-      if ('source' in work.input && isUrl(work.input.source.location)) downloads++;
+      if ('source' in work.input && isRemote(work.input.source.location)) downloads++;
       if (group.owner.name !== owner.name) recomputes.add(group.owner.name);
       const toRecompute = recovery.absentInputs(task).filter((item) => !this.services.store.isAvailable(item));
       for (const [key, producer] of await recovery.producersOf(toRecompute, group.owner)) {

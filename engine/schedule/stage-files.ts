@@ -1,67 +1,48 @@
-import { allEnded } from '../../lib/algorithms/collections.js';
-import { isUrl } from '../../lib/messages/paths.js';
-import { yieldToEventLoop } from '../../lib/system/event-loop.js';
+import { isRemote } from '../../lib/messages/paths.js';
 import { FileLink } from '../pipeline/links.js';
 import type { StageNode } from '../pipeline/pipeline.js';
-import type { Fingerprints } from '../store/fingerprints.js';
 import type { FileRef, Source } from '../task/values.js';
 import type { ResolvedFiles } from './definition.js';
-import { localFile, remoteSource, sourceAt } from './files.js';
-import type { UrlVersions } from './urls.js';
+import { fileOf } from './files.js';
+import type { Asker, Resolver } from './resolver.js';
 
-/** How many files are looked at before the event loop gets a turn, so that Ctrl-C is heard. */
-const FILES_IN_A_ROW = 256;
+export function askerFor({ stage, options }: StageNode, note: Asker['note']): Asker {
+  return { note, isFixed: stage.isFixed, downloadsAtOnce: options.resources?.downloads ?? stage.downloadsAtOnce };
+}
 
 /** The files that a stage's parameters name, each hashed or asked about once in a run. */
 export class StageFiles {
   readonly #resolved = new Map<FileLink, FileRef | FileRef[] | Source[]>();
   readonly #links: FileLink[];
+  readonly #asker: Asker;
 
   constructor(
-    private readonly node: StageNode,
-    private readonly services: { readonly fingerprints: Fingerprints; readonly urls: UrlVersions },
-    private readonly note: (message: string) => void,
+    node: StageNode,
+    private readonly services: { readonly resolver: Resolver },
+    note: Asker['note'],
   ) {
     this.#links = node.links.filter((link) => link instanceof FileLink);
+    this.#asker = askerFor(node, note);
   }
 
   async find(): Promise<void> {
-    for (const link of this.#links) await link.find();
+    for (const link of this.#links) await this.services.resolver.find(link, this.#asker);
   }
 
-  /** Without `download`, a parameter that needs a whole file from a URL is left out. */
+  /** Without `download`, a parameter that needs a whole remote file is left out. */
   async resolve(download?: (source: Source) => Promise<FileRef>): Promise<ResolvedFiles> {
     for (const link of this.#links.filter((one) => !this.#resolved.has(one))) {
+      if (link.is !== 'sources' && !download && link.patterns.some(({ text }) => isRemote(text))) continue;
+      const sources = await this.services.resolver.sources(link, this.#asker);
       if (link.is === 'sources') {
-        this.#resolved.set(link, await this.#sources(link.locations));
+        this.#resolved.set(link, sources);
         continue;
       }
       const files: FileRef[] = [];
-      for (const location of link.locations) {
-        if (!isUrl(location)) files.push(await localFile(location, this.services.fingerprints));
-        else if (download) files.push(await download(await this.#remote(location)));
-      }
-      if (files.length < link.locations.length) continue;
+      for (const source of sources)
+        files.push(download && isRemote(source.location) ? await download(source) : fileOf(source));
       this.#resolved.set(link, link.is === 'file' ? files[0] : files.map((file) => ({ ...file, isShared: true })));
     }
     return this.#resolved;
-  }
-
-  async #sources(locations: readonly string[]): Promise<Source[]> {
-    const remote = await allEnded(locations.filter(isUrl).map((url) => this.#remote(url)));
-    const sources: Source[] = [];
-    let nextRemote = 0;
-    for (const location of locations) {
-      if (sources.length % FILES_IN_A_ROW === 0) await yieldToEventLoop();
-      sources.push(isUrl(location) ? remote[nextRemote++] : await sourceAt(location, this.services.fingerprints));
-    }
-    return sources;
-  }
-
-  async #remote(url: string): Promise<Source> {
-    const source = remoteSource(url);
-    const { stage, options } = this.node;
-    if (stage.isFixed?.(source.location)) return source;
-    return this.services.urls.versioned(source, this.note, options.resources?.downloads ?? stage.downloadsAtOnce);
   }
 }

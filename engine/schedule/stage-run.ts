@@ -35,7 +35,6 @@ import { earlierResultOf, interruptedTraining, isCurrent, resumesMessage, stands
 import type { ScheduledTask, TaskOwner } from './tasks.js';
 import { isCutInTrial } from './trial.js';
 import type { Upgrades } from './upgrades.js';
-import type { UrlVersions } from './urls.js';
 
 export interface StageServices extends FlowServices {
   readonly failures: Failures;
@@ -43,7 +42,6 @@ export interface StageServices extends FlowServices {
   readonly keeping: Keeping;
   /** The stages that the user asked for by name. */
   readonly named: readonly StageNode[];
-  readonly urls: UrlVersions;
   /** What the names of files in manifests are relative to. */
   readonly projectFolder: string;
   readonly info: Omit<RunInfo, 'stage' | 'from' | 'note' | 'provenance' | 'resultOf'>;

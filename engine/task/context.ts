@@ -73,7 +73,8 @@ export class TaskContext implements Task {
     this.keepsRejects = work.stage.keepsRejects;
     // A source task can resume from its journal only if the file's content is known, and so sure to give the same
     // shards.
-    if ('source' in work.input && (work.input.source.stamp || work.input.source.expectedSha256)) {
+    const source = 'source' in work.input ? work.input.source : undefined;
+    if (source?.stamp || source?.expectedSha256 || source?.listedVersion) {
       this.#journal = new Journal(`${services.store.workPath(work.key)}.journal`);
     }
   }

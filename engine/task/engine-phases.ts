@@ -30,11 +30,12 @@ function scatter(batch: RecordBatch, task: Task<Scatter>): void {
   sendByPart(isLast ? withoutColumns(batch, 'to') : batch, parts, order, task);
 }
 
-async function download({ location, expectedSha256, secret }: Source, task: Task): Promise<void> {
-  const http = await import('../../lib/io/http.js');
-  const body = http.download(secret?.url ?? location, {
+async function download({ location, expectedSha256, listedVersion, secret }: Source, task: Task): Promise<void> {
+  const { readBytes } = await import('../../lib/io/bytes.js');
+  const body = readBytes(secret?.url ?? location, {
     headers: secret?.headers,
     sha256: expectedSha256,
+    version: listedVersion,
     signal: task.signal,
   });
   await pipeline(body, createWriteStream(task.file('download')));

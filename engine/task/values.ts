@@ -33,9 +33,9 @@ export interface Shard {
 
 /** A file that a source phase streams, so it may be far larger than memory, or remote. */
 export interface Source {
-  /** A path, or a URL without its credentials. */
+  /** A path, or a remote address without its credentials. */
   readonly location: string;
-  /** The SHA-256 of the content if that is known, else of `location`. */
+  /** The SHA-256 of the content if that is known, else of `listedVersion`, else of `location`. */
   readonly identity: string;
   /** The SHA-256 that a download must have. */
   readonly expectedSha256?: string;
@@ -43,6 +43,8 @@ export interface Source {
   readonly secret?: { readonly url: string; readonly headers?: Record<string, string> };
   /** What the server last said of an unpinned URL's content. It enters the key. */
   readonly version?: string;
+  /** The version that a bucket or the hub listed. A task fails if it finds another. */
+  readonly listedVersion?: string;
   /** Unknown for a URL. */
   readonly size?: number;
   /** A local file's size, times and inode when it was hashed. A task fails if they have changed by its end. */

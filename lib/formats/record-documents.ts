@@ -53,6 +53,7 @@ export async function* readRecordDocuments(
   function fixPaths(shape: Row, place = ''): ColumnPaths {
     const paths = findColumns(shape, names);
     if (typeof paths === 'string') throw new Damage(place + paths);
+    if (!paths.id) file.willNumber?.();
     fixedPaths = paths;
     return paths;
   }

@@ -1,11 +1,11 @@
 import type { Chunks } from '../io/byte-reader.js';
 import { unpackedName } from './file-names.js';
 import { readJson } from './records/json.js';
-import type { FileRecord, RecordOptions, RecordRuns } from './records/record.js';
+import type { FileRecord, RangedFile, RecordOptions, RecordRuns } from './records/record.js';
 
 /** The one way to the records of a file. What is wrong with the file is thrown, or skipped, as `Damage`. */
 
-export type { FileRecord, RecordOptions, Row } from './records/record.js';
+export type { FileRecord, RangedFile, RecordOptions, Row } from './records/record.js';
 
 /** `jsonl` and `json` are read alike, since either name is given to files of the other kind. */
 export type RecordFormat = 'jsonl' | 'json' | 'csv' | 'tsv' | 'parquet';
@@ -15,6 +15,10 @@ export interface RecordFile {
   content(): Chunks;
   /** Where it lies on a disk. Only Parquet, which is read from its end, asks for this. */
   path(): string | Promise<string>;
+  /** What Parquet takes in place of `path`, if the file is remote and its server gives ranges. */
+  ranged?(): Promise<RangedFile | undefined>;
+  /** Hears, before any row is read, that its documents have no ids of their own. */
+  willNumber?(): void;
 }
 
 const EXTENSIONS: [RegExp, RecordFormat][] = [
@@ -39,7 +43,7 @@ export async function* readRecordRuns(format: RecordFormat, file: RecordFile, op
   };
   if (format === 'parquet') {
     const { readParquet } = await import('./records/parquet.js');
-    yield* readParquet(await file.path(), { ...options, skip });
+    yield* readParquet((await file.ranged?.()) ?? (await file.path()), { ...options, skip });
   } else if (format === 'csv' || format === 'tsv') {
     const { readCsv } = await import('./records/csv.js');
     yield* readCsv(file.content(), format === 'tsv' ? '\t' : ',', { ...options, skip });

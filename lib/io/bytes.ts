@@ -1,35 +1,30 @@
-import { createReadStream } from 'node:fs';
-import { DataError, messageOf } from '../messages/errors.js';
+import { createHash } from 'node:crypto';
+import { DataError } from '../messages/errors.js';
 import { isUrl } from '../messages/paths.js';
+import { publicUrl } from '../messages/secrets.js';
 import type { Chunks } from './byte-reader.js';
-import { type DownloadOptions, download } from './http.js';
+import { locationOf } from './locations/index.js';
+import type { ReadOptions } from './locations/location.js';
 
-/** From `start` up to, but not including, `end`. */
-export interface ByteRange {
-  readonly start: number;
-  readonly end: number;
+export type { ByteRange } from './locations/location.js';
+
+export interface BytesOptions extends ReadOptions {
+  /** What the whole file must hash to. A range cannot be checked. */
+  readonly sha256?: string;
+  /** For a URL, and sent only to its own origin. */
+  readonly headers?: Record<string, string>;
 }
 
-export interface ReadOptions extends DownloadOptions {
-  /** For local files only. */
-  readonly range?: ByteRange;
-}
-
-const READ_BYTES = 2 ** 18;
-
-async function* readLocal(path: string, { range, signal }: ReadOptions): Chunks {
-  const bounds = range && { start: range.start, end: range.end - 1 };
-  try {
-    yield* createReadStream(path, { ...bounds, highWaterMark: READ_BYTES, signal });
-  } catch (error) {
-    signal?.throwIfAborted();
-    throw new DataError(`${path}: cannot be read: ${messageOf(error)}`);
+/** Streams a file at any address, as it is stored. */
+export async function* readBytes(address: string, options: BytesOptions = {}): Chunks {
+  const expected = options.range ? undefined : options.sha256;
+  if (isUrl(address)) return yield* (await import('./http.js')).download(address, { ...options, sha256: expected });
+  const hash = expected === undefined ? undefined : createHash('sha256');
+  for await (const chunk of (await locationOf(address)).read(address, options)) {
+    hash?.update(chunk);
+    yield chunk;
   }
-}
-
-/** Streams a file or a URL, as it is stored. */
-export function readBytes(location: string, options: ReadOptions = {}): Chunks {
-  if (!isUrl(location)) return readLocal(location, options);
-  if (options.range) throw new Error('a byte range can be read only from a local file');
-  return download(location, options);
+  const actual = hash?.digest('hex');
+  if (actual !== expected)
+    throw new DataError(`${publicUrl(address)}: its SHA-256 is ${actual}, not the expected ${expected}`);
 }

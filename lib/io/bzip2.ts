@@ -1,6 +1,6 @@
 import Bzip2 from '@foxglove/wasm-bz2';
-import { ByteReader } from './byte-reader.js';
-import { readBytes } from './bytes.js';
+import { ByteReader, type Chunks } from './byte-reader.js';
+import type { ByteRange } from './bytes.js';
 import { corrupt, truncated } from './damage.js';
 
 /**
@@ -126,9 +126,13 @@ export async function* bunzip2(reader: ByteReader): AsyncGenerator<Uint8Array> {
   while (await reader.fill(1)) yield* unpackStream(reader);
 }
 
-/** The offset of the first stream of a local file that starts in this range, for cutting a multistream file. */
-export async function findStreamStart(path: string, start: number, end = Infinity): Promise<number | undefined> {
-  const reader = new ByteReader(readBytes(path, { range: { start, end: end + HEADER_BYTES + MARKED_BYTES } }), start);
+/** The offset of the first stream of a file that starts in this range, for cutting a multistream file. */
+export async function findStreamStart(
+  read: (range: ByteRange) => Chunks,
+  start: number,
+  end = Infinity,
+): Promise<number | undefined> {
+  const reader = new ByteReader(read({ start, end: end + HEADER_BYTES + MARKED_BYTES }), start);
   try {
     while ((await reader.skipTo('BZh')) && reader.position < end) {
       await reader.fill(HEADER_BYTES + MARKED_BYTES);

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { STATUS_CODES } from 'node:http';
 import type { Dispatcher } from 'undici';
-import { DataError, messageOf } from '../messages/errors.js';
-import { publicUrl } from '../messages/secrets.js';
+import { messageOf } from '../messages/errors.js';
 import { dispatcherFor } from './dispatchers.js';
+import { LocationError, type ReadOptions, type Trouble } from './locations/location.js';
 import { Busy, causeOf, isPassing, PATIENT, type Patience, waitToRetry } from './locations/retries.js';
 import { basicCredentials, type ProxyServer, proxyFor } from './proxy.js';
 import { serviceAt, userAgent } from './services.js';
@@ -17,11 +17,12 @@ export interface RequestOptions {
   readonly onResponse?: (response: Response) => void;
 }
 
-export interface DownloadOptions extends RequestOptions {
+export interface DownloadOptions extends RequestOptions, ReadOptions {
   readonly sha256?: string;
 }
 
 const LONGEST_RETRY_AFTER_MS = 900_000;
+const RANGE_NOT_SATISFIABLE = 416;
 const MOST_REDIRECTS = 10;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
@@ -40,8 +41,8 @@ export function statusText({ statusCode }: Response): string {
   return `the server answered ${statusCode} ${STATUS_CODES[statusCode] ?? ''}`.trim();
 }
 
-function failure(url: string, cause: string): DataError {
-  return new DataError(`${publicUrl(url)}: ${cause}`);
+function failure(url: string, cause: string, trouble: Trouble = 'refused'): LocationError {
+  return new LocationError(trouble, url, cause);
 }
 
 function proxyRefusal(url: string, proxy: ProxyServer, status: number, why?: string): Error {
@@ -119,9 +120,10 @@ function retryAfterMs(response: Response): number | undefined {
   return waits.length > 0 ? Math.max(0, ...waits) : undefined;
 }
 
-function refusal(url: string, response: Response): Error {
+export function refusal(url: string, response: Response): Error {
   const message = statusText(response);
   const why = response.statusCode === 403 && serviceAt(new URL(url))?.whyForbidden;
+  if (response.statusCode === 404 || response.statusCode === 410) return failure(url, message, 'missing');
   if (!isPassing(response.statusCode)) return failure(url, why ? `${message}. ${why}` : message);
   const wait = retryAfterMs(response);
   if (wait === undefined || wait <= LONGEST_RETRY_AFTER_MS) return new Busy(message, wait);
@@ -140,9 +142,10 @@ function differ<Value>(first: Value | undefined, second: Value | undefined): boo
   return first !== undefined && second !== undefined && first !== second;
 }
 
-/** One file's download, over as many requests as it takes. */
+/** The download of one file or range, over as many requests as it takes. */
 class Transfer {
-  received = 0;
+  /** The offset in the file of the next byte that is wanted. */
+  received: number;
   isAnswered = false;
   #size?: number;
   #version?: string;
@@ -150,34 +153,49 @@ class Transfer {
   constructor(
     private readonly url: string,
     private readonly options: DownloadOptions,
-  ) {}
+  ) {
+    this.received = options.range?.start ?? 0;
+    this.#version = options.version;
+  }
+
+  get #end(): number {
+    return Math.min(this.options.range?.end ?? Infinity, this.#size ?? Infinity);
+  }
 
   /** The bytes not yet received, from one request. */
   async *rest(): AsyncGenerator<Uint8Array> {
-    if (this.received === this.#size) return;
-    const response = await follow(this.url, this.received ? { range: `bytes=${this.received}-` } : {}, this.options);
+    if (this.received >= this.#end) return;
+    const { range } = this.options;
+    const last = range && Number.isFinite(range.end) ? range.end - 1 : '';
+    const headers: Record<string, string> = range || this.received ? { range: `bytes=${this.received}-${last}` } : {};
+    const response = await follow(this.url, headers, this.options);
     this.isAnswered = true;
     try {
+      if (response.statusCode === RANGE_NOT_SATISFIABLE && range && this.received === range.start) return;
       let position = this.#accept(response);
+      const end = range?.end ?? Infinity;
       for await (const chunk of response.body as AsyncIterable<Uint8Array>) {
-        // A server that ignores ranges starts again from the first byte.
-        const fresh = chunk.subarray(Math.max(0, this.received - position));
+        // A server that ignores ranges starts again from the first byte, and goes on to the last.
+        const fresh = chunk.subarray(Math.max(0, this.received - position), Math.min(chunk.length, end - position));
         position += chunk.length;
         this.received += fresh.length;
         if (fresh.length > 0) yield fresh;
+        if (position > end) break;
       }
     } finally {
       discard(response);
     }
-    if (differ(this.#size, this.received)) throw new Busy(`got ${this.received} of ${this.#size} bytes`);
+    if (this.#size !== undefined && this.received < this.#end)
+      throw new Busy(`got ${this.received} of ${this.#size} bytes`);
   }
 
   /** Checks that a response continues the same file, and tells where its body starts. */
   #accept(response: Response): number {
     if (response.statusCode !== 200 && response.statusCode !== 206) throw refusal(this.url, response);
     const { start, size, version } = extentOf(response);
-    if (this.received > 0 && (differ(size, this.#size) || differ(version, this.#version))) {
-      throw failure(this.url, 'the file changed on the server during its download');
+    const isBound = this.received > 0 || this.options.version !== undefined;
+    if (isBound && (differ(size, this.#size) || differ(version, this.#version))) {
+      throw failure(this.url, 'the file changed on the server during its download', 'changed');
     }
     if (start > this.received) throw new Busy(`the server resumed at byte ${start}, not ${this.received}`);
     this.#size = size ?? this.#size;

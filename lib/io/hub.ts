@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { DataError } from '../messages/errors.js';
 import { publicUrl } from '../messages/secrets.js';
 import { type Response as Answer, discard, finalAnswer, header } from './http.js';
+import { repoPath } from './locations/hub-address.js';
 
 /**
  * The Hugging Face hub, through its makers' library. That library reads no token and no endpoint from the environment,
@@ -17,7 +18,7 @@ export const COMMIT = /^[\da-f]{40}$/;
 /** Those that a task reads when it asks the hub. */
 export const HUB_VARIABLES: readonly string[] = [
   ...['HF_TOKEN', 'HUGGING_FACE_HUB_TOKEN', 'HF_TOKEN_PATH', 'HF_HOME', 'XDG_CACHE_HOME'],
-  ...['HF_HUB_DISABLE_IMPLICIT_TOKEN', 'HF_HUB_OFFLINE', 'TRANSFORMERS_OFFLINE'],
+  ...['HF_ENDPOINT', 'HF_HUB_DISABLE_IMPLICIT_TOKEN', 'HF_HUB_OFFLINE', 'TRANSFORMERS_OFFLINE'],
 ];
 
 /** A model's folder or repository lacks a file that it must have. */
@@ -25,6 +26,8 @@ export class MissingFile extends DataError {}
 
 export interface HubFile {
   readonly hubUrl: string;
+  /** By default a model. */
+  readonly type?: 'model' | 'dataset';
   readonly repo: string;
   readonly revision: string;
   readonly path: string;
@@ -61,8 +64,9 @@ export function hubFile(repo: string, revision: string, path: string): HubFile {
   return { hubUrl: (process.env.HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, ''), repo, revision, path };
 }
 
-export function urlOf({ hubUrl, repo, revision, path }: HubFile): string {
-  return `${hubUrl}/${repo}/resolve/${encodeURIComponent(revision)}/${encodeURIComponent(path)}`;
+export function urlOf({ hubUrl, type = 'model', repo, revision, path }: HubFile): string {
+  const steps = [revision, ...path.split('/')].map(encodeURIComponent);
+  return `${hubUrl}/${repoPath({ type, repo })}/resolve/${steps.join('/')}`;
 }
 
 export function hubHeaders(): Record<string, string> {
@@ -85,21 +89,21 @@ function tokenAdvice(): string {
 }
 
 /** The hub's error code tells apart cases that share a status. */
-function explanation(file: HubFile, answer: Answer): string {
-  const { repo, revision } = file;
-  const page = publicUrl(`${file.hubUrl}/${repo}`);
+export function explanation(file: HubFile, answer: Answer): string {
+  const { type = 'model', repo, revision } = file;
+  const page = publicUrl(`${file.hubUrl}/${repoPath({ type, repo })}`);
   switch (header(answer, 'x-error-code')) {
     case 'RevisionNotFound':
       return `${repo} has no revision "${revision}". Give a branch, tag or commit that ${page} lists`;
     case 'RepoNotFound':
-      return `the hub has no model ${repo}, or it is private. Check the name, and if it is private, ${tokenAdvice()}`;
+      return `the hub has no ${type} ${repo}, or it is private. Check the name, and if it is private, ${tokenAdvice()}`;
     case 'GatedRepo':
       return `${repo} is gated. Ask for access at ${page}, and ${tokenAdvice()}`;
   }
   const said = header(answer, 'x-error-message')?.replace(/\.$/, '');
   const refusal = `${publicUrl(urlOf(file))}: the server answered ${answer.statusCode}${said ? `: ${said}` : ''}`;
   if (answer.statusCode !== 401 && answer.statusCode !== 403) return refusal;
-  return `${refusal}. Check the name, and if the model is private or gated, ${tokenAdvice()}`;
+  return `${refusal}. Check the name, and if the ${type} is private or gated, ${tokenAdvice()}`;
 }
 
 /**

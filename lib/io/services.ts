@@ -32,6 +32,19 @@ export const WIKIMEDIA: Service = {
     `Set ${CONTACT_VARIABLE} to your e-mail address or web page, and stop other downloads from this network`,
 };
 
+export const COMMON_CRAWL_URL = 'https://data.commoncrawl.org';
+
+/** The URL of a file in Common Crawl's bucket. A file is known by its URL at either address. */
+export function commonCrawlUrlOf(address: string): string | undefined {
+  const key = /^s3:\/\/commoncrawl\/(.*)$/is.exec(address)?.[1];
+  return key === undefined ? undefined : `${COMMON_CRAWL_URL}/${key}`;
+}
+
+/** The names of AWS's variables that are set: credentials, region, endpoint and profile among them. */
+export function awsVariables(): string[] {
+  return Object.keys(process.env).filter((name) => name.startsWith('AWS_'));
+}
+
 export function serviceAt({ hostname, pathname }: URL): Service | undefined {
   return [COMMON_CRAWL, WIKIMEDIA].find(
     ({ domain, folder }) => `.${hostname}`.endsWith(`.${domain}`) || pathname.includes(folder),

@@ -22,7 +22,7 @@ import { shownPath } from '../../lib/messages/paths.js';
 import { datasetStatistics } from '../../lib/metrics/dataset-statistics.js';
 import { OUTSIDE } from '../../lib/metrics/spans.js';
 import { entitySentences, labelledTexts, sentencePairs, treebankSentences } from '../../schemas/evaluation.js';
-import { recordFileOf } from '../sources/documents.js';
+import { SourceFile } from '../sources/source-file.js';
 import { type DatasetParams, params } from './dataset-params.js';
 
 type Reading = Omit<DatasetParams, Split | 'files' | 'expected-words'> & {
@@ -78,7 +78,7 @@ async function read(source: Source, task: Task<Reading>): Promise<void> {
     task.drop(reason);
   };
   const count = (group: string, name: string): void => task.count(group, name);
-  const file = new DatasetFile(source.location, recordFileOf(source, task), { drop, count });
+  const file = new DatasetFile(source.location, SourceFile.of(source, task), { drop, count });
   const areTexts = format === 'labels';
   const named: ClassNames = { labels: !areTexts && labels?.join() === NLI_CLASSES.join() ? undefined : labels };
   const splits = SPLITS.map((name) => ({

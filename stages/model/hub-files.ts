@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { z } from 'zod';
 import type { Flow, Task } from '../../engine/pipeline/stage.js';
 import type { FileRef } from '../../engine/task/values.js';
@@ -64,7 +64,7 @@ async function ask(
   return (await flow.gather(probe, [], file, { isCurrent, keyParams: { url: urlOf(file), attempt } })).summaries[0];
 }
 
-export async function inFolder(flow: Flow<unknown>, folder: string, name: string): Promise<FileRef | undefined> {
+async function inFolder(flow: Flow<unknown>, folder: string, name: string): Promise<FileRef | undefined> {
   return existsSync(join(folder, name)) ? flow.file(join(folder, name)) : undefined;
 }
 
@@ -100,32 +100,49 @@ async function ifWhole<Files>(
   }
 }
 
+async function inSnapshot(
+  flow: Flow<unknown>,
+  hub: string,
+  revision: string,
+  name: string,
+): Promise<FileRef | undefined> {
+  return inFolder(flow, await snapshotFolder(hub, revision), name);
+}
+
+/** What a branch or tag stands for. Where the files that tell are already at hand, they come with it. */
+async function lookUp<Files>(
+  flow: Flow<unknown>,
+  request: HubRequest<Files>,
+): Promise<{ commit?: string; files?: Files }> {
+  const { hub, revision } = request;
+  const first = hubFile(hub, revision, request.first);
+  const cached = await ifWhole(request, 'cache', (name) => inSnapshot(flow, hub, revision, name));
+  if (cached) return { files: cached, commit: COMMIT.exec(basename(await snapshotFolder(hub, revision)))?.[0] };
+  let commit = await ask(flow, first, (found) => found !== false);
+  if (commit === true) {
+    // The stored answer names no commit. A whole download stands, but a part of one may be older than the rest.
+    const files = await ifWhole(request, 'store', (name) => inStore(flow, hubFile(hub, revision, name)));
+    if (files) return { files };
+    commit = await ask(flow, first, (found) => typeof found === 'string', 2);
+  }
+  return typeof commit === 'string' ? { commit } : {};
+}
+
 /** Hugging Face's cache gives the files if it has them all, and otherwise the hub names the commit. */
 export async function findHubFiles<Files>(flow: Flow<unknown>, request: HubRequest<Files>): Promise<Files> {
   const { hub, revision, optional, pick } = request;
   const source = `${hub} at ${revision}${isHubOffline() ? ', in the cache since HF_HUB_OFFLINE is set,' : ''}`;
-  const inSnapshot = async (at: string, name: string): Promise<FileRef | undefined> =>
-    inFolder(flow, await snapshotFolder(hub, at), name);
-  const atCommit = (commit: string): Promise<Files> =>
-    pick(
-      source,
-      async (name, check) =>
-        (await inSnapshot(commit, name)) ?? onHub(flow, hubFile(hub, commit, name), optional, check),
-    );
-  const first = hubFile(hub, revision, request.first);
-
-  if (COMMIT.test(revision)) return atCommit(revision);
-  const cached = await ifWhole(request, 'cache', (name) => inSnapshot(revision, name));
-  if (cached) return cached;
-  let commit = await ask(flow, first, (found) => found !== false);
-  if (commit === true) {
-    // The stored answer names no commit. A whole download stands, but a part of one may be older than the rest.
-    const downloaded = await ifWhole(request, 'store', (name) => inStore(flow, hubFile(hub, revision, name)));
-    if (downloaded) return downloaded;
-    commit = await ask(flow, first, (found) => typeof found === 'string', 2);
-  }
-  if (typeof commit === 'string') return atCommit(commit);
-  return pick(source, (name, check) =>
-    isHubOffline() ? inSnapshot(revision, name) : onHub(flow, hubFile(hub, revision, name), optional, check),
-  );
+  let atHand: Files | undefined;
+  const commit = await flow.pin(`hf://${hub}@${revision}`, async () => {
+    if (COMMIT.test(revision)) return revision;
+    const found = await lookUp(flow, request);
+    atHand = found.files;
+    return found.commit;
+  });
+  if (atHand) return atHand;
+  return pick(source, async (name, check) => {
+    const fromHub = (at: string): Promise<FileRef | undefined> => onHub(flow, hubFile(hub, at, name), optional, check);
+    if (commit) return (await inSnapshot(flow, hub, commit, name)) ?? fromHub(commit);
+    return isHubOffline() ? inSnapshot(flow, hub, revision, name) : fromHub(revision);
+  });
 }

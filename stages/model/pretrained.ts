@@ -5,8 +5,10 @@ import { path } from '../../engine/pipeline/params.js';
 import { defineStage, type Task } from '../../engine/pipeline/stage.js';
 import type { FileRef } from '../../engine/task/values.js';
 import { batchFromRows } from '../../lib/arrow/batches.js';
+import { below } from '../../lib/io/locations/location.js';
 import { UsageError } from '../../lib/messages/errors.js';
-import { shownPath } from '../../lib/messages/paths.js';
+import { isRemote, shownPath } from '../../lib/messages/paths.js';
+import { publicUrl } from '../../lib/messages/secrets.js';
 import { CONFIG_FILE, MODEL_FILES, writeModel } from '../../lib/model/folder.js';
 import {
   findPublishedFiles,
@@ -16,11 +18,13 @@ import {
 } from '../../lib/model/published/files.js';
 import { openPublished } from '../../lib/model/published/model.js';
 import { trainingLog } from '../../schemas/training.js';
-import { findHubFiles, hubName, hubRevision, inFolder, type Place, probe } from './hub-files.js';
+import { findHubFiles, hubName, hubRevision, type Place, probe } from './hub-files.js';
 
 const params = z
   .strictObject({
-    path: path().optional().describe('A Hugging Face model folder.'),
+    path: path()
+      .optional()
+      .describe('A Hugging Face model folder: on a disk, in a bucket, at a URL or at `hf://owner/name@revision`.'),
     hub: hubName('almanach/camembert-base').describe('A model on the Hugging Face hub.'),
     revision: hubRevision(),
   })
@@ -55,12 +59,12 @@ export default defineStage({
   output: 'model',
   phases: { probe, convert },
   check({ path }) {
-    if (path && !existsSync(path)) throw new UsageError(`there is no folder ${shownPath(path)}`);
+    if (path && !isRemote(path) && !existsSync(path)) throw new UsageError(`there is no folder ${shownPath(path)}`);
   },
   async flow(flow) {
     const { path, hub = '', revision } = flow.params;
     const found = path
-      ? findPublishedFiles(shownPath(path), (name) => inFolder(flow, path, name))
+      ? findPublishedFiles(publicUrl(shownPath(path)), (name, check) => flow.find(below(path, name), check))
       : findHubFiles(flow, {
           hub,
           revision,

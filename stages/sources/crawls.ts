@@ -3,8 +3,9 @@ import { seed, sources } from '../../engine/pipeline/params.js';
 import type { Flow, SourcePhase, Stage } from '../../engine/pipeline/stage.js';
 import type { Source } from '../../engine/task/values.js';
 import { type CrawlFormat, crawlUrl, drawPaths, pathListUrl, readPathList } from '../../lib/formats/common-crawl.js';
-import { COMMON_CRAWL } from '../../lib/io/services.js';
+import { COMMON_CRAWL, COMMON_CRAWL_URL } from '../../lib/io/services.js';
 import { UsageError } from '../../lib/messages/errors.js';
+import { isRemote } from '../../lib/messages/paths.js';
 import { type OnError, onError } from './documents.js';
 
 /** What `crawl-sample` and `warc` have in common: their parameters, and how they draw and download a crawl's files. */
@@ -32,9 +33,11 @@ function paramsFor(format: CrawlFormat): z.ZodType<CrawlParams> {
         .describe("How many of the crawl's files to draw, or `all`. A larger count extends a smaller one."),
       seed: seed(),
       'base-url': z
-        .url({ protocol: /^https?$/, error: 'expected an http or https URL' })
-        .default('https://data.commoncrawl.org')
-        .describe('Where the folder `crawl-data` is served: Common Crawl, or a mirror.'),
+        .url({ protocol: /^(https?|s3)$/, error: 'expected an address that begins with http://, https:// or s3://' })
+        .default(COMMON_CRAWL_URL)
+        .describe(
+          'Where the folder `crawl-data` is: at Common Crawl, in its bucket `s3://commoncrawl`, or at a mirror.',
+        ),
       'on-error': onError(),
     })
     .refine(({ files, crawl }) => (files === undefined) !== (crawl === undefined), 'give either "files" or "crawl"');
@@ -57,7 +60,7 @@ export function crawlSource(
   return {
     params: paramsFor(format),
     // A remote crawl is terabytes, of which the next stage keeps little.
-    store: ({ files, crawl }) => crawl === undefined && !files?.some(({ size }) => size === undefined),
+    store: ({ files, crawl }) => crawl === undefined && !files?.some(({ location }) => isRemote(location)),
     isFixed: (url) => url.includes('/crawl-data/'),
     downloadsAtOnce: COMMON_CRAWL.downloadsAtOnce,
     phases: { read },

@@ -1,7 +1,3 @@
-import { createHash } from 'node:crypto';
-import { createWriteStream } from 'node:fs';
-import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import type { Field, RecordBatch, Schema } from 'apache-arrow';
 import type { z } from 'zod';
 import { choice } from '../../engine/pipeline/params.js';
@@ -12,16 +8,14 @@ import { TextBuilder } from '../../lib/arrow/builders.js';
 import { SHARD_BYTES } from '../../lib/arrow/shard-size.js';
 import { describeFields, joinFields } from '../../lib/arrow/widen.js';
 import type { SourceDocument, SourcePage, Tally } from '../../lib/formats/documents.js';
-import type { RecordFile } from '../../lib/formats/records.js';
 import type { Chunks } from '../../lib/io/byte-reader.js';
-import { type ByteRange, readBytes } from '../../lib/io/bytes.js';
+import type { ByteRange } from '../../lib/io/bytes.js';
 import { Damage } from '../../lib/io/damage.js';
-import { decompress } from '../../lib/io/decompress.js';
 import { DataError } from '../../lib/messages/errors.js';
-import { isUrl } from '../../lib/messages/paths.js';
 import { formatCount } from '../../lib/messages/units.js';
 import { BODY_COLUMNS, documents } from '../../schemas/corpus.js';
 import { MOST_COLUMNS, OtherColumnsBuilder } from './other-columns.js';
+import { SourceFile } from './source-file.js';
 
 /** What the stages that read documents from files have in common. */
 
@@ -43,37 +37,9 @@ export function onError(): z.ZodType<OnError['on-error']> {
     .describe('Whether a bad record or a damaged file stops the run, or is counted, listed and skipped.');
 }
 
-/** A source's bytes as they are stored, with the task's progress kept up. */
-export async function* bytesOf(source: Source, task: Task, range?: ByteRange): Chunks {
-  const total = range ? range.end - range.start : source.size;
-  let done = 0;
-  const options = { range, sha256: source.expectedSha256, headers: source.secret?.headers, signal: task.signal };
-  const hash = isUrl(source.location) ? createHash('sha256') : undefined;
-  for await (const chunk of readBytes(source.secret?.url ?? source.location, options)) {
-    hash?.update(chunk);
-    yield chunk;
-    done += chunk.length;
-    if (total) task.progress(done, total);
-  }
-  if (hash) task.downloaded({ sha256: hash.digest('hex'), size: done });
-}
-
 /** A source's unpacked bytes. A range must hold whole members, frames or streams. */
 export function contentOf(source: Source, task: Task, range?: ByteRange): Chunks {
-  return decompress(bytesOf(source, task, range), range?.start);
-}
-
-/** A source as the readers of records take it. Parquet is read from its end, so a remote file is fetched first. */
-export function recordFileOf(source: Source, task: Task): RecordFile {
-  return {
-    content: () => contentOf(source, task),
-    async path(): Promise<string> {
-      if (!isUrl(source.location)) return source.location;
-      const path = join(task.workFolder(), 'download.parquet');
-      await pipeline(bytesOf(source, task), createWriteStream(path));
-      return path;
-    },
-  };
+  return SourceFile.of(source, task).content(range);
 }
 
 /** Gathers documents into the columns of one shard. */
@@ -194,7 +160,7 @@ export async function emitDocuments(
   onEmpty?: () => void,
 ): Promise<Field[]> {
   const tally = new SourceTally(source, task);
-  const idPrefix = source.identity.slice(0, ID_HASH_DIGITS);
+  let idPrefix: string | undefined;
   const textRoom = Math.round(Math.min(MOST_TEXT_ROOM, USUAL_COMPRESSION * (source.size ?? MOST_TEXT_ROOM)));
   let shard = new ShardBuilder(schema, textRoom);
   let hasDocument = false;
@@ -213,6 +179,7 @@ export async function emitDocuments(
       if (shard.isFull) await emitShard();
       hasDocument = true;
       tally.records++;
+      if (!document.id) idPrefix ??= (await SourceFile.of(source, task).hashForIds()).slice(0, ID_HASH_DIGITS);
       shard.add(document.id ? document : { ...document, id: `${idPrefix}-${tally.records}` });
     }
   } catch (error) {

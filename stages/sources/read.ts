@@ -14,8 +14,9 @@ import { Damage } from '../../lib/io/damage.js';
 import { DataError, UsageError } from '../../lib/messages/errors.js';
 import { shownPath } from '../../lib/messages/paths.js';
 import { DOCUMENT_COLUMNS, documents } from '../../schemas/corpus.js';
-import { bytesOf, contentOf, emitDocuments, onError, recordFileOf } from './documents.js';
+import { contentOf, emitDocuments, onError } from './documents.js';
 import { typeConflicts } from './other-columns.js';
+import { SourceFile } from './source-file.js';
 
 function column(description: string): z.ZodOptional<z.ZodString> {
   return z.string().min(1).optional().describe(`${description} A dot reaches into a nested column.`);
@@ -77,13 +78,14 @@ function documentsOf(
 ): AsyncIterable<SourceDocument> {
   const { document, 'text-column': text, 'id-column': id, 'url-column': url } = task.params;
   if (format === 'text') return readPlainText(contentOf(source, task), document, tally);
-  return readRecordDocuments(format, recordFileOf(source, task), { text, id, url }, tally, task.params.columns);
+  return readRecordDocuments(format, SourceFile.of(source, task), { text, id, url }, tally, task.params.columns);
 }
 
 async function read(source: Source, task: Task<ReadParams>): Promise<void> {
   const part = source.part as Part;
   const { size = Infinity, location } = source;
-  const format = part.format === 'numbered' ? await formatOfNumbered(() => bytesOf(source, task)) : part.format;
+  const format =
+    part.format === 'numbered' ? await formatOfNumbered(() => SourceFile.of(source, task).bytes()) : part.format;
   const readDocuments = (tally: Tally): AsyncIterable<SourceDocument> => {
     if (part.isPacked && size < TOO_SHORT_BYTES) throw new Damage(`byte ${size}: the file is truncated`);
     return documentsOf(format, source, task, tally);

@@ -58,7 +58,7 @@ async function checkServed(flow: Flow<unknown>, folder: string, date: string): P
 export async function exportFiles(flow: Flow<unknown>, wanted: WikiExport): Promise<Source[]> {
   const folder = wikiFolder(wanted);
   let date = exportDate(wanted.date) as string;
-  if (date === 'latest') date = await newestDate(flow, folder);
+  if (date === 'latest') date = await flow.pin(`${publicUrl(folder)}latest`, () => newestDate(flow, folder));
   else await askInTurn(folder, flow.run.downloadsAtOnce, () => checkServed(flow, folder, date));
   const url = checksumsUrl(folder, date);
   const { path } = await flow.file(url);

@@ -11,6 +11,7 @@ import { WIKIMEDIA } from '../../lib/io/services.js';
 import { isUrl } from '../../lib/messages/paths.js';
 import { schemaOf } from '../../schemas/fields.js';
 import { contentOf, emitDocuments, onError } from './documents.js';
+import { SourceFile } from './source-file.js';
 import { exportFiles, keepNewest } from './wikipedia-exports.js';
 
 const DUMPS_URL = 'https://dumps.wikimedia.org';
@@ -46,7 +47,9 @@ const params = z
       .record(z.string(), z.string())
       .default({})
       .describe('More templates to render, each with a pattern such as "{1} {2}". They override the built-in ones.'),
-    'part-size': byteSize().prefault('32MB').describe('How much of a local multistream .bz2 dump one task reads.'),
+    'part-size': byteSize()
+      .prefault('32MB')
+      .describe('How much of a multistream .bz2 dump one task reads. One at a URL is read whole.'),
     'on-error': onError(),
   })
   .refine(({ files, wiki }) => files !== undefined || wiki !== undefined, 'give "wiki" or "files"');
@@ -61,7 +64,8 @@ type Part = { namedLanguage?: string } & (Range | Record<never, never>);
 
 async function cut(source: Source, task: Task<{ partBytes: number }>): Promise<void> {
   const { findDumpParts } = await import('../../lib/formats/mediawiki/parts.js');
-  task.summarise(await findDumpParts(source.location, source.size ?? 0, task.params.partBytes));
+  const file = SourceFile.of(source, task);
+  task.summarise(await findDumpParts((range) => file.range(range), source.size ?? 0, task.params.partBytes));
 }
 
 async function read(

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { HUB_VARIABLES } from '../../../lib/io/hub.js';
 import { PROXY_VARIABLES } from '../../../lib/io/proxy.js';
-import { CONTACT_VARIABLE } from '../../../lib/io/services.js';
+import { awsVariables, CONTACT_VARIABLE } from '../../../lib/io/services.js';
 import type { Store } from '../../store/store.js';
 import type { TaskSpec } from '../../task/spec.js';
 import { JobArray } from './array.js';
@@ -80,7 +80,8 @@ export class Submitter {
     const tasks = bundles.map((bundle) => bundle.map(inJob));
     const sealingKey = hasSecrets(tasks) ? newKey() : undefined;
     const array = JobArray.create(join(this.store.root, 'slurm'), tasks, sealingKey);
-    const network = NETWORK_VARIABLES.filter((name) => name in process.env).map((name) => [name, process.env[name]]);
+    const names = [...NETWORK_VARIABLES, ...awsVariables()];
+    const network = names.filter((name) => name in process.env).map((name) => [name, process.env[name]]);
     const submission = {
       name: array.name,
       folder: array.folder,

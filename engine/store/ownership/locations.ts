@@ -1,6 +1,7 @@
 import { readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { UsageError } from '../../../lib/messages/errors.js';
+import { isRemote } from '../../../lib/messages/paths.js';
 import { errorCode } from '../../../lib/messages/system-errors.js';
 
 /** Where a path really leads. */
@@ -29,8 +30,9 @@ function linkTarget(path: string): string | undefined {
   }
 }
 
-/** An absolute path with its links followed, even where its end, or a link's target, does not exist yet. */
+/** An absolute path with its links followed, even where its end, or a link's target, does not exist yet. A remote address stays as it is. */
 export function realPath(path: string, linksLeft = MOST_LINKS): string {
+  if (isRemote(path)) return path;
   try {
     return realpathSync.native(path);
   } catch (error) {

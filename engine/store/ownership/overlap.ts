@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { isUrl, shownPath } from '../../../lib/messages/paths.js';
+import { isOnS3, isRemote, shownPath } from '../../../lib/messages/paths.js';
 import { FileLink } from '../../pipeline/links.js';
 import { refuse } from '../../pipeline/located.js';
 import type { Pipeline, StageNode } from '../../pipeline/pipeline.js';
@@ -32,7 +32,7 @@ function refuseWriter({ node, path }: Writer, cause: string): never {
 async function filesReadBy({ links }: StageNode, future: readonly string[]): Promise<string[]> {
   const files: string[][] = [];
   for (const link of links.filter((one) => one instanceof FileLink)) {
-    const local = link.patterns.filter(({ text, origin }) => !origin.missingVariable && !isUrl(text));
+    const local = link.patterns.filter(({ text, origin }) => !origin.missingVariable && !isRemote(text));
     const paths = local.map(({ text, origin }) => resolve(origin.folder, text));
     const isPlain = link.is === 'file' || paths.every(isFile);
     files.push(isPlain ? paths.map((path) => realPath(path)) : [...(await link.list(future)).real]);
@@ -40,8 +40,32 @@ async function filesReadBy({ links }: StageNode, future: readonly string[]): Pro
   return files.flat();
 }
 
+/** What a stage would read in buckets: the folders that it lists, and the `future` files that its patterns take. */
+async function objectsReadBy({ links }: StageNode, future: readonly string[]): Promise<string[]> {
+  const patterns = links.flatMap((link) => (link instanceof FileLink ? link.patterns : []));
+  const inBuckets = patterns.filter(({ text }) => isOnS3(text));
+  if (inBuckets.length === 0) return [];
+  const { remoteExclusionOf, remoteMembersOf, selectorOf } = await import('../../pipeline/remote-listing.js');
+  const exclusions = patterns
+    .filter(({ text }) => text.startsWith('!'))
+    .map(({ text, origin }) => remoteExclusionOf({ text, folder: origin.folder }));
+  const kept = future.filter((file) => !exclusions.some((covers) => covers(file)));
+  return inBuckets
+    .flatMap(({ text }) => remoteMembersOf(text).map(selectorOf))
+    .flatMap(({ folder, takes }) => [
+      folder,
+      ...kept.filter((file) => isWithin(file, folder) && takes(file.slice(folder.length + 1))),
+    ]);
+}
+
 async function checkReader(reader: StageNode, writers: readonly Writer[], future: readonly string[]): Promise<void> {
-  const files = await filesReadBy(reader, future);
+  const files = [
+    ...(await filesReadBy(
+      reader,
+      future.filter((file) => !isRemote(file)),
+    )),
+    ...(await objectsReadBy(reader, future)),
+  ];
   const paths = reader.paths.map((path) => realPath(path));
   const { code, module } = reader.spec;
   const codeFile = code && module.startsWith('file:') ? realPath(fileURLToPath(module)) : undefined;

@@ -95,7 +95,11 @@ export class DatasetFile {
     options: RecordOptions,
     format: RecordFormat = this.#isParquet ? 'parquet' : 'json',
   ): AsyncIterable<FileRecord> {
-    const file = { path: () => this.file.path(), content: () => this.#bytes() };
+    const file = {
+      path: () => this.file.path(),
+      ranged: async () => this.file.ranged?.(),
+      content: () => this.#bytes(),
+    };
     return this.#named(readRecords(format, file, options));
   }
 

@@ -1,5 +1,5 @@
 import type { Chunks } from '../../io/byte-reader.js';
-import { type ByteRange, readBytes } from '../../io/bytes.js';
+import type { ByteRange } from '../../io/bytes.js';
 import { findStreamStart } from '../../io/bzip2.js';
 import { Damage } from '../../io/damage.js';
 import { decompress } from '../../io/decompress.js';
@@ -9,8 +9,10 @@ import { DumpReader, type Site } from './dump.js';
 
 export type DumpParts = { site: Site; starts: number[] };
 
-function unpack(path: string, range: ByteRange): Chunks {
-  return decompress(readBytes(path, { range }), range.start);
+type Read = (range: ByteRange) => Chunks;
+
+function unpack(read: Read, range: ByteRange): Chunks {
+  return decompress(read(range), range.start);
 }
 
 /** Parallel compressors also write many streams, but cut them anywhere. */
@@ -20,14 +22,14 @@ async function beginsWithPage(chunks: Chunks): Promise<boolean> {
 }
 
 /** Parts of at least `partBytes`. A file that cannot be cut, or a damaged stretch, is left for the reader to judge. */
-export async function findDumpParts(path: string, size: number, partBytes: number): Promise<DumpParts> {
+export async function findDumpParts(read: Read, size: number, partBytes: number): Promise<DumpParts> {
   const reader = new DumpReader();
   const starts = [0];
   try {
-    for await (const _ of reader.pages(unpack(path, { start: 0, end: size }))) break;
-    for (let start = await findStreamStart(path, partBytes); start !== undefined; ) {
-      if (await beginsWithPage(unpack(path, { start, end: size }))) starts.push(start);
-      start = await findStreamStart(path, start + partBytes);
+    for await (const _ of reader.pages(unpack(read, { start: 0, end: size }))) break;
+    for (let start = await findStreamStart(read, partBytes); start !== undefined; ) {
+      if (await beginsWithPage(unpack(read, { start, end: size }))) starts.push(start);
+      start = await findStreamStart(read, start + partBytes);
     }
   } catch (error) {
     if (!(error instanceof Damage)) throw error;

@@ -22,8 +22,9 @@ import { Damage } from '../../io/damage.js';
 import { HEAD_BYTES, refuseForeign } from '../../io/foreign.js';
 import { DataError, messageOf } from '../../messages/errors.js';
 import { columnFromRaw, storedArrowFields, withoutAnnotations } from './parquet-columns.js';
+import { RemoteParquet, rangeOf, TAIL_BYTES } from './parquet-ranges.js';
 import { TIME_PARSERS, takeOverDecimals } from './parquet-values.js';
-import type { FileRecord, ReaderOptions, RecordRuns, Row } from './record.js';
+import type { FileRecord, RangedFile, ReaderOptions, RecordRuns, Row } from './record.js';
 
 /**
  * Parquet files from other tools, a row group at a time, and only the columns needed. It uses hyparquet, because
@@ -76,7 +77,7 @@ async function readMetadata(file: AsyncBuffer): Promise<{ metadata: FileMetaData
     throw new Damage(`byte ${size}: the file is truncated: it has no Parquet footer`);
   }
   try {
-    const metadata = await parquetMetadataAsync(file);
+    const metadata = await parquetMetadataAsync(file, { initialFetchSize: TAIL_BYTES });
     return { metadata, schema: parquetSchema(metadata) };
   } catch (error) {
     throw damageFrom(error, `the footer, which ends at byte ${size}`);
@@ -113,8 +114,7 @@ async function loadGroup(file: AsyncBuffer, chunks: readonly ColumnMetaData[]): 
     throw tooLarge(`${MOST_VALUES_AT_ONCE / 1e6} million values in a nested column`);
   const loaded = new Map<string, ArrayBuffer>();
   for (const chunk of chunks) {
-    const start = Number(chunk.dictionary_page_offset || chunk.data_page_offset);
-    const end = start + Number(chunk.total_compressed_size);
+    const { start, end } = rangeOf(chunk);
     const bytes = await file.slice(start, end);
     checkPages(bytes);
     loaded.set(`${start}-${end}`, bytes);
@@ -220,8 +220,11 @@ async function* readRows(
     }
   }
 
+  const wanted = [...columns, ...(typedColumns?.pick(shape) ?? [])];
+  const needed = metadata.row_groups.map((rowGroup) => chunksOf(rowGroup, wanted));
   let groupEnd = 0;
-  for (const rowGroup of metadata.row_groups) {
+  for (const [index, rowGroup] of metadata.row_groups.entries()) {
+    if (file instanceof RemoteParquet) await file.fetchFrom(index, needed);
     const { num_rows, columns: all } = rowGroup;
     let group: AsyncBuffer | undefined;
     let rowStart = groupEnd;
@@ -242,7 +245,14 @@ async function* readRows(
   }
 }
 
-export async function* readParquet(path: string, options: ReaderOptions): RecordRuns {
+async function* readRemote(remote: RangedFile, options: ReaderOptions): RecordRuns {
+  const file = new RemoteParquet(remote);
+  await file.fetchTail();
+  yield* readRows(file, options);
+}
+
+export async function* readParquet(path: string | RangedFile, options: ReaderOptions): RecordRuns {
+  if (typeof path !== 'string') return yield* readRemote(path, options);
   const handle = await open(path);
   try {
     yield* readRows(await bufferOf(handle, path), options);

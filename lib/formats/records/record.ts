@@ -1,4 +1,5 @@
 import type { RecordBatch } from 'apache-arrow';
+import type { ByteRange } from '../../io/bytes.js';
 import type { Damage } from '../../io/damage.js';
 
 export type Row = Record<string, unknown>;
@@ -17,6 +18,12 @@ export interface FileRecord {
   readonly json?: string;
   /** Parquet: its row among the columns that `typedColumns` picked. */
   readonly typed?: { readonly batch: RecordBatch; readonly row: number };
+}
+
+/** A remote file of which parts can be fetched. */
+export interface RangedFile {
+  readonly size: number;
+  read(range: ByteRange): Promise<Uint8Array>;
 }
 
 export type RecordRuns = AsyncIterable<Iterable<FileRecord>>;

@@ -100,8 +100,8 @@ test('what is salvaged of a corrupt file does not depend on how it arrived', asy
 test('a multistream bzip2 file can be read from any stream', async () => {
   const path = fixture('two.bz2');
   const start = FILES.bzip2.lastIndexOf('BZh');
-  assert.is(await findStreamStart(path, 1), start);
-  assert.is(await findStreamStart(path, 1, start), undefined);
+  assert.is(await findStreamStart((range) => readBytes(path, { range }), 1), start);
+  assert.is(await findStreamStart((range) => readBytes(path, { range }), 1, start), undefined);
   const range = { start, end: FILES.bzip2.length };
   assert.is((await bytesOf(decompress(readBytes(path, { range })))).toString(), 'fin\n');
 });

@@ -32,7 +32,7 @@ test('a destination that overlaps an input, the store or another one is refused 
     [{ docs, out: exportTo('words.txt'), ids: { use: 'tokenize', from: 'docs', tokenizer: 'words.txt' } }, '"ids"'],
     [{ docs, out: exportTo('artifacts/objects/mine') }, 'overlaps the store'],
     [{ docs, out: exportTo('out'), other: exportTo('later/all.txt') }, 'where stage "other" writes'],
-    [{ docs, out: exportTo('s3://dairy/out') }, 'the scheme s3:// is not supported'],
+    [{ docs, out: exportTo('hf://dairy/out') }, 'the scheme hf:// is not supported'],
     [{ docs: { ...docs, files: 'gs://dairy/*.jsonl' }, out: exportTo('out') }, 'the scheme gs:// is not supported'],
     [{ docs, out: exportTo('all.jsonl.zst') }, 'ends in .jsonl.zst, which export cannot write'],
     [{ docs, out: exportTo('all.CSV') }, 'ends in .csv, which export cannot write'],
