@@ -3,6 +3,7 @@ import type { Chunks } from '../../io/byte-reader.js';
 import { Damage } from '../../io/damage.js';
 import { messageOf } from '../../messages/errors.js';
 import { MOST_RECORD_BYTES, RECORD_LIMIT } from '../documents.js';
+import { unescapedText } from './page-text.js';
 
 /** MediaWiki's XML dumps, from version 0.3 of the export format on, read as a stream of pages. */
 
@@ -10,10 +11,7 @@ const ROOT = 'mediawiki';
 const PAGE_END = '</page>';
 /** A dump nests five deep. */
 const DEEPEST_ELEMENT = 50;
-const TEXT_TAG = /<text(?: [^<>]*)?>/;
-/** What MediaWiki never writes in a page's text, and an XML parser must look at. */
-// biome-ignore lint/suspicious/noControlCharactersInRegex: XML forbids these, or changes them
-const UNUSUAL = /[\x00-\x08\x0b-\x1f>\ufffe\uffff]|&(?!lt;|gt;|amp;|quot;)/;
+const TEXT_TAG = '<text';
 /** Dumps older than 2012 hold only wikitext, and name no model. */
 const NO_REVISION = { text: '', timestamp: '', model: 'wikitext' };
 
@@ -43,10 +41,6 @@ export interface Excerpt {
   /** Where they begin in the compressed file. */
   readonly start: number;
   readonly isLast: boolean;
-}
-
-function unescaped(text: string): string {
-  return text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&quot;', '"').replaceAll('&amp;', '&');
 }
 
 export class DumpReader {
@@ -100,19 +94,27 @@ export class DumpReader {
     this.#parser.close();
   }
 
-  #feed(bytes: Uint8Array): void {
-    let text: string;
-    try {
-      text = this.#decoder.decode(bytes, { stream: true });
-    } catch {
-      throw this.#damage(`the next ${bytes.length} bytes are not valid UTF-8`);
+  #feed(bytes: Buffer): void {
+    const decode = (part: Uint8Array): string => {
+      try {
+        return this.#decoder.decode(part, { stream: true });
+      } catch {
+        throw this.#damage(`the next ${bytes.length} bytes are not valid UTF-8`);
+      }
+    };
+    for (let rest = this.#pastPageText(bytes, decode); rest.length > 0; ) {
+      const tag = rest.indexOf(TEXT_TAG);
+      const length = (tag >= 0 && rest.indexOf('>', tag) + 1) || rest.length;
+      const xml = decode(rest.subarray(0, length));
+      this.#parse(this.#hasBegun ? xml : xml.trimStart());
+      rest = this.#pastPageText(rest.subarray(length), decode);
     }
-    this.#parse(this.#hasBegun ? text : text.trimStart());
     this.#bytes += bytes.length;
     if (this.#bytes - this.#bytesAtTag > MOST_RECORD_BYTES) throw this.#damage(`an element is over ${RECORD_LIMIT}`);
   }
 
   #parse(text: string): void {
+    this.#isAtText = false;
     if (text === '') return;
     if (!this.#hasBegun && text[0] !== '<') {
       const advice =
@@ -120,24 +122,20 @@ export class DumpReader {
       throw new Damage(`this is not a MediaWiki XML dump: ${advice}`);
     }
     this.#hasBegun = true;
-    for (let rest = this.#pastPageText(text); rest !== ''; ) {
-      const tag = TEXT_TAG.exec(rest);
-      const length = tag ? tag.index + tag[0].length : rest.length;
-      this.#isAtText = false;
-      this.#parsedLength += length;
-      this.#parser.write(rest.slice(0, length));
-      rest = this.#pastPageText(rest.slice(length));
-    }
+    this.#parsedLength += text.length;
+    this.#parser.write(text);
   }
 
-  /** A dump is nearly all page text, which the parser would read a character at a time. */
-  #pastPageText(xml: string): string {
+  /** Takes a page's text without the parser, where it can, and gives what is left. */
+  #pastPageText(xml: Buffer, decode: (bytes: Uint8Array) => string): Buffer {
     if (!this.#isAtText) return xml;
-    const [text] = xml.split('<', 1);
-    if (UNUSUAL.test(text)) return xml;
-    this.#text += unescaped(text);
-    for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) this.#parser.line++;
-    return xml.slice(text.length);
+    const tag = xml.indexOf('<');
+    const length = tag < 0 ? xml.length : tag;
+    const text = unescapedText(xml.subarray(0, length));
+    if (!text) return xml;
+    this.#text += decode(text.bytes);
+    this.#parser.line += text.lineFeeds;
+    return xml.subarray(length);
   }
 
   #damage(cause: string): Damage {

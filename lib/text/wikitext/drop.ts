@@ -23,8 +23,16 @@ function numbered(word: string): () => string {
   return () => `${word}_${++count}`;
 }
 
-function tidy(text: string): string {
-  return text
+/** Most lines have nothing to tidy, and one search is quicker than the replacements. */
+const UNTIDY = /''|<<|>>|\t| [ ]|\.\.\.\.|,[,.]|__/;
+/** An item of a list or a table's cell, which no tidying can turn into a paragraph or the end of a table. */
+const NEVER_KEPT = /^(?:[*#;!]|\|[^}'_])/;
+
+function tidy(line: string): string {
+  if (NEVER_KEPT.test(line)) return '';
+  if (!UNTIDY.test(line)) return line;
+  return line
+    .replace(BEHAVIOUR_SWITCH, '')
     .replace(/'{5}|'{3}/g, '')
     .replace(/"?''"?/g, '"')
     .replaceAll('<<', '«')
@@ -36,9 +44,10 @@ function tidy(text: string): string {
 }
 
 /** The page's lines, with an empty one in place of each that is not part of a paragraph. */
-function paragraphLines(text: string): string[] {
+function paragraphLines(lines: readonly string[]): string[] {
   let openTables = 0;
-  return text.split('\n').map((line) => {
+  return lines.map((line) => {
+    if (line === '') return '';
     if (HEADING.test(line)) {
       // A table that a template closes would otherwise swallow the rest of the page.
       openTables = 0;
@@ -67,9 +76,8 @@ export function dropTemplates(wikitext: string): string {
     .set('math', numbered('formula'))
     .set('code', numbered('codice'));
   const plain = replacePairs(replaceTags(wikitext, elements, ''), TEMPLATE_BRACES, () => '');
-  const lines = paragraphLines(tidy(replaceLinks(plain, labelOf).replace(BEHAVIOUR_SWITCH, '')));
-  return lines
-    .map((line) => decodeHTMLStrict(line).trim())
+  return paragraphLines(replaceLinks(plain, labelOf).split('\n').map(tidy))
+    .map((line) => (line.includes('&') ? decodeHTMLStrict(line) : line).trim())
     .filter(isKept)
     .join('\n');
 }
