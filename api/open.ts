@@ -19,6 +19,7 @@ export interface PipelineOptions {
   readonly trial?: number;
   /** A run to read from, in place of the pipeline as it is today. */
   readonly at?: string;
+  readonly locked?: boolean;
   /** The address of a shared cache. */
   readonly remote?: string;
   readonly remoteReadOnly?: boolean;
@@ -53,8 +54,9 @@ export async function openStore(options: StoreOptions, file = ''): Promise<Store
   return store;
 }
 
-export function openPipeline(file: string, { set, trial }: PipelineOptions): Promise<Pipeline> {
-  return loadPipeline({ file, set, trial, workingFolder: process.cwd() }, builtInStages);
+export function openPipeline(file: string, { set, trial, locked: isLocked }: PipelineOptions): Promise<Pipeline> {
+  if (isLocked && trial) throw new UsageError('a trial cannot be --locked, since it gives other results');
+  return loadPipeline({ file, set, trial, isLocked, workingFolder: process.cwd() }, builtInStages);
 }
 
 function stageNamesIn(file: string, set: readonly string[]): Iterable<{ name: string; group: string }> {

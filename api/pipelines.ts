@@ -18,13 +18,13 @@ function checkCount(name: string, value: number | undefined): void {
 }
 
 function asCommandOptions(options: PipelineOptions): open.PipelineOptions {
-  const { set = {}, artifacts = 'artifacts', trial, remote, remoteReadOnly } = options;
+  const { set = {}, artifacts = 'artifacts', trial, locked, remote, remoteReadOnly } = options;
   checkCount('trial', trial);
   const settings = Object.entries(set).map(
     ([name, value]) => `${name}=${typeof value === 'string' ? value : JSON.stringify(value ?? null)}`,
   );
   const warn = (message: string): void => process.emitWarning(message, 'AffinageWarning');
-  return { set: settings, artifacts, trial, remote, remoteReadOnly, warn };
+  return { set: settings, artifacts, trial, locked, remote, remoteReadOnly, warn };
 }
 
 function summaryOf({ ran, cached, rows, dropped, counts, warnings }: StageReport): StageSummary {

@@ -7,6 +7,7 @@ import { faultOfPart } from '../engine/pipeline/pipeline.js';
 import { partFolder } from '../engine/schedule/definition.js';
 import { linkedResult } from '../engine/schedule/inputs.js';
 import { planOf } from '../engine/schedule/plan.js';
+import type { Run } from '../engine/schedule/run.js';
 import { isLeftOutOfTrial } from '../engine/schedule/trial.js';
 import type { RecordedStage, RunRecord } from '../engine/store/history.js';
 import {
@@ -96,11 +97,24 @@ async function currentStage(store: Store, file: string, wanted: string, options:
   const run = await findCached(pipeline, { store, targets });
   const { manifest } = run.stage(node.name);
   if (manifest) return { store, name, manifest, folder: partFolder(node, part) };
-  const why = (await planOf(run)).get(node.name)?.why.join('; ');
-  const command = `affinage run ${file} ${name}${options.trial ? ` --trial ${options.trial}` : ''}`;
+  throw await notUpToDate(run, node.name, `affinage run ${file} ${name}`, options);
+}
+
+/** The error for a stage that has yet to run, which `command` would do. */
+export async function notUpToDate(
+  run: Run,
+  name: string,
+  command: string,
+  options: PipelineOptions,
+): Promise<DataError> {
+  const { trial, locked, remote, set } = options;
+  const why = (await planOf(run)).get(name)?.why.join('; ');
+  const flags = [trial && `--trial ${trial}`, locked && '--locked', remote && `--remote ${remote}`].filter(Boolean);
   // The settings are not repeated, since one may hold a password.
-  const settings = options.set?.length ? ', with the same --set' : '';
-  throw new DataError(`stage "${name}" is not up to date (${why}). Run it first${settings}: ${command}`);
+  const settings = set?.length ? ', with the same --set' : '';
+  return new DataError(
+    `stage "${name}" is not up to date (${why}). Run it first${settings}: ${[command, ...flags].join(' ')}`,
+  );
 }
 
 /** Adds `advice` to an error about today's pipeline, if `openEarlier` shows that an earlier run would serve. */

@@ -58,6 +58,7 @@ function storeCommand(usage: string, summary: string, example: string): Command 
 function pipelineCommand(usage: string, summary: string, example: string): Command {
   return storeCommand(usage, summary, example)
     .option('--set <name=value>', 'set a variable or a stage.parameter', (text, all: string[]) => [...all, text], [])
+    .option('--locked', 'take the sources from the lock file, and refuse any other result than it records')
     .option('--trial <shards>', 'take only the first shards of each source of documents', positiveInteger)
     .hook('preAction', (called) => {
       const { trial } = called.opts();
@@ -208,6 +209,12 @@ readingCommand(
 )
   .option('--json', 'print one JSON object')
   .action(async (file, name, options) => (await import('./provenance.js')).provenance(file, name, options));
+
+pipelineCommand(
+  'lock <pipeline> [stages...]',
+  'Record the sources and the results in NAME.lock, for --locked',
+  'lock pipeline.yaml',
+).action(async (file, names, options) => (await import('./lock.js')).lock(file, names, options));
 
 pipelineCommand('verify [pipeline] [stages...]', "Check a pipeline's stored files, or the whole store", 'verify demo')
   .option('--quick', 'check sizes and hashes only, without the second Parquet reader')

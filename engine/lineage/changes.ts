@@ -15,7 +15,7 @@ interface Today {
   readonly sources: Iterable<SourceFile>;
 }
 
-function listed(files: readonly SourceFile[], one: string, several: string): string[] {
+export function listed(files: readonly SourceFile[], one: string, several: string): string[] {
   if (files.length === 0) return [];
   const names = files.slice(0, MOST_NAMES).map(({ name = 'a file' }) => name);
   const rest = files.length > MOST_NAMES ? ` and ${files.length - MOST_NAMES} more` : '';
@@ -46,7 +46,7 @@ function fileChanges(parameter: string, before: readonly SourceFile[], after: re
   return `${parameter}: ${changes.join(', ') || (isReordered ? 'in another order' : 'not the same as before')}`;
 }
 
-function settingChange(name: string, before: Json | undefined, after: Json | undefined): string {
+export function settingChange(name: string, before: Json | undefined, after: Json | undefined): string {
   const [old, now] = [before, after].map((value) => JSON.stringify(value) ?? 'unset');
   return `${name} changed from ${old} to ${now}`.replaceAll('"', '');
 }

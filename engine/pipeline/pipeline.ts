@@ -21,6 +21,8 @@ export interface PipelineRequest {
   readonly workingFolder: string;
   /** How many shards to take from each source of documents, if not all. */
   readonly trial?: number;
+  /** Whether it is held to its lock file. */
+  readonly isLocked?: boolean;
 }
 
 /** Fusion, recovery and lineage each walk a chain by recursion. */

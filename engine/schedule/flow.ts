@@ -92,7 +92,7 @@ export class FlowRun {
       name: stage.name,
       resources: stage.resources,
       isForced,
-      isShared: stage.isShared,
+      isPortable: stage.isPortable,
       get needsShards(): boolean {
         return stage.needsShards;
       },

@@ -43,15 +43,15 @@ export class Keeping {
   addTasks(made: readonly MadeTask[]): void {
     const tasks = made.map((task): [StageRun, MadeTask] => [this.stageNamed(task.stage), task]);
     const publications = tasks.map(
-      ([{ name, isShared, isStored }, { key }]) => isShared && this.#publisher?.publishTask(name, key, isStored),
+      ([{ name, isPortable, isStored }, { key }]) => isPortable && this.#publisher?.publishTask(name, key, isStored),
     );
     if (made.length > 0) this.#count(made[0].stage, this.#budget?.addTasks(tasks, Promise.all(publications)));
   }
 
   /** A stage that has finished. It has no `key` if its result is not what today's stage gives. */
   addStage(stage: StageRun, manifest: StoredManifest, key?: string): void {
-    const { name, isShared, report } = stage;
-    const published = key && isShared && this.#publisher?.publishStage(name, key, manifest, report.ran > 0);
+    const { name, isPortable, report } = stage;
+    const published = key && isPortable && this.#publisher?.publishStage(name, key, manifest, report.ran > 0);
     this.#count(name, this.#budget?.addStage(stage, published || Promise.resolve()));
   }
 

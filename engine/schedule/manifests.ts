@@ -55,11 +55,13 @@ async function isReusable(stage: StageRun, manifest: Manifest): Promise<boolean>
 
 /** The stage's result under its key: `last`, which the store has, or else the one in the shared cache. */
 export async function cachedManifest(stage: StageRun, key: string, last?: Manifest): Promise<Manifest | undefined> {
-  const { store, keepsTasks } = stage.services;
+  const { store, keepsTasks, lock } = stage.services;
   if (stage.isForced || keepsTasks) return undefined;
-  if (last && (await isReusable(stage, last))) return last;
-  const published = stage.isShared ? await store.shared?.manifestOf(key) : undefined;
-  return published && (await isReusable(stage, published)) ? published : undefined;
+  const own = last && (await isReusable(stage, last)) ? last : undefined;
+  // A model that was trained here may not be the locked one, which a colleague has published.
+  if (own && (lock?.accepts(stage, own) ?? true)) return own;
+  const published = stage.isPortable ? await store.shared?.manifestOf(key) : undefined;
+  return published && (await isReusable(stage, published)) ? published : own;
 }
 
 /** Stores the same result under a manifest that names the current definition and inputs. */

@@ -37,8 +37,14 @@ export interface ResolverOptions {
   readonly fingerprints: Fingerprints;
   readonly projectFolder: string;
   readonly isPlan: boolean;
-  /** An earlier run's answers, to be given again. No pattern is then listed, and no file need be there. */
+  /** An earlier run's answers, to be given again. Their patterns are then not listed, and no file need be there. */
   readonly replayed?: Resolutions;
+}
+
+function patternsOf({ patterns }: FileLink): string[] {
+  return patterns.map(({ text, origin }) =>
+    isRemote(text) || text.startsWith('!') ? text : resolve(origin.folder, text),
+  );
 }
 
 /** The one place where a run turns patterns into files, and moving names into fixed ones. */
@@ -69,7 +75,7 @@ export class Resolver {
 
   /** Lists a parameter's files, and refuses a pattern that has none. It hashes nothing. */
   async find(link: FileLink, { note }: Asker): Promise<void> {
-    if (this.options.replayed) return;
+    if (this.#recorded(patternsOf(link))) return;
     await link.find(async (text, exclusions) => {
       const files = await (await this.#remote()).matching(text, exclusions, note);
       for (const file of files) this.#listed.set(file.address, file);
@@ -81,10 +87,7 @@ export class Resolver {
 
   /** The files that `find` has listed, each with its hash or version. */
   sources(link: FileLink, asker: Asker): Promise<Source[]> {
-    const patterns = link.patterns.map(({ text, origin }) =>
-      isRemote(text) || text.startsWith('!') ? text : resolve(origin.folder, text),
-    );
-    return this.#answer(patterns, asker, async () => {
+    return this.#answer(patternsOf(link), asker, async () => {
       const urls = await allEnded(link.locations.filter(isUrl).map((url) => this.#atUrl(url, asker)));
       const sources: Source[] = [];
       let nextUrl = 0;
@@ -121,13 +124,19 @@ export class Resolver {
     return isRemote(address) ? publicUrl(address) : nameFrom(this.options.projectFolder, address);
   }
 
+  #questionOf(patterns: readonly string[]): string {
+    return patterns.map((pattern) => this.#shown(pattern)).join(', ');
+  }
+
+  #recorded(patterns: readonly string[]): readonly ResolvedFile[] | undefined {
+    const [{ files = {} } = {}, question] = [this.options.replayed, this.#questionOf(patterns)];
+    return Object.hasOwn(files, question) ? files[question] : undefined;
+  }
+
   async #answer(patterns: readonly string[], asker: Asker, ask: () => Promise<Source[]>): Promise<Source[]> {
-    const question = patterns.map((pattern) => this.#shown(pattern)).join(', ');
-    const { replayed } = this.options;
-    const recorded = replayed?.files[question];
-    if (replayed && !recorded) throw new DataError(`the lock does not have ${question}. Run "affinage lock" again`);
+    const recorded = this.#recorded(patterns);
     const sources = recorded ? await this.#replay(recorded, patterns, asker) : await ask();
-    this.#files.set(question, sources);
+    this.#files.set(this.#questionOf(patterns), sources);
     return sources;
   }
 
@@ -139,6 +148,7 @@ export class Resolver {
       const { address, size, sha256 = '', version } = file;
       const location = isRemote(address) ? address : resolve(this.options.projectFolder, address);
       let isSame = true;
+      let sizes = '';
       if (isListedRemotely(address)) sources.push(listedSource(file));
       else if (isUrl(address)) {
         const now = await this.#atUrl(urls.get(address) ?? address, asker);
@@ -147,9 +157,10 @@ export class Resolver {
       } else if (isFile(location)) {
         const now = await localSource(location, this.options.fingerprints);
         isSame = now.identity === sha256;
+        sizes = `: it has ${now.size === size ? 'other bytes' : `${now.size} bytes, and had ${size}`}`;
         sources.push(now);
       } else sources.push({ location, identity: sha256, expectedSha256: sha256, size });
-      if (!isSame) throw new DataError(`${shownPath(location)} has changed since it was locked`);
+      if (!isSame) throw new DataError(`${shownPath(location)} has changed since it was locked${sizes}`);
     }
     return sources;
   }

@@ -2,6 +2,8 @@ import { dirname } from 'node:path';
 import { DataError } from '../../lib/messages/errors.js';
 import { shownPath } from '../../lib/messages/paths.js';
 import type { Executor } from '../executors/executor.js';
+import { lockPathOf } from '../lock/file.js';
+import { Lock } from '../lock/lock.js';
 import type { Pipeline, StageNode } from '../pipeline/pipeline.js';
 import { recipeNameOf } from '../pipeline/recipes.js';
 import { Fingerprints } from '../store/fingerprints.js';
@@ -16,7 +18,7 @@ import { Failures } from './failures.js';
 import { Keeping } from './keeping.js';
 import type { MadeTask } from './made.js';
 import { RunRecorder } from './recorder.js';
-import { type Resolutions, Resolver } from './resolver.js';
+import { Resolver } from './resolver.js';
 import { Scheduler } from './scheduler.js';
 import { StageRun, type StageServices } from './stage-run.js';
 import { isLeftOutOfTrial } from './trial.js';
@@ -40,8 +42,6 @@ export interface RunOptions {
    * Whether to look up every task, and remember which one made each shard, even for a stage whose manifest is cached.
    */
   readonly keepsTasks?: boolean;
-  /** What an earlier run's patterns and names stood for, to be taken in place of what they stand for now. */
-  readonly replayed?: Resolutions;
   readonly onEvent?: (event: RunEvent) => void;
 }
 
@@ -64,6 +64,7 @@ export class Run {
   /** What the run did with the shared cache and the disk budget, once it has finished. */
   notes: readonly string[] = [];
   readonly #keeping: Keeping;
+  readonly #lock?: Lock;
   #recorder?: RunRecorder;
   #leave?: () => void;
 
@@ -73,7 +74,9 @@ export class Run {
   ) {
     const executor = this.#executor;
     const { store, keepGoing = false, keepsTasks, targets, named = [], forced = [], disk, onEvent } = options;
-    const { file, trial, workingFolder } = pipeline.request;
+    const { file, trial, workingFolder, isLocked } = pipeline.request;
+    const lock = isLocked ? new Lock(lockPathOf(pipeline.request)) : undefined;
+    this.#lock = lock;
     const emit = (event: RunEvent): void => {
       if (event.type === 'finished') this.#record(this.stage(event.stage));
       onEvent?.(event);
@@ -88,9 +91,9 @@ export class Run {
     this.history = History.of(store, placeOf(store, file));
     const fingerprints = new Fingerprints(store);
     const projectFolder = recipeNameOf(file) ? workingFolder : dirname(file);
-    this.resolver = new Resolver({ store, fingerprints, projectFolder, isPlan: !executor, replayed: options.replayed });
+    this.resolver = new Resolver({ store, fingerprints, projectFolder, isPlan: !executor, replayed: lock?.file });
     const services: StageServices = {
-      ...{ store, trial, keepsTasks, named, emit },
+      ...{ store, trial, keepsTasks, named, lock, emit },
       keeping: this.#keeping,
       scheduler: this.scheduler,
       failures: this.failures,
@@ -139,6 +142,7 @@ export class Run {
       this.#leave = announce(store);
       this.#recorder = new RunRecorder(this.history, store.runId, placeOf(store, request.file), request);
     }
+    await this.#checkLock(stages);
     await Promise.all(stages.map((stage) => stage.ended()));
     this.notes = await this.#keeping.finish();
     if (executor && stages.every(({ manifest }) => manifest)) {
@@ -152,6 +156,13 @@ export class Run {
     if (stale) this.failures.add(stale.name, new DataError(`it has to run, but ${shownPath(store.root)} is read-only`));
     await this.stop();
     return this.failures.errors;
+  }
+
+  /** It may download a model, to learn its hash, so the run must have been announced. */
+  async #checkLock(stages: readonly StageRun[]): Promise<void> {
+    for (const stage of this.#lock ? stages : [])
+      await this.#lock?.checkDefinition(stage).catch((error) => this.failures.add(stage.name, error));
+    if (this.failures.errors.length > 0) this.failures.halt();
   }
 
   /** Ends the run now. With `saveWork`, long tasks first write their checkpoints. */

@@ -73,7 +73,7 @@ export class Scheduler {
 
   /** A task whose `isCurrent` looks at this machine is never taken from another. */
   async #adoptRecords({ owner, call, works }: TaskGroup, start: number): Promise<void> {
-    if (!owner.isShared || owner.isForced || call.isCurrent) return;
+    if (!owner.isPortable || owner.isForced || call.isCurrent) return;
     const length = Math.min(LOOKUP_TASKS, works.length - start);
     const keys = Array.from({ length }, (_, offset) => keyOf(works.at(start + offset) as Work));
     await this.services.store.shared?.adoptRecords(keys, owner.needsShards);

@@ -1,6 +1,8 @@
 import { allEnded } from '../../lib/algorithms/collections.js';
 import { DataError, UserError } from '../../lib/messages/errors.js';
 import { isCorpus } from '../../schemas/kinds.js';
+import type { Lock } from '../lock/lock.js';
+import { absentFile, checkPresence } from '../lock/presence.js';
 import { isLink, replaceAll, StageLink } from '../pipeline/links.js';
 import { refuse } from '../pipeline/located.js';
 import { pickOutput } from '../pipeline/outputs.js';
@@ -40,6 +42,7 @@ export interface StageServices extends FlowServices {
   readonly failures: Failures;
   readonly upgrades: Upgrades;
   readonly keeping: Keeping;
+  readonly lock?: Lock;
   /** The stages that the user asked for by name. */
   readonly named: readonly StageNode[];
   /** What the names of files in manifests are relative to. */
@@ -64,7 +67,7 @@ export class StageRun implements TaskOwner {
   /** The stages of this run that need this one. */
   readonly dependants: StageRun[] = [];
   /** What a stage writes outside the store is of no use to another machine. */
-  readonly isShared: boolean;
+  readonly isPortable: boolean;
   isStored = true;
   /** Whether a disk budget may free its shards, or did in the run that this one goes on from. */
   isFreeable = false;
@@ -103,7 +106,7 @@ export class StageRun implements TaskOwner {
     this.name = node.name;
     this.resources = { downloads: node.stage.downloadsAtOnce, ...node.options.resources };
     this.edges = edgesOf(node);
-    this.isShared = node.destinations.length === 0;
+    this.isPortable = node.destinations.length === 0;
     this.#info = runInfoOf(this);
     this.#files = new StageFiles(node, services, this.#info.note);
     this.flow = new FlowRun(node, this, services, isForced);
@@ -169,9 +172,11 @@ export class StageRun implements TaskOwner {
   async check(): Promise<void> {
     const { stage, origin } = this.node;
     await this.#files.find();
-    if (!stage.check) return;
+    const { lock, store } = this.services;
+    if (!stage.check && !lock) return;
     try {
-      await stage.check(this.#withFiles(await this.#files.resolve()), this.#info);
+      const files = await this.#files.resolve();
+      if (!lock || !absentFile(files, store)) await stage.check?.(this.#withFiles(files), this.#info);
     } catch (error) {
       if (error instanceof UserError && error.exitStatus === 2)
         refuse(origin, `stage "${this.name}": ${error.message}`);
@@ -298,6 +303,8 @@ export class StageRun implements TaskOwner {
         ? await this.#reuse(cached, upstream)
         : ((await this.#standingResult(upstream)) ?? (await this.#makeResult(upstream)));
     if (!manifest) return;
+    const drift = this.services.lock?.checkResult(this, manifest);
+    if (drift) this.#info.note(drift);
     const currentKey = this.stands || this.held.length > 0 ? undefined : key;
     if (currentKey) writeIndex(store, currentKey, manifest.id);
     this.isUnchanged = this.isForced && manifest.digest === last?.digest;
@@ -353,6 +360,7 @@ export class StageRun implements TaskOwner {
     const params = await this.params(results);
     const inputs = this.#inputsFrom((name) => results.get(name));
     const input = joinInputs(inputs);
+    if (this.services.lock) await checkPresence(await this.#resolvedFiles(), this.services.store);
     await fetchFlowFiles(this, run, params, inputs);
     const flow = run.flow(params, input, inputs, this.#info);
     const made = await (node.stage.flow?.(flow) ?? mapEveryShard(flow, node.stage.phases.map as MapPhase<unknown>));

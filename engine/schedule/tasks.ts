@@ -16,7 +16,7 @@ export interface TaskOwner {
   /** Whether its shards are meant to stay in the store, so that a task without them is not done. */
   readonly needsShards: boolean;
   /** Whether its results go to a shared cache, and may come from one. */
-  readonly isShared: boolean;
+  readonly isPortable: boolean;
   readonly resources?: Resources;
   /** Counts one of its tasks as run by this command. */
   countRan(): void;

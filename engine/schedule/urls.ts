@@ -46,7 +46,8 @@ export class UrlVersions {
     if (source.expectedSha256) return source;
     const known = await memoised(this.#answers, source.identity, async () => {
       const last = readIndex<KnownUrl>(this.store, keyOf(source.identity));
-      if (!this.asks) return last;
+      // A new machine must ask even for a plan, or it would find nothing in the shared cache.
+      if (!this.asks && (last || !this.store.shared)) return last;
       const ask = (): Promise<KnownUrl | undefined> => this.#queue.add(() => this.#ask(source, last, note));
       const answer = await askInTurn(source.location, downloadsAtOnce, ask);
       if (answer) writeIndex(this.store, keyOf(source.identity), answer);
