@@ -1,6 +1,6 @@
 import type { Leaning } from './favors.js';
 import { BODY } from './marks.js';
-import { discountOf, type Measure, totalOf } from './measures.js';
+import { discountOf, type Measure } from './measures.js';
 import { type Element, holds, type Page } from './page.js';
 
 /**
@@ -17,16 +17,16 @@ const PARTS = new Set(['p', 'ul', 'ol', 'dl', 'blockquote', 'pre', 'tbody']);
 const PART_SHARE = 0.95;
 
 /** The `<article>` around the headline, if it has text enough to be the page's subject. */
-function articleAround(page: Page, headline: number, measure: Measure): Element | undefined {
+function articleAround(page: Page, headline: number): Element | undefined {
   if (headline < 0 || page.metadata.isDiscussion) return undefined;
   let article: Element | undefined = page.blocks[headline].element;
   while (article && article.name !== 'article') article = article.parent;
-  return article && totalOf(page, measure)(article) >= SHORTEST_ARTICLE ? article : undefined;
+  return article && page.totals.prose.of(article) >= SHORTEST_ARTICLE ? article : undefined;
 }
 
 export function findContainer(page: Page, headline: number, measure: Measure, leaning: Leaning): Element {
   const { elements, blocks } = page;
-  const article = articleAround(page, headline, measure);
+  const article = articleAround(page, headline);
   /** By each element's index: its measure, the largest measure of a body within it, and its heaviest child. */
   const mass = new Float64Array(elements.length);
   const bodyMass = new Float64Array(elements.length);
@@ -35,7 +35,7 @@ export function findContainer(page: Page, headline: number, measure: Measure, le
 
   blocks.forEach((block, index) => {
     const share = article && !holds(article, index) ? OUTSIDE_SHARE : index < headline ? BEFORE_SHARE : 1;
-    mass[block.element.index] += share * measure(block, index);
+    mass[block.element.index] += share * measure(block);
   });
   for (let at = elements.length - 1; at > 0; at--) {
     if (mass[at] === 0) continue;

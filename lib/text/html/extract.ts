@@ -3,6 +3,7 @@ import { publishedOf, titleOf } from './headline.js';
 import { findMainText } from './main-text.js';
 import { MOST_NODES, parsePage } from './parse.js';
 import { render } from './render.js';
+import { warmUp } from './warm-up.js';
 
 /** From a page's HTML to its main text, title and date. The result depends on the page alone. */
 
@@ -37,8 +38,7 @@ function isBinary(html: Uint8Array): boolean {
   return controls > 2 + MOST_CONTROL_SHARE * length;
 }
 
-/** `html` is UTF-8. A page with no main text gives the reason. */
-export function extract(html: Uint8Array, favor: Favor = 'balance'): Extracted | ExtractionReason {
+function extractPage(html: Uint8Array, favor: Favor): Extracted | ExtractionReason {
   if (isBinary(html)) return 'binary';
   const page = parsePage(Buffer.from(html.buffer, html.byteOffset, html.length));
   if (!page) return 'too-many-elements';
@@ -47,4 +47,13 @@ export function extract(html: Uint8Array, favor: Favor = 'balance'): Extracted |
   const text = render(page, kept).normalize();
   if (text.trim() === '') return 'no-main-text';
   return { text, title: titleOf(page, headline), published: publishedOf(page, headline < 0 ? kept[0] : headline) };
+}
+
+let isWarm = false;
+
+/** `html` is UTF-8. A page with no main text gives the reason. */
+export function extract(html: Uint8Array, favor: Favor = 'balance'): Extracted | ExtractionReason {
+  if (!isWarm) warmUp((page) => extractPage(page, favor));
+  isWarm = true;
+  return extractPage(html, favor);
 }

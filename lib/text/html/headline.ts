@@ -46,12 +46,15 @@ export function titleOf(page: Page, headline: number): string | undefined {
   const { title, sharedTitle, siteName } = page.metadata;
   const heading = headline < 0 ? '' : textOf(page, page.blocks[headline]).replace(/\s+/g, ' ').trim();
   const declared = sharedTitle || title;
-  if (!declared || (heading && lettersOf(title + sharedTitle).includes(lettersOf(heading))))
-    return heading || undefined;
+  const letters = lettersOf(heading);
+  const repeats = (whole: string): boolean =>
+    whole.startsWith(letters) || (whole.includes(letters) && letters.length > LEAST_REPEATED * whole.length);
+  if (!declared || (heading && [title, sharedTitle].map(lettersOf).some(repeats))) return heading || undefined;
   const parts = declared.split(TITLE_SEPARATOR);
   const last = parts.at(-1) as string;
-  if (parts.length === 1 || (siteName ? last !== siteName : sharedTitle || 2 * last.length > declared.length))
-    return declared;
+  const isShort = 2 * last.length < declared.length;
+  const isSite = last === siteName || (isShort && (/[|｜]/.test(declared) || !(siteName || sharedTitle)));
+  if (parts.length === 1 || !isSite) return declared;
   return declared.slice(0, declared.length - last.length).replace(/[-|–—·•»«/:｜ ]+$/, '') || declared;
 }
 

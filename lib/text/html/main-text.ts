@@ -3,9 +3,9 @@ import { findContainer } from './container.js';
 import { type Favor, LEANINGS, type Leaning } from './favors.js';
 import { findHeadline } from './headline.js';
 import { BODY, NOTE, TEASER, UNWANTED, VAGUE } from './marks.js';
-import { descendantsOf, inheritedMarks, listedOf, proseOf, totalOf } from './measures.js';
+import { descendantsOf, inheritedMarks, listedOf, proseOf } from './measures.js';
 import { type Element, type Page, textOf } from './page.js';
-import { removeMarks, reviewContainer, reviewMarks } from './review.js';
+import { isSurelyFurniture, removeMarks, reviewContainer, reviewMarks } from './review.js';
 import { tidy } from './tidy.js';
 
 /**
@@ -24,19 +24,36 @@ const LIGHTEST_LEAD = 80;
 const MOST_LEAD_LINKS = 0.3;
 /** A page with more prose than this is never read as a listing. */
 const MOST_LISTING_PROSE = 1000;
+/** Even in a listing, a box of nothing but short links is a menu. */
+const FEWEST_MENU_LINES = 3;
+const MENU_LINE_WEIGHT = 13;
+const FEWEST_POSTS = 2;
+const POSTS_SHARE = 0.7;
 const ADDRESS = /^(?:https?:\/\/|www\.)\S+$/;
 
 /** The blocks of the container that lie in no unwanted element and, unless links are wanted, in no box of links. */
 function unmarkedBlocks(page: Page, container: Element, mostLinked: number): number[] {
-  const prose = totalOf(page, proseOf);
-  const weight = totalOf(page, (block) => block.weight);
-  const linked = totalOf(page, (block) => block.linked);
+  const { prose, weight, linked } = page.totals;
+  const around = inheritedMarks(page, page.elements[0])[container.index];
+  if (isSurelyFurniture(around, prose.of(container))) return [];
+  const isMenu = (element: Element): boolean => {
+    const lines = element.endBlock - element.firstBlock;
+    return (
+      lines >= FEWEST_MENU_LINES &&
+      linked.of(element) === weight.of(element) &&
+      weight.of(element) < MENU_LINE_WEIGHT * lines
+    );
+  };
   const isUnwanted = (element: Element): boolean => {
     const marks = element.marks & UNWANTED;
-    if (marks === VAGUE) return prose(element) < LEAST_BOX_PROSE || linked(element) > MOST_BOX_LINKS * weight(element);
+    if (marks === VAGUE)
+      return prose.of(element) < LEAST_BOX_PROSE || linked.of(element) > MOST_BOX_LINKS * weight.of(element);
     if (marks !== 0) return true;
     if (element.endBlock - element.firstBlock < 2 || element.cell || element.name === 'tr') return false;
-    return linked(element) > mostLinked * weight(element) && prose(element) < LARGE_BOX_SHARE * prose(container);
+    if (isMenu(element)) return true;
+    return (
+      linked.of(element) > mostLinked * weight.of(element) && prose.of(element) < LARGE_BOX_SHARE * prose.of(container)
+    );
   };
   const isLeftOut = new Uint8Array(page.elements.length);
   for (const element of descendantsOf(page, container))
@@ -58,6 +75,17 @@ function withoutLinks(page: Page, kept: number[], mostLinked: number): number[] 
     if (cell && cell.endBlock - cell.firstBlock === 1 && (cell.parent as Element).ordinal > 1) return true;
     return ADDRESS.test(textOf(page, block));
   });
+}
+
+/** In a thread whose posts have named bodies, what lies between those is names, dates and counts. */
+function onlyPosts(page: Page, container: Element, kept: number[]): number[] {
+  const bodies = descendantsOf(page, container).filter(({ marks }) => marks & BODY);
+  const outermost = bodies.filter((body, at) => at === 0 || body.firstBlock >= bodies[at - 1].endBlock);
+  if (outermost.length < FEWEST_POSTS) return kept;
+  const marks = inheritedMarks(page, container);
+  const posts = kept.filter((index) => marks[page.blocks[index].element.index] & BODY);
+  const proseIn = (indices: number[]): number => sum(indices, (index) => proseOf(page.blocks[index]));
+  return page.metadata.isDiscussion && proseIn(posts) > POSTS_SHARE * proseIn(kept) ? posts : kept;
 }
 
 /** The paragraphs between the headline and the container, where an article's summary often stands. */
@@ -92,7 +120,7 @@ export function findMainText(page: Page, favor: Favor): { kept: number[]; headli
   const container = findContainer(page, headline, proseOf, leaning);
   reviewContainer(page, container, proseOf);
   const inside = withoutLinks(page, unmarkedBlocks(page, container, leaning.mostLinked), leaning.mostLinked);
-  let kept = [...leadOf(page, headline, container, leaning), ...inside];
+  let kept = [...leadOf(page, headline, container, leaning), ...onlyPosts(page, container, inside)];
 
   const prose = sum(kept, (index) => proseOf(blocks[index]));
   const isArticle = container.marks & BODY || metadata.isDiscussion || (metadata.isArticle && metadata.published);

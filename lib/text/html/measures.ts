@@ -3,9 +3,7 @@ import type { Block, Element, Page } from './page.js';
 
 /** How much a block or an element looks like main text. No measure knows any language. */
 
-export type Measure = (block: Block, index: number) => number;
-/** A measure's sum over the blocks of an element. */
-export type Total = (element: Element) => number;
+export type Measure = (block: Block) => number;
 
 /** A block of about this weight counts in full, and a single word counts for `SHORT_SHARE` of its weight. */
 const FULL_WEIGHT = 100;
@@ -30,10 +28,30 @@ export function discountOf(marks: number): number {
   return marks & (ASIDE | NOTE | HIDDEN | TEASER | VAGUE) ? WEAK_DISCOUNT : 1;
 }
 
-export function totalOf({ blocks }: Page, measure: Measure): Total {
-  const before = new Float64Array(blocks.length + 1);
-  for (let index = 0; index < blocks.length; index++) before[index + 1] = before[index] + measure(blocks[index], index);
-  return (element) => before[element.endBlock] - before[element.firstBlock];
+/** A measure's sum over the blocks of any element, in constant time. */
+export class Total {
+  readonly #before: Float64Array;
+
+  constructor(blocks: readonly Block[], measure: Measure) {
+    this.#before = new Float64Array(blocks.length + 1);
+    for (let at = 0; at < blocks.length; at++) this.#before[at + 1] = this.#before[at] + measure(blocks[at]);
+  }
+
+  of(element: Element): number {
+    return this.#before[element.endBlock] - this.#before[element.firstBlock];
+  }
+
+  ofAll(elements: readonly Element[]): number {
+    return elements.reduce((total, element) => total + this.of(element), 0);
+  }
+}
+
+export function totalsOf(blocks: readonly Block[]): Page['totals'] {
+  return {
+    weight: new Total(blocks, (block) => block.weight),
+    linked: new Total(blocks, (block) => block.linked),
+    prose: new Total(blocks, proseOf),
+  };
 }
 
 /** The elements within this one, in order. */

@@ -27,8 +27,6 @@ export class Metadata {
   /** The title for social networks. */
   sharedTitle = '';
   siteName = '';
-  /** The summary for search engines, which is often the start of the main text. */
-  description = '';
   /** Whether it says that it is a forum's thread, or a question with its answers. */
   isDiscussion = false;
   /** Whether it says that it is an article. */
@@ -62,7 +60,6 @@ export class Metadata {
 
   #readMeta(name: string, content: string): void {
     if (TITLE_NAME.test(name)) this.sharedTitle ||= decodeValue(content);
-    else if (/^(?:og:)?description$/i.test(name)) this.description ||= decodeValue(content);
     else if (name === 'og:type') this.isArticle ||= content === 'article';
     else if (name === 'og:site_name') this.siteName ||= decodeValue(content);
     else if (PUBLICATION_NAME.test(name)) this.published ??= dateIn(decodeValue(content));

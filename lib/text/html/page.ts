@@ -1,4 +1,6 @@
+import type { Total } from './measures.js';
 import type { Metadata } from './metadata.js';
+import type { Tag } from './tags.js';
 
 /** A page as the extractor sees it: a tree of elements, and its text cut into blocks. */
 
@@ -20,8 +22,7 @@ export class Element {
   isHiddenInline = false;
 
   constructor(
-    readonly name: string,
-    readonly traits: number,
+    readonly tag: Tag,
     public marks: number,
     /** The word that gave it an unwanted mark. */
     public cause: string,
@@ -30,6 +31,10 @@ export class Element {
     readonly index: number,
     readonly firstBlock: number,
   ) {}
+
+  get name(): string {
+    return this.tag.name;
+  }
 }
 
 /** A paragraph, a heading, a list item, a cell or a piece of code. */
@@ -49,6 +54,7 @@ export interface Page {
   /** In the order of their start tags, so a parent comes before its children. The first is the root. */
   readonly elements: readonly Element[];
   readonly blocks: readonly Block[];
+  readonly totals: Readonly<Record<'weight' | 'linked' | 'prose', Total>>;
   readonly text: Buffer;
   readonly metadata: Metadata;
 }

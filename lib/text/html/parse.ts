@@ -1,7 +1,9 @@
-import { HIDDEN, hintOf, NO_HINT } from './marks.js';
+import { NO_HINT, withAttributes } from './hints.js';
+import { HIDDEN } from './marks.js';
+import { totalsOf } from './measures.js';
 import { Metadata } from './metadata.js';
 import { type Block, Element, type Page } from './page.js';
-import { BLOCK, CELL, HEADING, IMPLIED_ENDS, PREFORMATTED, SILENT, TRAITS, VOID } from './tags.js';
+import { BLOCK, CELL, HEADING, PREFORMATTED, SILENT, type Tag, Tags, VOID } from './tags.js';
 import { TextBuffer } from './text-buffer.js';
 import { type Attributes, type TokenHandler, tokenize } from './tokens.js';
 
@@ -15,6 +17,10 @@ export const MOST_NODES = 500_000;
 
 class TooManyNodes extends Error {}
 
+/** The whole text of a link that documentation puts after each heading. */
+const PERMALINK_SIGN = /^(?:¶|&para;|🔗|\u200b|\uf0c1)$/u;
+const LONGEST_SIGN = 6;
+
 const TABLE_PARTS = new Set(['table', 'tbody', 'thead', 'tfoot', 'tr', 'td', 'th']);
 
 /** A heading that links to a place within a page is its own permanent link. */
@@ -26,10 +32,9 @@ class PageBuilder implements TokenHandler {
   readonly #metadata: Metadata;
   readonly #text: TextBuffer;
   readonly #blocks: Block[] = [];
-  #current = new Element('body', BLOCK, 0, '', undefined, 0, 0);
+  readonly tags = new Tags();
+  #current = new Element(this.tags.named('main'), 0, '', undefined, 0, 0);
   readonly #elements = [this.#current];
-  /** The open elements of each name, the innermost last. */
-  readonly #open = new Map<string, Element[]>();
   /** The innermost element that holds all the text of the unfinished block, if that has any. */
   #holder: Element | undefined;
   /** The innermost element that has stayed open since that block's first text. */
@@ -37,16 +42,16 @@ class PageBuilder implements TokenHandler {
   #weight = 0;
   #linked = 0;
 
-  constructor(html: Buffer) {
+  constructor(private readonly html: Buffer) {
     this.#text = new TextBuffer(html);
     this.#metadata = new Metadata(html);
   }
 
-  open(name: string, attributes: Attributes, isSelfClosing: boolean): void {
+  open(tag: Tag, attributes: Attributes, isSelfClosing: boolean): void {
+    const { name, traits } = tag;
     this.#metadata.readTag(name, attributes, this.#blocks.length);
     if (name === 'html' || name === 'head' || name === 'body') return;
-    const traits = TRAITS.get(name) ?? 0;
-    this.#endImplied(name, traits);
+    this.#endImplied(tag);
     if (traits & BLOCK) this.#endBlock();
     if (name === 'br') this.#breakLine();
     if (traits & VOID || (isSelfClosing && !(traits & BLOCK))) return;
@@ -56,8 +61,8 @@ class PageBuilder implements TokenHandler {
     if (traits & HEADING || name === 'section') attributes.id = undefined;
     // The class names within code are those of its colours, such as `comment`. A button in a heading unfolds it.
     const isPlain = name === 'button' ? parent.isInHeading : parent.isPreformatted;
-    const { marks, cause } = isPlain ? NO_HINT : hintOf(name, attributes);
-    const element = new Element(name, traits, marks, cause, parent, this.#elements.length, this.#blocks.length);
+    const { marks, cause } = isPlain ? NO_HINT : withAttributes(tag.hint, attributes);
+    const element = new Element(tag, marks, cause, parent, this.#elements.length, this.#blocks.length);
     element.box = traits & BLOCK ? element : parent.box;
     element.item = name === 'li' ? element : parent.item;
     element.cell = traits & CELL ? element : parent.cell;
@@ -71,24 +76,30 @@ class PageBuilder implements TokenHandler {
     this.#push(element);
   }
 
-  close(name: string): void {
+  close(tag: Tag): void {
+    const { name, traits, innermost: element } = tag;
     if (name === 'br') this.#breakLine();
-    const element = this.#innermost(name);
     if (!element) {
       if (name === 'p') this.#endBlock();
-      else if ((TRAITS.get(name) ?? 0) & HEADING && this.#current.box.traits & HEADING) this.#end(this.#current.box);
+      else if (traits & HEADING && this.#current.box.tag.traits & HEADING) this.#end(this.#current.box);
       return;
     }
     // A stray end tag ends neither the cell that it is in nor, if it is of an inline element, the paragraph.
     const { cell, box } = this.#current;
     if (cell && cell.index > element.index && !TABLE_PARTS.has(name)) return;
-    if (box.index > element.index && !(element.traits & (BLOCK | SILENT)) && name !== 'a' && !element.marks) return;
+    if (box.index > element.index && !(element.tag.traits & (BLOCK | SILENT)) && name !== 'a' && !element.marks) return;
     this.#end(element);
   }
 
   text(start: number, end: number): void {
     const element = this.#current;
     if (element.isSilent || element.isHiddenInline) return;
+    if (
+      element.name === 'a' &&
+      end - start <= LONGEST_SIGN &&
+      PERMALINK_SIGN.test(this.html.toString('utf8', start, end))
+    )
+      return;
     const weight = this.#text.append(start, end, element.isPreformatted);
     if (weight === 0) return;
     if (!this.#holder) this.#stillOpen = element;
@@ -103,25 +114,25 @@ class PageBuilder implements TokenHandler {
 
   finish(): Page {
     this.#end(this.#elements[0]);
-    return { elements: this.#elements, blocks: this.#blocks, text: this.#text.toBuffer(), metadata: this.#metadata };
+    return {
+      elements: this.#elements,
+      blocks: this.#blocks,
+      totals: totalsOf(this.#blocks),
+      text: this.#text.toBuffer(),
+      metadata: this.#metadata,
+    };
   }
 
-  #innermost(name: string): Element | undefined {
-    return this.#open.get(name)?.at(-1);
-  }
-
-  #endImplied(name: string, traits: number): void {
+  #endImplied({ name, traits, implies }: Tag): void {
     if (traits & BLOCK) {
       if (this.#current.box.name === 'p') this.#end(this.#current.box);
-      const drawing = this.#current.isSilent && !this.#innermost('foreignobject') && this.#innermost('svg');
+      const drawing =
+        this.#current.isSilent && !this.tags.named('foreignobject').innermost && this.tags.named('svg').innermost;
       if (drawing) this.#end(drawing);
     } else if (name === 'a' && this.#current.name === 'a') this.#end(this.#current);
-    const rule = IMPLIED_ENDS.get(name);
-    if (!rule) return;
-    for (const ended of rule.ends) {
-      const element = this.#innermost(ended);
-      if (element && !rule.within.some((scope) => (this.#innermost(scope)?.index ?? 0) > element.index))
-        this.#end(element);
+    if (!implies) return;
+    for (const { innermost: element } of implies.ends) {
+      if (element && !implies.within.some((scope) => (scope.innermost?.index ?? 0) > element.index)) this.#end(element);
     }
   }
 
@@ -129,20 +140,21 @@ class PageBuilder implements TokenHandler {
     this.#current = element;
     this.#elements.push(element);
     this.#checkSize();
-    const open = this.#open.get(element.name);
-    if (open) open.push(element);
-    else this.#open.set(element.name, [element]);
+    element.tag.open.push(element);
   }
 
   /** Ends an open element and all that are open within it. */
   #end(outermost: Element): void {
     for (let element: Element | undefined; element !== outermost; ) {
       element = this.#current;
-      if (element.traits & BLOCK) this.#endBlock();
+      if (element.tag.traits & BLOCK) this.#endBlock();
       element.endBlock = this.#blocks.length;
-      this.#open.get(element.name)?.pop();
+      element.tag.open.pop();
       this.#current = element.parent ?? element;
       if (element === this.#stillOpen) this.#stillOpen = this.#current;
+      // An element that holds no whole block is of no further use. Half of them are such.
+      const isEmpty = element.endBlock === element.firstBlock && element !== this.#holder;
+      if (isEmpty && element.index > 0 && element.index === this.#elements.length - 1) this.#elements.pop();
     }
   }
 
@@ -175,7 +187,7 @@ class PageBuilder implements TokenHandler {
 export function parsePage(html: Buffer): Page | undefined {
   const builder = new PageBuilder(html);
   try {
-    tokenize(html, builder);
+    tokenize(html, builder.tags, builder);
     return builder.finish();
   } catch (error) {
     if (error instanceof TooManyNodes) return undefined;

@@ -1,3 +1,6 @@
+import { type Hint, hintOfTag } from './hints.js';
+import type { Element } from './page.js';
+
 /** What the extractor needs to know of each HTML element, from the WHATWG's parsing and rendering rules. */
 
 /** It starts a new line. */
@@ -28,14 +31,13 @@ const NAMES_BY_TRAIT: [number, string][] = [
   [SILENT, 'svg select datalist video audio canvas rt rp annotation annotation-xml'],
 ];
 
-export const TRAITS: ReadonlyMap<string, number> = new Map(
+const TRAITS = new Map(
   NAMES_BY_TRAIT.flatMap(([traits, names]) => names.split(' ').map((name) => [name, traits] as const)),
 );
 
 const HEADINGS = ['h1', 'h2', 'h3', 'h4', 'h5', 'h6'];
 
-/** A start tag ends the open elements in `ends`, unless one in `within` was opened after them. */
-export const IMPLIED_ENDS: ReadonlyMap<string, { ends: string[]; within: string[] }> = new Map(
+const IMPLIED_ENDS = new Map(
   [
     { starts: ['li'], ends: ['li'], within: ['ul', 'ol', 'menu', 'table'] },
     { starts: ['dd', 'dt'], ends: ['dd', 'dt'], within: ['dl', 'table'] },
@@ -48,3 +50,44 @@ export const IMPLIED_ENDS: ReadonlyMap<string, { ends: string[]; within: string[
     { starts: HEADINGS, ends: HEADINGS, within: ['div', 'table'] },
   ].flatMap(({ starts, ...rule }) => starts.map((name) => [name, rule] as const)),
 );
+
+/** All that is known of one name of tag within one page, so that each tag costs one look-up. */
+export class Tag {
+  readonly traits: number;
+  readonly hint: Hint;
+  /** Its start tag ends the open elements in `ends`, unless one in `within` was opened after them. */
+  readonly implies: { ends: Tag[]; within: Tag[] } | undefined;
+  /** The open elements of this name, the innermost last. */
+  readonly open: Element[] = [];
+
+  constructor(
+    readonly name: string,
+    tags: Tags,
+  ) {
+    tags.known.set(name, this);
+    this.traits = TRAITS.get(name) ?? 0;
+    this.hint = hintOfTag(name);
+    const rule = IMPLIED_ENDS.get(name);
+    const named = (names: string[]): Tag[] => names.map((other) => tags.named(other));
+    this.implies = rule && { ends: named(rule.ends), within: named(rule.within) };
+  }
+
+  get innermost(): Element | undefined {
+    return this.open.length > 0 ? this.open[this.open.length - 1] : undefined;
+  }
+}
+
+const MOST_NAMES = 10_000;
+
+export class Tags {
+  readonly known = new Map<string, Tag>();
+
+  /** In any case. Once a page has made up `MOST_NAMES` names, the other unknown ones are all one. */
+  named(written: string): Tag {
+    const tag = this.known.get(written);
+    if (tag) return tag;
+    const lower = written.toLowerCase();
+    const name = this.known.size < MOST_NAMES || TRAITS.has(lower) || this.known.has(lower) ? lower : 'span';
+    return this.known.get(name) ?? new Tag(name, this);
+  }
+}

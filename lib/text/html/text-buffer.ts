@@ -35,7 +35,8 @@ export class TextBuffer {
     while (at < end && source[at] !== AMPERSAND) at++;
     if (at < end) {
       source = Buffer.from(decodeHTML(source.toString('utf8', start, end)));
-      [start, end] = [0, source.length];
+      start = 0;
+      end = source.length;
     }
     this.#reserve(end - start + 1);
     return isPreformatted ? this.#copy(source, start, end) : this.#collapse(source, start, end);

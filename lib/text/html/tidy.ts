@@ -11,10 +11,18 @@ const ARTICLE_SHARE = 0.7;
 const LONGEST_LABEL = 30;
 const LABEL_COPIES = 3;
 const LONGEST_INTRODUCTION = 40;
+const NEARBY = 3;
+const LONGEST_ORNAMENT = 5;
 const LONGEST_VALUE = 100;
 
 function isStructured({ element }: Block): boolean {
   return element.isInHeading || element.isPreformatted || TEXT_ELEMENTS.has(element.box.name);
+}
+
+/** A line such as `|` or `* * *`. */
+function isOrnament(page: Page, block: Block): boolean {
+  const { cell, isPreformatted } = block.element;
+  return block.weight <= LONGEST_ORNAMENT && !cell && !isPreformatted && !/[\p{L}\p{N}]/u.test(textOf(page, block));
 }
 
 /** In a text that is made of paragraphs, a few words in a bare box are a date, a credit or a button. */
@@ -38,13 +46,24 @@ function withoutRepeats(page: Page, kept: number[]): number[] {
     if (known) known.count++;
     else copies.set(text, { first: at, count: 1 });
   });
-  const isCopy = (at: number): boolean => (copies.get(texts[at])?.first ?? at) < at;
+  const firstOf = (at: number): number => copies.get(texts[at])?.first ?? at;
+  const isCopy = (at: number): boolean => firstOf(at) < at;
   return kept.filter((index, at) => {
     const block = page.blocks[index];
     if (block.element.isPreformatted || (block.element.cell && block.weight < LONGEST_VALUE)) return true;
-    if (block.weight >= LONGEST_LABEL) return !isCopy(at);
+    // A writer may say one thing twice, but does not repeat a run of paragraphs.
+    const isEcho = !isStructured(block) || isCopy(at - 1) || isCopy(at + 1) || firstOf(at) >= at - NEARBY;
+    if (block.weight >= LONGEST_LABEL) return !(isCopy(at) && isEcho);
     return isStructured(block) || block.element.box.name === 'li' || (copies.get(texts[at])?.count ?? 0) < LABEL_COPIES;
   });
+}
+
+/** A heading, or a few words that end in a colon. */
+function isIntroduction(page: Page, index: number): boolean {
+  const block = page.blocks[index];
+  if (block.element.isInHeading) return true;
+  if (block.weight >= LONGEST_INTRODUCTION || block.element.item || block.element.cell) return false;
+  return textOf(page, block).endsWith(':');
 }
 
 /** A heading goes with what it introduced, such as a list of links. */
@@ -52,11 +71,8 @@ function withoutEmptyHeadings(page: Page, kept: number[], headline: number): num
   const { blocks } = page;
   const left: number[] = [];
   for (const index of kept.toReversed()) {
-    const block = blocks[index];
     const next = left.at(-1);
-    const introduces =
-      block.element.isInHeading || (block.weight < LONGEST_INTRODUCTION && textOf(page, block).endsWith(':'));
-    if (introduces && index !== headline && next !== index + 1) {
+    if (next !== index + 1 && index !== headline && isIntroduction(page, index)) {
       if (next === undefined || blocks[next].element.isInHeading) continue;
       if (next > index + 2 && 2 * blocks[index + 1].linked > blocks[index + 1].weight) continue;
     }
@@ -66,9 +82,6 @@ function withoutEmptyHeadings(page: Page, kept: number[], headline: number): num
 }
 
 export function tidy(page: Page, kept: number[], headline: number, leaning: Leaning): number[] {
-  return withoutEmptyHeadings(
-    page,
-    withoutRepeats(page, withoutStrayLines(page, kept, leaning.lightestLine)),
-    headline,
-  );
+  const lines = withoutRepeats(page, withoutStrayLines(page, kept, leaning.lightestLine));
+  return withoutEmptyHeadings(page, lines, headline).filter((index) => !isOrnament(page, page.blocks[index]));
 }

@@ -1,64 +1,62 @@
 import { Tokenizer, type TokenizerCallbacks } from 'htmlparser2';
-import { RAW, TRAITS } from './tags.js';
+import { RAW, type Tag, type Tags } from './tags.js';
 
 /**
  * A page's tags and text, from htmlparser2's tokenizer. Its parser is not used, since that takes quadratic time on deep
  * nesting. The UTF-8 is read as Latin-1: markup is ASCII, so nothing need be decoded and positions are those of bytes.
  */
 
-const ATTRIBUTE_NAMES = [
-  'class',
-  'id',
-  'role',
-  'style',
-  'href',
-  'hidden',
-  'aria-hidden',
-  'itemprop',
-  'itemtype',
-  'name',
-  'property',
-  'content',
-  'datetime',
-  'type',
-  'start',
-] as const;
-
 /** The attributes that matter here. Each character of a value is one byte, and character references are as written. */
-export type Attributes = Record<(typeof ATTRIBUTE_NAMES)[number], string | undefined>;
+export class Attributes {
+  class?: string;
+  id?: string;
+  role?: string;
+  style?: string;
+  href?: string;
+  hidden?: string;
+  'aria-hidden'?: string;
+  itemprop?: string;
+  itemtype?: string;
+  name?: string;
+  property?: string;
+  content?: string;
+  datetime?: string;
+  type?: string;
+  start?: string;
+}
 
 export interface TokenHandler {
-  /** `attributes` is reused for the next tag. */
-  open(name: string, attributes: Attributes, isSelfClosing: boolean): void;
-  close(name: string): void;
+  open(tag: Tag, attributes: Attributes, isSelfClosing: boolean): void;
+  close(tag: Tag): void;
   text(start: number, end: number): void;
   /** A whole element whose content is not markup, such as a script. */
   raw(name: string, attributes: Attributes, start: number, end: number): void;
 }
 
 const LONGEST_VALUE = 1000;
-const END_TAGS = new Map(
-  [...TRAITS].filter(([, traits]) => traits & RAW).map(([name]) => [name, new RegExp(`</${name}[\\s/>]`, 'gi')]),
-);
+const END_TAGS = new Map<string, RegExp>();
+const SVG_TAG = /<\/?svg[\s/>]/gi;
 const NAMES_BY_LENGTH = Array.from({ length: 16 }, (_, length) =>
-  ATTRIBUTE_NAMES.filter((name) => name.length === length),
+  (Object.keys(new Attributes()) as (keyof Attributes)[]).filter((name) => name.length === length),
 );
 const LOWER_CASE_BIT = 0x20;
 
 class Tokens implements TokenizerCallbacks {
   readonly #tokenizer = new Tokenizer({ decodeEntities: false }, this);
-  readonly #attributes = Object.fromEntries(ATTRIBUTE_NAMES.map((name) => [name, undefined])) as Attributes;
-  readonly #given: (keyof Attributes)[] = [];
+  #attributes = new Attributes();
   readonly #source: string;
   /** Where in the page the tokenizer was last started. Its positions count from there. */
   #base = 0;
-  #tag = '';
+  #tag: Tag;
   #attribute: keyof Attributes | undefined;
+  #value = '';
 
   constructor(
     private readonly html: Buffer,
+    private readonly tags: Tags,
     private readonly handler: TokenHandler,
   ) {
+    this.#tag = tags.named('html');
     this.#source = html.toString('latin1');
   }
 
@@ -74,23 +72,28 @@ class Tokens implements TokenizerCallbacks {
   }
 
   onopentagname(start: number, end: number): void {
-    this.#tag = this.#slice(start, end).toLowerCase();
-    while (this.#given.length > 0) this.#attributes[this.#given.pop() as keyof Attributes] = undefined;
+    this.#tag = this.tags.named(this.#slice(start, end));
+    this.#attributes = new Attributes();
   }
 
   onattribname(start: number, end: number): void {
     this.#attribute = undefined;
     if (end - start >= NAMES_BY_LENGTH.length) return;
     for (const name of NAMES_BY_LENGTH[end - start]) {
-      if (!this.#spells(name, this.#base + start) || this.#attributes[name] !== undefined) continue;
-      this.#attribute = name;
-      this.#attributes[name] = '';
-      this.#given.push(name);
+      if (this.#spells(name, this.#base + start)) this.#attribute = name;
     }
   }
 
   onattribdata(start: number, end: number): void {
-    if (this.#attribute) this.#attributes[this.#attribute] = this.#slice(start, Math.min(end, start + LONGEST_VALUE));
+    if (this.#attribute) this.#value = this.#slice(start, Math.min(end, start + LONGEST_VALUE));
+  }
+
+  onattribend(): void {
+    // Two attributes are most of those that matter, and V8 stores a named property faster than a computed one.
+    if (this.#attribute === 'class') this.#attributes.class ??= this.#value;
+    else if (this.#attribute === 'href') this.#attributes.href ??= this.#value;
+    else if (this.#attribute) this.#attributes[this.#attribute] ??= this.#value;
+    this.#value = '';
   }
 
   onopentagend(end: number): void {
@@ -102,7 +105,7 @@ class Tokens implements TokenizerCallbacks {
   }
 
   onclosetag(start: number, end: number): void {
-    this.handler.close(this.#slice(start, end).toLowerCase());
+    this.handler.close(this.tags.named(this.#slice(start, end)));
   }
 
   /** Tells the tokenizer to leave raw text to this class. */
@@ -110,7 +113,6 @@ class Tokens implements TokenizerCallbacks {
     return true;
   }
 
-  onattribend(): void {}
   onattribentity(): void {}
   oncdata(): void {}
   oncomment(): void {}
@@ -119,18 +121,29 @@ class Tokens implements TokenizerCallbacks {
   onprocessinginstruction(): void {}
   ontextentity(): void {}
 
+  /** Scripts, styles and drawings are half of most pages, and a search finds their end faster than the tokenizer. */
   #endStartTag(end: number, isSelfClosing: boolean): void {
-    const endTag = END_TAGS.get(this.#tag);
-    if (!endTag) this.handler.open(this.#tag, this.#attributes, isSelfClosing);
-    else if (!isSelfClosing) this.#skipRawText(endTag, this.#base + end + 1);
+    const { name, traits } = this.#tag;
+    const start = this.#base + end + 1;
+    if (!(traits & RAW)) this.handler.open(this.#tag, this.#attributes, isSelfClosing);
+    if (isSelfClosing) return;
+    if (traits & RAW) {
+      if (!END_TAGS.has(name)) END_TAGS.set(name, new RegExp(`</${name}[\\s/>]`, 'gi'));
+      this.#skipTo(this.#find(END_TAGS.get(name) as RegExp, start));
+      this.handler.raw(name, this.#attributes, start, this.#base);
+    } else if (name === 'svg') {
+      const next = this.#find(SVG_TAG, start);
+      if (this.#source[next + 1] === '/') this.#skipTo(next);
+    }
   }
 
-  /** Scripts and styles are half of most pages, and a search finds their end many times faster than the tokenizer. */
-  #skipRawText(endTag: RegExp, start: number): void {
-    endTag.lastIndex = start;
-    const end = endTag.exec(this.#source)?.index ?? this.#source.length;
-    this.handler.raw(this.#tag, this.#attributes, start, end);
-    this.#base = end;
+  #find(pattern: RegExp, start: number): number {
+    pattern.lastIndex = start;
+    return pattern.exec(this.#source)?.index ?? this.#source.length;
+  }
+
+  #skipTo(position: number): void {
+    this.#base = position;
     this.#tokenizer.pause();
   }
 
@@ -146,6 +159,6 @@ class Tokens implements TokenizerCallbacks {
 }
 
 /** A tag that the end of the page cuts short is left out. */
-export function tokenize(html: Buffer, handler: TokenHandler): void {
-  new Tokens(html, handler).run();
+export function tokenize(html: Buffer, tags: Tags, handler: TokenHandler): void {
+  new Tokens(html, tags, handler).run();
 }
