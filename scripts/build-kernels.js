@@ -5,8 +5,9 @@ import { basename, dirname } from 'node:path';
 const SOURCES = 'lib/kernels/assembly';
 const OUTPUTS = 'dist/lib/kernels';
 const OPTIONS = '-O3 --noAssert --runtime stub --enable simd --importMemory --noExportMemory --debug'.split(' ');
-/** These run on a memory that all threads share. */
-const SHARED = { ngrams: '--enable threads --sharedMemory --maximumMemory 65536'.split(' ') };
+/** These run on a memory that all threads share, which one that starts must not fill with zeros again. */
+const SHARING = '--enable threads --sharedMemory --maximumMemory 65536 --zeroFilledMemory'.split(' ');
+const SHARED = { ngrams: SHARING, language: SHARING };
 
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const sources = readdirSync(SOURCES, { recursive: true }).map((file) => `${SOURCES}/${file}`);

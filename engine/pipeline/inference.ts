@@ -2,7 +2,9 @@ import type { Field } from 'apache-arrow';
 import { groupBy } from '../../lib/algorithms/collections.js';
 import { joinFields } from '../../lib/arrow/widen.js';
 import { UsageError } from '../../lib/messages/errors.js';
+import { FileLink, replaceAll } from './links.js';
 import { refuse } from './located.js';
+import { Reference } from './params.js';
 import type { StageNode } from './pipeline.js';
 import type { Declaration } from './stage.js';
 
@@ -22,6 +24,17 @@ function nearest(start: StageNode, fact: string, step: Step): Declaration[] {
   return found;
 }
 
+/** An inferred value may name a file, which is then found or downloaded like one that the user wrote. */
+function addParameters(node: StageNode, inferred: object): void {
+  const links = [...node.links];
+  const isReference = (value: unknown): value is Reference => value instanceof Reference;
+  const linked = replaceAll(inferred, isReference, ({ texts: [text] }) => {
+    links.push(new FileLink('file', [{ text, origin: node.origin }]));
+    return links.at(-1);
+  });
+  Object.assign(node, { params: { ...(node.params as object), ...(linked as object) }, links });
+}
+
 /** It runs once the whole graph is known, and before anything reads `params`, so that the values enter the keys. */
 export function inferParameters(nodes: readonly StageNode[]): void {
   const edges = nodes.flatMap((taker) => taker.from.map((giver) => ({ giver, taker })));
@@ -38,7 +51,7 @@ export function inferParameters(nodes: readonly StageNode[]): void {
         },
         from,
       );
-      if (inferred) Object.assign(node, { params: { ...(node.params as object), ...inferred } });
+      if (inferred) addParameters(node, inferred);
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       refuse(node.origin, `stage "${node.name}" ${error.message}`);

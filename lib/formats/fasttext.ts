@@ -37,7 +37,7 @@ export interface FastTextDictionary {
 }
 
 export interface FastTextModel extends FastTextDictionary {
-  /** The input matrix is read straight into the memory that prediction runs on. This is its address. */
+  /** The input matrix is read straight into the memory that all threads predict on. This is its address. */
   readonly input: number;
   readonly memory: KernelMemory;
   readonly output: Float32Array;
@@ -252,7 +252,7 @@ export function readFastText(path: string, name: string): FastTextModel {
     const { words, labels, buckets, keptBuckets, dimensions } = dictionary;
     const isQuantised = cursor.byte() === 1;
     const ngramRows = keptBuckets ? keptBuckets.length / 2 : buckets;
-    const memory = new KernelMemory();
+    const memory = KernelMemory.shared();
     const input = readMatrix(cursor, isQuantised, words.length + ngramRows, dimensions, (length) =>
       memory.view(Float32Array, memory.allocate(length * Float32Array.BYTES_PER_ELEMENT), length),
     );

@@ -26,5 +26,6 @@ export async function loadedSize({
   const head = await headOf(decompress(readBytes(path)), HEAD_BYTES).catch(() => Buffer.alloc(0));
   const ngrams = sum(countsInNgramFile(head) ?? countsInArpa(head), Number);
   if (ngrams > 0) return { size: NGRAM_BYTES * ngrams, isShared: true };
-  return { size: Math.max(size, fastTextBytes(head)), isShared: false };
+  const matrices = fastTextBytes(head);
+  return { size: Math.max(size, matrices), isShared: matrices > 0 };
 }

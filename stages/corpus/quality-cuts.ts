@@ -1,15 +1,9 @@
 import type { RecordBatch } from 'apache-arrow';
 import type { Cut } from '../../engine/pipeline/cuts.js';
 import { rowOf, textColumn } from '../../lib/arrow/columns.js';
-import {
-  activeRules,
-  breaks,
-  isShare,
-  type QualityLanguage,
-  qualityJudge,
-  RULE_NAMES,
-  type Threshold,
-} from '../../lib/text/quality/rules.js';
+import { qualityJudge } from '../../lib/text/quality/judge.js';
+import { activeRules, breaks, isShare, RULES } from '../../lib/text/quality/rules.js';
+import type { QualitySettings } from '../../lib/text/quality/settings.js';
 
 /** The cuts of `quality-filter`, for the report: one for each rule that is on. */
 
@@ -41,9 +35,8 @@ function measureOf(rule: string): string {
   return MEASURES[rule] ?? `share of characters in ${rule.startsWith('top') ? 'the commonest' : 'repeated'} ${ngram}`;
 }
 
-/** English has every rule on. */
 export const QUALITY_REASONS: Readonly<Record<string, string>> = Object.fromEntries(
-  activeRules('en', {}).map(({ name, drops }) => [name, `a ${drops === '>' ? 'high' : 'low'} ${measureOf(name)}`]),
+  RULES.map(({ name, drops }) => [name, `a ${drops === '>' ? 'high' : 'low'} ${measureOf(name)}`]),
 );
 
 function alternativesTo(threshold: number, rule: string): number[] {
@@ -54,17 +47,13 @@ function alternativesTo(threshold: number, rule: string): number[] {
     .filter((value) => !isShare(rule) || value <= 1);
 }
 
-export function qualityCuts(
-  batch: RecordBatch,
-  language: QualityLanguage,
-  thresholds: Readonly<Partial<Record<string, Threshold>>>,
-): Cut[] {
-  const rules = activeRules(language, thresholds);
+export function qualityCuts(batch: RecordBatch, language: string | undefined, settings: QualitySettings): Cut[] {
+  const rules = activeRules(settings.thresholds);
   const texts = textColumn(batch, 'text');
   // With every rule off, the judge gives every measure of each text that is not blank.
   const measures = new Array<number[] | undefined>(batch.numRows).fill(undefined);
   let row = 0;
-  const measure = qualityJudge(language, Object.fromEntries(RULE_NAMES.map((name) => [name, 'off'])), (values) => {
+  const measure = qualityJudge(language, { ...settings, thresholds: {} }, (values) => {
     measures[row] = values;
   });
   for (; row < batch.numRows; row++) measure(rowOf(texts, row));

@@ -1,5 +1,4 @@
-import { readFastText } from '../../../lib/formats/fasttext.js';
-import { FastTextDetector } from '../../../lib/text/language/fasttext.js';
+import { FastTextDetector, readClassifier } from '../../../lib/text/language/fasttext.js';
 import { atMost, data, frenchStages, pipeline, python, type Row } from '../harness.js';
 
 /** Language ID against fastText: every line of the crawl with lid.176.ftz, and a share of them with other models. */
@@ -14,7 +13,7 @@ export default async function* check(): AsyncIterable<Row> {
   const lines: string[] = (await project.cat('crawl')).flatMap(({ text }) => text.split('\n'));
   const job = { lines, stride: STRIDE, model: data('models/lid.176.ftz'), folder: project.folder };
   for (const [name, { path, top }] of Object.entries(python<Predictions>('fasttext', job))) {
-    const detector = new FastTextDetector(readFastText(path, name));
+    const detector = new FastTextDetector(readClassifier(path, name));
     const stride = top.length === lines.length ? 1 : STRIDE;
     let otherLabels = 0;
     let largestGap = 0;

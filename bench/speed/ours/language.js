@@ -1,8 +1,7 @@
-import { readFastText } from '../../../dist/lib/formats/fasttext.js';
-import { FastTextDetector } from '../../../dist/lib/text/language/fasttext.js';
+import { FastTextDetector, readClassifier } from '../../../dist/lib/text/language/fasttext.js';
 import { job, readLines, timeSection } from './section.js';
 
-const detector = new FastTextDetector(readFastText(job.model, job.model));
+const detector = new FastTextDetector(readClassifier(job.model, job.model));
 const french = detector.labels.indexOf('fr');
 const { values, offsets } = readLines(job.lines);
 

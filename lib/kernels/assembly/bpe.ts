@@ -8,10 +8,10 @@ import {
   fetchEntries,
   holds,
   LENGTH,
+  LIST_BYTES,
   NUMBER,
   PAYLOAD,
   WORD_BYTES,
-  WORDS_END,
   words,
 } from './shared/word-cache';
 
@@ -48,7 +48,7 @@ function listWords(start: usize, end: usize): usize {
   const gap = usize(pattern === ALREADY_CUT);
   let word = words;
   let at = start;
-  for (; at < end && word < WORDS_END; word += WORD_BYTES) {
+  for (; at < end && word < words + LIST_BYTES; word += WORD_BYTES) {
     const length = pastWord(at, end) - at;
     store<usize>(word, at);
     store<usize>(word, length, LENGTH);

@@ -16,7 +16,7 @@ import {
 
 export * from './language/features';
 export * from './shared/dictionary';
-export { cache, cacheEntries, entryBytes, fetched } from './shared/word-cache';
+export { cache, cacheEntries, entryBytes, fetched, words } from './shared/word-cache';
 
 /**
  * The mean input vector of a line, for fastText's classifiers. lib/text/language/fasttext.ts drives it. The cache has

@@ -3,6 +3,8 @@ import { type Detection, UNDETECTED } from './detector.js';
 
 /** From a text's mean vector to the probabilities of its labels, after fastText's `loss.cc`. Among equals the last one wins. */
 
+export type OutputWeights = Pick<FastTextModel, 'loss' | 'dimensions' | 'labels' | 'labelCounts' | 'output'>;
+
 export interface OutputLayer {
   likeliest(hidden: Float32Array): Detection;
   /** For the vector that `likeliest` was last given. It has no `EPSILON`, so two rivals cannot both pass a half. */
@@ -19,7 +21,7 @@ function sigmoid(value: number): number {
   return 1 / (1 + Math.exp(-value));
 }
 
-function activation({ output, dimensions }: FastTextModel, row: number, hidden: Float32Array): number {
+function activation({ output, dimensions }: OutputWeights, row: number, hidden: Float32Array): number {
   let sum = 0;
   for (let at = 0; at < dimensions; at++) sum += output[row * dimensions + at] * hidden[at];
   return sum;
@@ -42,7 +44,7 @@ function huffmanChildren(labelCounts: readonly number[]): Int32Array {
   return children;
 }
 
-function hierarchical(model: FastTextModel): OutputLayer {
+function hierarchical(model: OutputWeights): OutputLayer {
   const labels = model.labels.length;
   const root = 2 * labels - 2;
   const children = huffmanChildren(model.labelCounts);
@@ -80,7 +82,7 @@ function tabulatedSigmoid(value: number): number {
   return sigmoid(Math.floor(value / step) * step);
 }
 
-function flat(model: FastTextModel): OutputLayer {
+function flat(model: OutputWeights): OutputLayer {
   const scores = new Float64Array(model.labels.length);
   const isSoftmax = model.loss === 'softmax';
   let top = 0;
@@ -105,6 +107,6 @@ function flat(model: FastTextModel): OutputLayer {
   return { likeliest, probabilityOf };
 }
 
-export function outputLayer(model: FastTextModel): OutputLayer {
+export function outputLayer(model: OutputWeights): OutputLayer {
   return model.loss === 'hierarchical' ? hierarchical(model) : flat(model);
 }

@@ -1,91 +1,83 @@
 /**
- * Cuts a stretch of text between spaces into words and punctuation marks. The published thresholds were tuned on
- * spaCy's tokens, so this follows its method: peel marks off both ends, then cut inside. It has few of its exceptions.
+ * The terms in which a language says how its text is cut into tokens. lib/kernels/assembly/quality/tokens.ts does the
+ * cutting, and has a bit for each class and a number for each list, under the same names.
  */
 
-export interface Splitting {
-  /** Tokens that stay whole. */
-  readonly whole: RegExp;
-  /** The commonest kinds of stretch, with a group for each token. It only saves time: the rules below give the same. */
-  readonly usual: RegExp;
-  readonly prefix: RegExp;
-  readonly suffix: RegExp;
-  /** Its one group is the mark to cut at, which may be empty. */
-  readonly infix: RegExp;
+/** Texts that list characters, and patterns that match one. */
+export type Characters = readonly (string | RegExp)[];
+
+export interface Classes {
+  readonly LETTER: Characters;
+  /** Cut off the start of a stretch between spaces. */
+  readonly PREFIX: Characters;
+  /** ASCII letters that are cut off the start with their apostrophe, before a letter. */
+  readonly ELIDED: Characters;
+  /** Cut off the end. */
+  readonly SUFFIX: Characters;
+  /** A final full stop is cut off after these, and after two capitals. */
+  readonly BEFORE_LAST_STOP: Characters;
+  /** A full stop inside is cut out between these two. */
+  readonly BEFORE_INNER_STOP: Characters;
+  readonly AFTER_INNER_STOP: Characters;
+  /** Cut out wherever they stand. */
+  readonly INFIX: Characters;
+  /** Cut out between two letters, between two digits, between a digit and a letter, and between a letter and a digit. */
+  readonly BETWEEN_LETTERS: Characters;
+  readonly BETWEEN_DIGITS: Characters;
+  readonly AFTER_DIGIT: Characters;
+  readonly BEFORE_DIGIT: Characters;
+  /** Between two letters, these end a token. */
+  readonly ENDS_ELISION: Characters;
+  /** A text with any of these is first given to `respace`. */
+  readonly UNSPACED: Characters;
 }
 
-const QUOTES = `'"”“\`‘´’‚,„»«「」『』（）〔〕【】《》〈〉`;
-const MARKS = `${QUOTES}…:;!?¿؟¡()\\[\\]{}<>_#*&。？！，、；：～·।،۔؛`;
-const UNIT = '[kcdmµn]?m[²³]?|[kmµ]?g|ha|in|ft|lb|oz|t|km/h|m/s|mph|[kKmMgGtT][bB]|[KMGT%+]|\\p{Sc}';
+/** Words with spaces between them. An apostrophe in any but `WHOLE` stands for both the straight and the curly one. */
+export interface Lists {
+  /** Tokens that are never cut. */
+  readonly WHOLE: string;
+  /** Words that stay attached to what follows their hyphen, and the exceptions. */
+  readonly FIRST_PART: string;
+  readonly NOT_WHOLE: string;
+  /** Words that hold a compound together, between two hyphens. */
+  readonly LINK: string;
+  /** Endings of up to five characters that are cut off: after a digit, after a letter, and after anything. */
+  readonly UNIT: string;
+  readonly CLITIC: string;
+  readonly POSSESSIVE: string;
+}
 
-const PREFIX = `\\.{2,}|[${MARKS}§%=—–\\p{Sc}\\p{So}]|\\+(?!\\d)`;
-const SUFFIX = `\\.{2,}|[${MARKS}]|(?<=\\d)(?:${UNIT})|(?<=[\\d\\p{Ll}\\p{Lo}%²+()|?:${QUOTES}-]|\\p{Lu}{2})\\.`;
-const INFIX = [
-  '\\.{2,}|[…\\p{So}]',
-  '(?<=\\d)[-+*^](?=[\\d-])',
-  `(?<=[\\p{Ll}\\p{Lo}${QUOTES}])\\.(?=[\\p{Lu}\\p{Lo}${QUOTES}])`,
-  '(?<=\\p{L})(?:-{1,3}|[,–—~])(?=\\p{L})',
-  '(?<=[\\p{L}\\d])[:<>=/](?=\\p{L})',
-].join('|');
-const COMMON_WHOLE = "[a-z]\\.|[:;]-?[()DP]|\\(:|\\):|''|C\\+\\+";
-const ADDRESS =
-  /^(?:[a-z]{2,10}:\/\/)?(?:[^\s@/]{1,64}@)?(?:[\p{L}\d][\p{L}\d_-]{0,63}\.){1,8}\p{Ll}{2,24}(?::\d+)?(?:[/?#]|$)/u;
+export interface Splitting extends Classes, Lists {
+  /** Whether the first four lists match in any letter case. */
+  readonly ignoresCase: boolean;
+  /** Puts spaces between the words that are written without. */
+  respace(text: string): string;
+}
 
-/** French words that stay attached to what follows their hyphen. */
-const FIRST_PARTS =
-  'anglo|anti|apr[èe]s|arrière|auto|avant|bas|basse|beau|belle|bien|bio|co|contre|cyber|demi|dix|e|entre|est|ex|' +
-  'extra|extrême|franco|garde|grande?|haute?s?|hors|hyper|inter|intra|jean|louis|marie|micro|mi|mini|mont|moyen|' +
-  'multi|néo|non|nord|notre|ouest|outre|petite?s?|pierre|porte|post|pré|pro|pseudo|quasi|quatre|radio|ré|sainte?s?|' +
-  'sans|semi|socio|soixante|sous|sud|super|sur|tiers|toute?|trente|trois|ultra|val|vice|vingt|[ée]tats';
-const FRENCH_WHOLE = [
-  COMMON_WHOLE,
-  `(?!est-(?:ce|il)$)(?:${FIRST_PARTS})-\\p{L}[\\p{L}'’-]*`,
-  "\\p{L}+-(?:en|de|du|des|la|le|les|sur|sous|et|à|aux?|d['’]\\p{L}+)-[\\p{L}-]+",
-  "aujourd['’]hui|peut-être|rendez-vous|au-del[àa]|au-dessus|ci-dessous|cel(?:ui|les?)-ci|(?:lui|elle)-même",
-  '[nd]°|(?:etc|cf|av|apr|janv|févr|avr|juill|sept|oct|nov|déc|pp|mm|mr|mme|dr|st)\\.',
-].join('|');
+export const LOWER = /\p{Ll}/u;
+export const UPPER = /\p{Lu}/u;
+export const CURRENCY = /\p{Sc}/u;
+export const DIGITS = '0123456789';
+export const APOSTROPHES = "'’";
 
-/** No abbreviation among the whole tokens has six letters. */
-const USUAL_WORD = '(\\(?)(\\p{L}{1,64})([,;)]|(?<=\\p{L}{5}\\p{Ll})\\.)?';
+const SPACE = /\p{White_Space}/u;
+const TERMINAL = /\p{Sentence_Terminal}/u;
 
-export const FRENCH_SPLITTING: Splitting = {
-  usual: new RegExp(`^(?:([dlnDLN]['’])(?=\\p{L}))?${USUAL_WORD}$`, 'u'),
-  whole: new RegExp(`^(?:${FRENCH_WHOLE})$`, 'iu'),
-  prefix: new RegExp(`^(?:${PREFIX}|[dlnDLN]['’](?=\\p{L}))`, 'u'),
-  suffix: new RegExp(`(?:${SUFFIX}|(?<=\\p{L})-(?:ce|elle|en|ils?|je|là|moi|nous|on|t|vous))$`, 'u'),
-  infix: new RegExp(`(${INFIX}|(?<=\\p{L}['’])(?=\\p{L}))`, 'u'),
-};
+/** The classes that are the same in every language. */
+export const FIXED_CLASSES = {
+  SPACE: [SPACE],
+  BLANK: [SPACE, '\ufeff'],
+  TRIMMED: [/\s/],
+  LOWER: [LOWER],
+  UPPER: [UPPER],
+  DIGIT: [DIGITS],
+  CURRENCY: [CURRENCY],
+  APOSTROPHE: [APOSTROPHES],
+  TERMINAL: [TERMINAL],
+  /** As datatrove has it. A bullet or a currency sign other than the dollar is a word there. */
+  PUNCTUATION: [/[!-/:-@[-`{-~\p{Cc}]/u, TERMINAL, '—–”“„’´«»…►━∶％（），：；～、「」【】《》〈〉'],
+} satisfies Record<string, Characters>;
 
-export const ENGLISH_SPLITTING: Splitting = {
-  usual: new RegExp(`^${USUAL_WORD}$`, 'u'),
-  whole: new RegExp(`^(?:${COMMON_WHOLE}|['’](?:s|m|d|ll|re|ve)|n['’]t|(?:e\\.g|i\\.e|vs|Mrs?|Ms|Dr|St|Inc)\\.)$`, 'u'),
-  prefix: new RegExp(`^(?:${PREFIX})`, 'u'),
-  suffix: new RegExp(
-    `(?:${SUFFIX}|(?<=[${MARKS}])\\.|[—–\\p{So}]|['’][sS]|(?<=\\p{L})(?:n['’]t|['’](?:m|ll|re|ve)))$`,
-    'u',
-  ),
-  infix: new RegExp(`(${INFIX}|(?<=\\d)-(?=\\p{L}))`, 'u'),
-};
-
-/** A suffix and an exception are sought only this far, so that a very long stretch takes linear time. */
-const REACH = 64;
-
-export function splitStretch(stretch: string, { whole, prefix, suffix, infix }: Splitting): string[] {
-  if (stretch === '') return [];
-  if (!/\P{L}/u.test(stretch)) return [stretch];
-  const isWhole = (text: string): boolean => text.length <= REACH && whole.test(text);
-  const before: string[] = [];
-  const after: string[] = [];
-  let rest = stretch;
-  while (rest !== '' && !isWhole(rest)) {
-    const opening = prefix.exec(rest)?.[0];
-    if (opening) before.push(opening);
-    rest = rest.slice(opening?.length);
-    const closing = isWhole(rest) ? undefined : suffix.exec(rest.slice(-REACH))?.[0];
-    if (closing) after.push(closing);
-    rest = rest.slice(0, rest.length - (closing?.length ?? 0));
-    if (!opening && !closing) break;
-  }
-  const middle = isWhole(rest) || ADDRESS.test(rest) ? [rest] : rest.split(infix);
-  return before.concat(middle, after.reverse()).filter((token) => token !== '');
+export function isAmong(character: string, characters: Characters): boolean {
+  return characters.some((some) => (typeof some === 'string' ? some.includes(character) : some.test(character)));
 }

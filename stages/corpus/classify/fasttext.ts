@@ -2,10 +2,8 @@ import { Field, Float64, type RecordBatch } from 'apache-arrow';
 import type { Task } from '../../../engine/pipeline/stage.js';
 import { addColumn } from '../../../engine/task/columns.js';
 import type { FileRef } from '../../../engine/task/values.js';
-import { memoised } from '../../../lib/algorithms/collections.js';
 import { rowOf, textColumn } from '../../../lib/arrow/columns.js';
-import { readFastText } from '../../../lib/formats/fasttext.js';
-import { FastTextDetector } from '../../../lib/text/language/fasttext.js';
+import { loadDetector } from '../../../lib/text/language/fasttext.js';
 import { findLabel } from './labels.js';
 
 /** Scores documents with a fastText classifier. */
@@ -17,15 +15,10 @@ export interface FastTextParams {
 }
 
 const [LINE_FEED, SPACE] = Buffer.from('\n ');
-const classifiers = new Map<string, FastTextDetector>();
 
-export function map(batch: RecordBatch, task: Task<FastTextParams>): RecordBatch {
+export async function map(batch: RecordBatch, task: Task<FastTextParams>): Promise<RecordBatch> {
   const { model, label, column } = task.params;
-  const classifier = memoised(
-    classifiers,
-    model.sha256,
-    () => new FastTextDetector(readFastText(model.path, model.name)),
-  );
+  const classifier = await loadDetector(model);
   const wanted = findLabel(label, classifier.labels, model.name);
   const texts = textColumn(batch, 'text');
   const probabilities = Array.from({ length: batch.numRows }, (_, row) => {

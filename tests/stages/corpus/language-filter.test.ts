@@ -6,6 +6,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { declarations } from '../../support/declarations.js';
 import { ENGLISH, FRENCH, GERMAN, LID_MODEL } from '../../support/fasttext.js';
+import { fineWebConfig } from '../../support/fineweb.js';
 import { Project } from '../../support/project.js';
 import { wetFile } from '../../support/wet.js';
 
@@ -19,7 +20,7 @@ test('keeps long, confident lines or whole pages, with a fastText model or witho
   const stages = {
     crawl,
     french: { ...filter, model: LID_MODEL, 'keep-rejected': true },
-    both: { ...filter, language: ['FR', 'de'] },
+    both: { ...filter, language: ['FR', 'deu_Latn'] },
     whole: { ...filter, level: 'document', model: LID_MODEL },
     all: { use: 'compact', from: ['french', 'both', 'whole'] },
   };
@@ -34,10 +35,10 @@ test('keeps long, confident lines or whole pages, with a fastText model or witho
 test('a language that the detector does not know stops the run before it starts', async () => {
   const project = new Project({ crawl, breton: { ...filter, language: 'br' } }, { 'a.wet': 'not even read' });
   assert.match(await project.fail(2), /built-in detector does not know the language "br".*fastText/);
-  project.stages({ crawl, french: { ...filter, language: 'fra', model: LID_MODEL } });
-  assert.match(await project.fail(2), /lid\.176\.ftz does not know the language "fra"/);
-  project.stages({ crawl, german: { ...filter, language: 'deu_Latn' } });
-  assert.match(await project.fail(2), 'Did you mean "de"?');
+  project.stages({ crawl, french: { ...filter, language: 'frr_Arab', model: LID_MODEL } });
+  assert.match(await project.fail(2), /lid\.176\.ftz does not know the language "frr_arab"/);
+  project.stages({ crawl, hindi: { ...filter, language: 'hin_Latn' } });
+  assert.match(await project.fail(2), 'Did you mean "hi"?');
 });
 
 test('a model given by URL is not held to the languages of the built-in detector', async () => {
@@ -76,6 +77,27 @@ test("under a low threshold, the wanted label's own probability counts", async (
   const stages = { crawl, french: lenient('fr'), english: lenient('en'), german: lenient('de') };
   const { french, english, german } = await new Project(stages, { 'a.wet': wetFile('a', [mixed]) }).run();
   assert.equal([french.rows, english.rows, german.rows], [1, 1, 0]);
+});
+
+test('the preset of FineWeb-2 takes its threshold from a config, and only the likeliest language', async () => {
+  const mixed = `${ENGLISH} ${FRENCH.slice(0, 70)}`;
+  const judged = (settings: object) => ({ ...filter, model: LID_MODEL, annotate: true, ...settings });
+  const project = new Project(
+    { crawl, spaced: judged({ level: 'document' }), any: judged({ preset: 'fineweb-2', threshold: 0.01 }) },
+    { 'a.wet': wetFile('a', [FRENCH, FRENCH.replaceAll(' ', '\n'), mixed]) },
+  );
+  assert.equal((await project.run()).any.dropped, { language: 1 });
+  const [{ language_score: score }] = await project.cat('spaced');
+  assert.equal(
+    (await project.cat('any')).map((row) => row.language_score),
+    [score, score],
+  );
+
+  project.write('low.yml', fineWebConfig({ language_score: score - 1e-6 }));
+  project.write('high.yml', fineWebConfig({ language_score: score + 1e-6 }));
+  project.stages({ crawl, low: judged({ config: 'low.yml' }), high: judged({ config: 'high.yml' }) });
+  const { low, high } = await project.run();
+  assert.equal([low.rows, high.dropped], [2, { uncertain: 2, language: 1 }]);
 });
 
 test.run();

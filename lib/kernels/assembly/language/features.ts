@@ -24,7 +24,7 @@ const CLOSING: u8 = 0x3e;
 
 /** Rows are listed before they are added, so that their reads from memory overlap. */
 const MOST_LISTED = 256;
-const listed = memory.data(4 * MOST_LISTED, 4);
+export let listed: usize = 0;
 
 function isContinuation(at: usize): bool {
   return (load<u8>(at) & 0xc0) === 0x80;

@@ -20,8 +20,9 @@ export const PAYLOAD: usize = 32;
 export const WORD_BYTES: usize = 12;
 export const LENGTH: usize = 4;
 export const ENTRY: usize = 8;
-export const words = memory.data(12 * 256, 4);
-export const WORDS_END = words + WORD_BYTES * 256;
+export const LIST_BYTES: usize = 12 * 256;
+/** Threads that share a memory each need a list of their own. */
+export let words = memory.data(12 * 256, 4);
 
 const isSeparator = memory.data(32, 16);
 
@@ -70,7 +71,7 @@ export function fetchEntries(listEnd: usize): void {
 export function listWords(start: usize, end: usize): usize {
   store<u8>(end, SPACE);
   let word = words;
-  for (let at = start; at < end && word < WORDS_END; at++) {
+  for (let at = start; at < end && word < words + LIST_BYTES; at++) {
     const first = at;
     let separators = separatorsAt(at);
     for (; separators === 0; separators = separatorsAt(at)) at += 16;
@@ -88,7 +89,7 @@ export function listWords(start: usize, end: usize): usize {
 /** Where to list from next. A list that is not full has reached the end of the text. */
 export function pastWords(listEnd: usize, end: usize): usize {
   const last = listEnd - WORD_BYTES;
-  return listEnd < WORDS_END ? end : load<usize>(last) + load<usize>(last, LENGTH);
+  return listEnd < words + LIST_BYTES ? end : load<usize>(last) + load<usize>(last, LENGTH);
 }
 
 export function holds(entry: usize, start: usize, length: usize): bool {
