@@ -17,7 +17,7 @@ function partsOf(label: string): string[] {
 /** The language's usual code, by the Unicode data that comes with Node. Any other text is given back as it is. */
 export function usualCode(label: string): string {
   const [code] = partsOf(label);
-  return CODE.test(code) ? memoised(usualCodes, code, () => new Intl.Locale(code).language) : label.toLowerCase();
+  return CODE.test(code) ? memoised(usualCodes, code, () => new Intl.Locale(code).language ?? code) : label.toLowerCase();
 }
 
 function widestCode(label: string): string {
@@ -52,13 +52,15 @@ function usualScript(label: string): string | undefined {
 export function labelFor(language: string, labels: readonly string[]): string | undefined {
   const exact = labels.find((label) => label.toLowerCase() === language.toLowerCase());
   if (exact !== undefined) return exact;
-  const same = labelsFor(language, labels);
+  const same = labelsFor(language, labels).filter((label) => CODE.test(partsOf(label)[0]));
   const script = scriptIn(language);
   const scriptOf = (label: string): string | undefined => scriptIn(label) ?? usualScript(label) ?? script;
-  // Each test narrows the choice only if something passes it. The last takes lid.176's "sq" before its "als".
+  // Each test narrows the choice only if something passes it.
   const preferences = [
     (label: string) => scriptIn(label) !== undefined && partsOf(label)[0] === partsOf(language)[0],
-    (label: string) => scriptOf(label) === (script ?? usualScript(label)),
+    (label: string) => scriptOf(label) === (script ?? usualScript(language) ?? usualScript(label)),
+    // Unicode takes Montenegrin for the Serbian of one country, and lid.176's "als" for Albanian.
+    (label: string) => new Intl.Locale(partsOf(label)[0]).region === undefined,
     (label: string) => label.toLowerCase() === widestCode(language),
   ];
   const found = preferences.reduce(

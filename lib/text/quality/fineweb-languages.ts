@@ -70,7 +70,7 @@ const BY_SCRIPT: Readonly<Record<string, string>> = {
   Cyrl: `
     abk abq ady agx alt ava azj bak bel bul bxr che chu chv cjs ckt crh dar dng eve gag inh itl kaa kap kaz kbd kca
     khk kir kjh kmr koi kpv krc kum lbe lez lfn mdf mhr mkd mns mrj myv nio nog orv oss rmn rmy ron rue rus sah sel
-    sgh srp tab tat tgk tkr tuk tyv udm uig ukr und uzn xal yrk`,
+    sgh srp tab tat tgk tkr tuk tyv udm uig ukr uzn xal yrk`,
   Arab: `
     ace acm aeb apc arb arq ars ary arz ayp azb bcc bjn brh ckb fas fuv glk hac kas knc lki lrc min mzn ota pbt pnb
     sdh shu skr snd sus tuk uig urd uzs zsm`,

@@ -80,7 +80,7 @@ test("under a low threshold, the wanted label's own probability counts", async (
 });
 
 test('the preset of FineWeb-2 takes its threshold from a config, and only the likeliest language', async () => {
-  const mixed = `${ENGLISH} ${FRENCH.slice(0, 70)}`;
+  const mixed = `${ENGLISH} ${FRENCH.slice(0, 45)}`;
   const judged = (settings: object) => ({ ...filter, model: LID_MODEL, annotate: true, ...settings });
   const project = new Project(
     { crawl, spaced: judged({ level: 'document' }), any: judged({ preset: 'fineweb-2', threshold: 0.01 }) },
