@@ -14,8 +14,10 @@ CRAWL := --set 'files=$(DATA)/crawl/*.warc.wet.gz' --set 'detector=$(DATA)/model
 DATA_demo := $(CRAWL) --set 'treebank=$(DATA)/ud/sequoia'
 DATA_oscar := $(CRAWL)
 DATA_ccnet := $(CRAWL) --set 'reference=$(DATA)/wiki/wikipedia-fr-*.jsonl.gz' --set reference-reader=read
+DATA_fineweb2 := --set 'files=[$(DATA)/html/*.warc.gz, $(DATA)/wet/*.warc.gz]' --set 'detector=$(DATA)/models/lid.176.ftz'
 DATA_study := --set 'data=$(DATA)' --processes $(shell nproc)
 DATA_wikipedia := --set 'files=$(DATA)/wiki/*-head.xml'
+all: export AFFINAGE_FINEWEB2_CONFIGS ?= $(DATA)/fineweb-2
 else
 NEEDS_demo := artifacts/demo/crawl
 endif

@@ -14,8 +14,12 @@ const params = z
     domains: sharedFiles().optional().describe('Lists of domains to drop, each with its subdomains.'),
     urls: sharedFiles().optional().describe('Lists of URLs to drop, each with the paths below it.'),
     words: sharedFiles().optional().describe('Lists of words or phrases. A URL that holds one is dropped.'),
+    'allow-none': z.boolean().optional().describe('Whether it may be given no list, and then keeps every row.'),
   })
-  .refine(({ domains, urls, words }) => domains ?? urls ?? words, 'give at least one of "domains", "urls" and "words"');
+  .refine(
+    (given) => given.domains ?? given.urls ?? given.words ?? given['allow-none'],
+    'give at least one of "domains", "urls" and "words"',
+  );
 type Params = z.infer<typeof params>;
 
 async function listsOf(kind: ListKind, task: Task<Params>): Promise<HashSet[]> {

@@ -1,33 +1,26 @@
-"""datatrove's verdict on each text, with spaCy's words and then with ours, under FineWeb's settings for the language."""
+"""datatrove's verdict on each text, with its own words and then with ours, under a FineWeb-2 file or else as in English."""
 
 import json
 import sys
+from pathlib import Path
 
+import yaml
 from datatrove.data import Document
 from datatrove.pipeline.filters import fineweb_quality_filter, gopher_quality_filter, gopher_repetition_filter
 from datatrove.utils.text import split_into_words
 
 job = json.load(sys.stdin)
-settings = {
-    "en": ({}, {}, {}),
-    "fr": (
-        {
-            "dup_para_frac": 0,
-            "dup_para_char_frac": 0,
-            "dup_line_char_frac": 0,
-            "dup_line_frac": 0.264,
-            "top_n_grams": [(2, 0.161), (3, 0.149), (4, 0.134)],
-            "dup_n_grams": [(5, 0.15), (6, 0.141), (7, 0.131), (8, 0.121), (9, 0.111), (10, 0.1)],
-        },
-        {"line_punct_thr": 0.1, "short_line_thr": 999, "char_duplicates_ratio": 0.1, "new_line_ratio": 0.185},
-        {
-            "min_avg_word_length": 2,
-            "max_avg_word_length": 11,
-            "max_non_alpha_words_ratio": 0.812,
-            "stop_words": "de la le et à en l' des du les est d' un une il dans par au".split(),
-        },
-    ),
-}[job["language"]]
+settings: tuple[dict, dict, dict] = ({}, {}, {})
+if "config" in job:
+    config = yaml.safe_load(Path(job["config"]).read_text())
+    settings = (
+        {"dup_para_frac": 0, "dup_para_char_frac": 0, "dup_line_char_frac": 0}
+        | {name: config[name] for name in ("dup_line_frac", "top_n_grams", "dup_n_grams")},
+        {"short_line_thr": 999, "char_duplicates_ratio": 0.1}
+        | {name: config[name] for name in ("line_punct_thr", "new_line_ratio")},
+        {"stop_words": config["stopwords"]}
+        | {name: config[name] for name in ("min_avg_word_length", "max_avg_word_length", "max_non_alpha_words_ratio")},
+    )
 filters = [
     gopher_repetition_filter.GopherRepetitionFilter(**settings[0]),
     fineweb_quality_filter.FineWebQualityFilter(**settings[1]),
@@ -35,7 +28,7 @@ filters = [
 ]
 
 
-def verdict(text, words):
+def verdict(text: str, words: list[str]) -> str | None:
     # Each filter would split the text again, which is most of the cost.
     for module in (gopher_repetition_filter, fineweb_quality_filter, gopher_quality_filter):
         module.split_into_words = lambda *_: words
@@ -43,9 +36,8 @@ def verdict(text, words):
     return next((result[1] for result in results if result is not True), None)
 
 
-code = {"fr": "fra", "en": "eng"}[job["language"]]
 verdicts = [
-    {"own": verdict(text, split_into_words(text, code)), "withOurWords": verdict(text, words)}
+    {"own": verdict(text, split_into_words(text, job["language"])), "withOurWords": verdict(text, words)}
     for text, words in zip(job["texts"], job["words"])
 ]
 print(json.dumps(verdicts))

@@ -17,7 +17,9 @@ function partsOf(label: string): string[] {
 /** The language's usual code, by the Unicode data that comes with Node. Any other text is given back as it is. */
 export function usualCode(label: string): string {
   const [code] = partsOf(label);
-  return CODE.test(code) ? memoised(usualCodes, code, () => new Intl.Locale(code).language ?? code) : label.toLowerCase();
+  return CODE.test(code)
+    ? memoised(usualCodes, code, () => new Intl.Locale(code).language ?? code)
+    : label.toLowerCase();
 }
 
 function widestCode(label: string): string {

@@ -1,7 +1,7 @@
 /**
  * The languages for which FineWeb-2 has a file, as ISO 639-3 codes under their scripts. They are those to which
  * datatrove 0.10.1 assigns a word splitter, less English and the codes that stand for a group of listed languages.
- * That gives nine names more than FineWeb-2 has files, so the download of a few fails.
+ * That gives eight names more than FineWeb-2 has files, so the download of a few fails.
  */
 
 const BY_SCRIPT: Readonly<Record<string, string>> = {
