@@ -13,7 +13,7 @@ import { isModel } from '../stages/corpus/export/model/check.js';
 import { jsonCell, oneLine, print, tell } from './terminal.js';
 
 /** After these kinds of rows, documents are packed together and can no longer be followed. */
-const TRACED_KINDS: readonly Kind[] = ['documents', 'tokens', 'exported-files'];
+const TRACED_KINDS: readonly Kind[] = ['pages', 'documents', 'tokens', 'exported-files'];
 const MOST_DOCUMENTS = 10;
 const SHOWN_CHARACTERS = 70;
 
@@ -42,6 +42,7 @@ function outcomePhrase({ outcome, reason, lines = 0, tokens = 0, removed = [], o
     kept: output === undefined ? 'kept' : `went to the output ${quoted(output)}`,
     changed: `${plural(removed.length, 'line')} went, leaving ${formatCount(lines)}`,
     dropped: reason ? `dropped: ${oneLine(reason)}` : 'gone: no row has its id',
+    extracted: `${plural(lines, 'line')} of text`,
     tokenized: plural(tokens, 'token'),
     exported: 'exported',
     'not-run': 'not up to date',
@@ -89,8 +90,8 @@ async function show(name: string, stages: readonly StageRun[], tracing: Tracing,
     const { id, url, text } = foundRow.cells;
     const input = tracing.shards.producerOf(foundRow.shard)?.work.input;
     const file = input && 'source' in input ? input.source.location : undefined;
-    const lines = text.split('\n').length;
-    const read = `${plural(lines, 'line')}${file ? `, from ${oneLine(shownPath(file))}` : ''}`;
+    const lines = source.node.kind === 'pages' ? undefined : text.split('\n').length;
+    const read = `${lines === undefined ? 'a page' : plural(lines, 'line')}${file ? `, from ${oneLine(shownPath(file))}` : ''}`;
     if (!isJson)
       print(`${documents.length > 0 ? '\n' : ''}${nameOf({ id, url })}\n${source.name.padEnd(width)}  ${read}`);
     const steps: Step[] = [];

@@ -20,7 +20,8 @@ function corporaOf({ stages }: PipelineStatus): StageStatus[] {
     );
   const [filtered, used] = [inputsOf(true), inputsOf(false)];
   const finished = stages.filter(({ node, result, report }) => node.kind === 'documents' && result && report?.rows);
-  const chosen = finished.filter(({ name, node }) => node.from.length === 0 || used.has(name) || !filtered.has(name));
+  const isFirst = ({ from }: StageStatus['node']): boolean => from.every(({ kind }) => kind === 'pages');
+  const chosen = finished.filter(({ name, node }) => isFirst(node) || used.has(name) || !filtered.has(name));
   const contents = groupBy(chosen, ({ result }) => result?.shards.map(({ sha256 }) => sha256).join());
   return [...contents.values()].map((equal) => equal[equal.length - 1]);
 }

@@ -1,6 +1,6 @@
 import type { StageStatus } from '../api/status.js';
 import type { Cut, ScoredText } from '../engine/pipeline/cuts.js';
-import { textColumn } from '../lib/arrow/columns.js';
+import { bodyColumn } from '../lib/arrow/columns.js';
 import { formatCount, plural } from '../lib/messages/units.js';
 import { scoreHistogram } from './charts.js';
 import {
@@ -72,7 +72,7 @@ function costOf({ value }: Cut, outcomes: readonly Outcome[]): number {
 export function cutsCard({ name, node, report }: StageStatus, { evidence, quoter }: Findings): Content {
   if (!evidence || (evidence.cuts.length === 0 && !evidence.obstacle)) return false;
   const { sample, obstacle } = evidence;
-  const { offsets } = textColumn(sample, 'text');
+  const { offsets } = bodyColumn(sample);
   const bytesOf = ({ row, span }: ScoredText): number => (span ? span[1] - span[0] : offsets[row + 1] - offsets[row]);
   const cuts = evidence.cuts.map((cut) => ({ cut, outcomes: outcomesOf(cut, bytesOf) }));
   // A stage with many rules shows the costliest first, and folds the others.

@@ -2,7 +2,7 @@ import type { RecordBatch } from 'apache-arrow';
 import type { PipelineStatus, StageOutline, StageStatus } from '../api/status.js';
 import { readBatch } from '../engine/task/context.js';
 import type { Shard } from '../engine/task/values.js';
-import { rowOf, stringAt, textColumn } from '../lib/arrow/columns.js';
+import { bodyColumn, rowOf, stringAt, textColumn } from '../lib/arrow/columns.js';
 import { type Content, type Html, html } from './html.js';
 import { publicMessage, withoutContacts } from './privacy.js';
 import { isPrivate, isUpstream, privateStagesBeyond } from './private-stages.js';
@@ -41,7 +41,7 @@ function shortened(bytes: Uint8Array, most: number): string {
 }
 
 export function passageAt(batch: RecordBatch, row: number, span?: readonly [number, number]): Passage {
-  const whole = rowOf(textColumn(batch, 'text'), row);
+  const whole = rowOf(bodyColumn(batch), row);
   return { batch, row, text: span ? whole.subarray(...span) : whole, isLine: span !== undefined };
 }
 
@@ -62,7 +62,7 @@ function survivorsOf(node: StageOutline, status: PipelineStatus): Map<string, st
     status,
   );
   if (!batch) return new Map();
-  const [ids, texts] = [textColumn(batch, 'id'), textColumn(batch, 'text')];
+  const [ids, texts] = [textColumn(batch, 'id'), bodyColumn(batch)];
   return new Map(rowNumbers(batch).map((row) => [stringAt(ids, row), stringAt(texts, row)]));
 }
 

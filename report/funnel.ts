@@ -3,6 +3,7 @@ import { outputName } from '../engine/pipeline/outputs.js';
 import type { Shard } from '../engine/task/values.js';
 import { groupBy, sum } from '../lib/algorithms/collections.js';
 import { formatBytes, formatCount, plural } from '../lib/messages/units.js';
+import { isCorpus } from '../schemas/kinds.js';
 import { countList, removalList } from './breakdowns.js';
 import { cutsCard } from './cuts.js';
 import { quotedShards, quotes } from './examples.js';
@@ -43,7 +44,7 @@ async function stepOf(stage: StageStatus, status: PipelineStatus): Promise<Step>
 
 /** The stage at the head of a funnel: a source, or one that joins the documents of several. */
 function headOf(stage: StageStatus, status: PipelineStatus, known: Map<StageStatus, StageStatus>): StageStatus {
-  const inputs = stage.node.from.filter(({ kind }) => kind === 'documents');
+  const inputs = stage.node.from.filter(({ kind }) => isCorpus(kind));
   const heads = new Set(inputs.map((input) => known.get(status.of(input))));
   const head = (heads.size === 1 && [...heads][0]) || stage;
   known.set(stage, head);
@@ -85,10 +86,11 @@ async function stepHtml(step: Step, steps: readonly Step[], status: PipelineStat
     byReason.some(({ bytes }) => bytes === undefined) &&
     html`<p class="note">With <code>keep-rejected: true</code>, every reason has its size and its examples.</p>`;
   const ofInput = (part: number, whole: number): Content => whole > 0 && `, ${percentOf(part, whole)} of its input`;
+  const [noun, body] = node.kind === 'pages' ? ['page', 'of HTML'] : ['document', 'of text'];
   const { 'lines removed': _, outputs, ...others } = report.counts;
   return html`<li class="step">${label}
-    <div class="size"><p>${formatCount(documents)} <small>${plural(documents, 'document').replace(/^\S+ /, '')}${ofInput(documents, input.documents)}</small></p>${bar(documents, mostDocuments)}</div>
-    <div class="size text"><p>${caveat && '≈ '}${formatBytes(bytes)} <small>${caveat ?? ['of text', !input.caveat && ofInput(bytes, input.bytes)]}</small></p>${bar(bytes, mostBytes)}</div>
+    <div class="size"><p>${formatCount(documents)} <small>${plural(documents, noun).replace(/^\S+ /, '')}${ofInput(documents, input.documents)}</small></p>${bar(documents, mostDocuments)}</div>
+    <div class="size text"><p>${caveat && '≈ '}${formatBytes(bytes)} <small>${caveat ?? [body, !input.caveat && ofInput(bytes, input.bytes)]}</small></p>${bar(bytes, mostBytes)}</div>
     <div class="removed">${removalList(byReason, input, meanings, node)}${countList('outputs, in documents', outputsOf(stage), node)}
     ${Object.entries(others).map(([group, counts]) => countList(group, counts, node))}${advice}
     ${
@@ -103,7 +105,7 @@ export async function funnelAndCuts(
   nodes: readonly StageOutline[],
 ): Promise<{ funnel: Content; cuts: Html[] }> {
   forgetExamples(status.store);
-  const stages = status.stages.filter(({ node }) => node.kind === 'documents');
+  const stages = status.stages.filter(({ node }) => isCorpus(node.kind));
   await status.store.fetch(stages.slice(0, MOST_STEPS).flatMap(quotedShards));
   const [examiner, heads] = [new Examiner(status, nodes), new Map<StageStatus, StageStatus>()];
   const [cards, cuts]: Html[][] = [[], []];

@@ -1,4 +1,5 @@
 import type { StageOutline } from '../api/status.js';
+import { isCorpus } from '../schemas/kinds.js';
 
 /**
  * A user's own stage may be there to remove what must not be seen. Unless it has `keep-rejected`, it is private:
@@ -6,7 +7,7 @@ import type { StageOutline } from '../api/status.js';
  */
 
 export function isPrivate({ spec, kind, from }: StageOutline): boolean {
-  return Boolean(spec.code) && !spec.keepsRejects && kind === 'documents' && from.length > 0;
+  return Boolean(spec.code) && !spec.keepsRejects && isCorpus(kind) && from.length > 0;
 }
 
 /** The stage and those whose rows flow into it, other than by way of `avoided`. */

@@ -2,7 +2,7 @@ import type { RecordBatch } from 'apache-arrow';
 import type { PipelineStatus, StageStatus } from '../api/status.js';
 import { readBatch } from '../engine/task/context.js';
 import { groupBy, memoised, sum } from '../lib/algorithms/collections.js';
-import { numberColumn, stringAt, textColumn } from '../lib/arrow/columns.js';
+import { bodyColumn, numberColumn, stringAt, textColumn } from '../lib/arrow/columns.js';
 import { isBlank, linesMissingFrom } from '../lib/text/lines.js';
 import { type Example, type Passage, passageAt, type Quoter } from './examples.js';
 import { publicMessage } from './privacy.js';
@@ -47,8 +47,8 @@ function missingFrom(after: RecordBatch, before: RecordBatch, { report }: StageS
     Object.keys(all ?? {}),
   );
   const only = (reasons: string[]): string | undefined => (reasons.length === 1 ? reasons[0] : undefined);
-  const [keptIds, keptTexts] = [textColumn(after, 'id'), textColumn(after, 'text')];
-  const [ids, texts] = [textColumn(before, 'id'), textColumn(before, 'text')];
+  const [keptIds, keptTexts] = [textColumn(after, 'id'), bodyColumn(after)];
+  const [ids, texts] = [textColumn(before, 'id'), bodyColumn(before)];
   const kept = new Map(rowNumbers(after).map((row) => [stringAt(keptIds, row), row]));
   const gone = rowNumbers(before).filter((row) => !kept.has(stringAt(ids, row)));
   // The stage moved rows between shards, or ids repeat, so these two cannot be compared.

@@ -27,11 +27,12 @@ export interface Selection {
 
 /** How many files of each kind are opened. The others are assumed to be like them. */
 const SURVEYED_FILES = 20;
-const KINDS = 'WET, XML, JSON, CSV, Parquet or text';
+const KINDS = 'WARC, WET, XML, JSON, CSV, Parquet or text';
 
 function readerOf(location: string): Reader | undefined {
   const name = unpackedName(location);
   if (name.endsWith('.wet')) return 'crawl-sample';
+  if (name.endsWith('.warc')) return 'warc';
   if (/\.xml(-p\d+p\d+)?$/.test(name)) return 'wikipedia';
   return documentFormatOf(location) && 'read';
 }
@@ -50,7 +51,7 @@ function readerOfAll(files: readonly string[]): Reader {
   const unknown = files.find((file) => !readerOf(file));
   if (!reader || unknown)
     throw new UsageError(
-      `${shownPath(unknown ?? first)}: its extension is none of .wet, .xml, .jsonl, .json, .csv, .tsv, .parquet and .txt`,
+      `${shownPath(unknown ?? first)}: its extension is none of .warc, .wet, .xml, .jsonl, .json, .csv, .tsv, .parquet and .txt`,
     );
   if (other)
     throw new UsageError(`${shownPath(first)} and ${shownPath(other[1][0])} need different readers. Give one kind.`);
@@ -72,7 +73,9 @@ function sift(found: readonly string[], folder: string | undefined, left: Map<st
   if (!folder || kinds.length < 2) return data;
   // Beside a crawl or a dump lie lists and indexes, and beside a corpus there may be a small XML file.
   const [, main] =
-    kinds.find(([reader]) => reader === 'crawl-sample') ?? kinds.sort((a, b) => sizeOf(b[1]) - sizeOf(a[1]))[0];
+    kinds.find(([reader]) => reader === 'warc') ??
+    kinds.find(([reader]) => reader === 'crawl-sample') ??
+    kinds.sort((a, b) => sizeOf(b[1]) - sizeOf(a[1]))[0];
   for (const file of data) if (readerOf(file) !== readerOf(main[0])) left.set(file, 'for another reader');
   return main;
 }

@@ -1,6 +1,6 @@
 /** The pipeline that `init` writes. */
 
-export type Reader = 'crawl-sample' | 'read' | 'wikipedia';
+export type Reader = 'crawl-sample' | 'warc' | 'read' | 'wikipedia';
 
 /** The values that go into the template. All but `reader` are already written as YAML. */
 interface Starter {
@@ -16,6 +16,7 @@ interface Starter {
 
 const READER_NOTES: Record<Reader, string> = {
   'crawl-sample': 'The pages of WET files. With "on-error: skip", a damaged file is counted and passed over.',
+  warc: 'The HTML of WARC files, which is too large to store twice. With "on-error: skip", a damaged file is passed over.',
   read: '"text-column" names the column of the text. In a text file, "document" may be line, paragraph or file.',
   wikipedia: 'The articles of a dump, as plain text.',
 };
@@ -23,10 +24,15 @@ const READER_NOTES: Record<Reader, string> = {
 const BY_LINE = `# Keeps the lines of 100 characters or more that are surely in your language, as OSCAR does.
   # With "level: document", whole pages are kept or dropped, as in CCNet.`;
 const BY_DOCUMENT = `# Keeps the documents that are in your language. With "level: line", each line is judged alone.`;
+const EXTRACT = `
+  # Takes each page's main text, without its menus and footers. "favor" may be precision or recall.
+  texts: { use: extract, from: pages }
+`;
 
 export function starterPipeline(starter: Starter): string {
   const { reader, document, textColumn, schema, files, language, detector, to } = starter;
   const settings = (document ? `, document: ${document}` : '') + (textColumn ? `, text-column: ${textColumn}` : '');
+  const isHtml = reader === 'warc';
   const isCrawl = reader === 'crawl-sample';
   return `# yaml-language-server: $schema=${schema}
 # "affinage stages" lists the kinds of stage, and "affinage stages dedup" gives the parameters of one.
@@ -40,10 +46,10 @@ vars:
 
 stages:
   # ${READER_NOTES[reader]}
-  pages: { use: ${reader}, files: "\${files}"${settings} }
-
+  pages: { use: ${reader}, files: "\${files}"${settings}${isHtml ? ', store: false' : ''} }
+${isHtml ? EXTRACT : ''}
   ${isCrawl ? BY_LINE : BY_DOCUMENT}
-  filtered: { use: language-filter, from: pages, language: "\${language}", level: ${isCrawl ? 'line' : 'document'}, model: "\${detector}" }
+  filtered: { use: language-filter, from: ${isHtml ? 'texts' : 'pages'}, language: "\${language}", level: ${isCrawl ? 'line' : 'document'}, model: "\${detector}" }
 
   # Joins the thin shards that a filter leaves.
   full: { use: compact, from: filtered }

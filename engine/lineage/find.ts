@@ -3,6 +3,7 @@ import { compressors } from 'hyparquet-compressors';
 import { rowsOf } from '../../lib/arrow/cells.js';
 import { stringAt, textColumn } from '../../lib/arrow/columns.js';
 import { sliceRows } from '../../lib/arrow/take.js';
+import { isCorpus } from '../../schemas/kinds.js';
 import type { StageRun } from '../schedule/stage-run.js';
 import type { Shard } from '../task/values.js';
 import type { FoundRow, ShardReader } from './shards.js';
@@ -13,6 +14,11 @@ export interface Document {
   readonly id: string;
   readonly url: string;
   readonly text: string;
+}
+
+/** A page is followed as a document whose text is yet to come. */
+export function asDocument(found: FoundRow<Omit<Document, 'text'>>): FoundRow<Document> {
+  return { ...found, cells: { text: '', ...found.cells } };
 }
 
 /** A WARC record's id is in angle brackets, which a shell would take for its own. */
@@ -46,7 +52,7 @@ async function candidates(stage: StageRun, name: string, shards: ShardReader): P
     else if (availability === 'stored' ? await holds(shard, name, shards) : availability === 'recomputed')
       found.add(shard);
   }
-  const filters = remote.size > 0 ? stage.consumers.filter(({ node }) => node.kind === 'documents') : [];
+  const filters = remote.size > 0 ? stage.consumers.filter(({ node }) => isCorpus(node.kind)) : [];
   for (const filter of filters) {
     const below = await candidates(filter, name, shards);
     for (const shard of below) if (remote.has(shard)) found.add(shard);
@@ -72,7 +78,7 @@ export async function findIn(
     const [ids, urls] = ['id', 'url'].map((column) => textColumn(batch, column));
     for (let row = 0; row < batch.numRows && found.length < most; row++) {
       if (!isNamed(name, stringAt(ids, row), stringAt(urls, row))) continue;
-      found.push({ shard, row, cells: rowsOf<Document>(sliceRows(batch, row, row + 1))[0] });
+      found.push(asDocument({ shard, row, cells: rowsOf<Document>(sliceRows(batch, row, row + 1))[0] }));
     }
     return found.length >= most;
   });

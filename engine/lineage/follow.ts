@@ -4,7 +4,7 @@ import { outputName } from '../pipeline/outputs.js';
 import type { Producer } from '../schedule/flow.js';
 import type { StageRun } from '../schedule/stage-run.js';
 import type { Shard } from '../task/values.js';
-import type { Document } from './find.js';
+import { asDocument, type Document } from './find.js';
 import { linesNotIn, linesTakenOut, successorOf } from './lines.js';
 import { reasonsFor } from './reasons.js';
 import type { FoundRow, ShardReader } from './shards.js';
@@ -21,7 +21,7 @@ export interface Copy {
 
 export interface Step {
   readonly stage: string;
-  readonly outcome: 'kept' | 'changed' | 'dropped' | 'tokenized' | 'exported' | 'not-run' | 'not-stored';
+  readonly outcome: 'kept' | 'changed' | 'dropped' | 'extracted' | 'tokenized' | 'exported' | 'not-run' | 'not-stored';
   readonly reason?: string;
   readonly copy?: Copy;
   /** How many lines the document has after the stage. */
@@ -116,7 +116,11 @@ async function passThrough(
   const { name, result } = stage;
   if (!result) return [{ stage: name, outcome: 'not-run' }];
   if (result.kind === 'exported-files') return [{ stage: name, outcome: 'exported' }];
-  const kept: Step = { stage: name, outcome: 'kept', lines: before.numbers.length };
+  const kept: Step = {
+    stage: name,
+    outcome: 'kept',
+    lines: result.kind === 'pages' ? undefined : before.numbers.length,
+  };
   const given = new Set(result.shards);
   if (given.has(before.shard)) return [kept, before];
 
@@ -129,13 +133,18 @@ async function passThrough(
   if (availability === 'gone' || (availability === 'downloaded' && !producer))
     return [{ stage: name, outcome: 'not-stored' }];
   const { id, text } = before.cells;
-  const namesakes = await shards.withId<Document>(joinedBy(producer) ?? [before.shard], id);
+  const namesakes = (await shards.withId<Document>(joinedBy(producer) ?? [before.shard], id)).map(asDocument);
   const own = namesakes.findIndex(({ shard, row }) => shard === before.shard && row === before.row);
   if (result.kind === 'tokens') {
     const tokens = (await shards.withId<{ ids: unknown[] }>(outputs, id))[own]?.cells.ids.length;
     return [{ stage: name, outcome: tokens === undefined ? 'dropped' : 'tokenized', tokens }];
   }
-  const after = successorOf(namesakes, own, await shards.withId<Document>(outputs, id));
+  const after = successorOf(namesakes, own, (await shards.withId<Document>(outputs, id)).map(asDocument));
+  if (after && stage.node.from[0].kind === 'pages' && result.kind === 'documents') {
+    const next = numbered(after);
+    const columns = columnsSet(before.cells, after.cells);
+    return [{ stage: name, outcome: 'extracted', lines: next.numbers.length, columns }, next];
+  }
   if (after?.cells.text !== text) return explain(stage, producer, before, after, tracing);
   return [
     {

@@ -31,7 +31,8 @@ export function successorOf(
   let next = 0;
   for (const [index, { cells }] of before.entries()) {
     const candidate = after[next]?.cells;
-    const isPair = candidate?.url === cells.url && linesTakenOut(cells.text, candidate.text) !== undefined;
+    const isPage = cells.text === '';
+    const isPair = candidate?.url === cells.url && (isPage || linesTakenOut(cells.text, candidate.text) !== undefined);
     if (index === own) return isPair ? after[next] : undefined;
     if (isPair) next++;
   }

@@ -1,7 +1,7 @@
 import { type RecordBatch, Utf8 } from 'apache-arrow';
 import { batchFromRows, withColumn } from '../../lib/arrow/batches.js';
 import { NumberBuilder, TextBuilder } from '../../lib/arrow/builders.js';
-import { hasColumn, stringAt, type TextColumn, textColumn, totalLength } from '../../lib/arrow/columns.js';
+import { bodyColumn, stringAt, textColumn, totalLength } from '../../lib/arrow/columns.js';
 import { takeRows } from '../../lib/arrow/take.js';
 import { isBlank, LF, lineEnd } from '../../lib/text/lines.js';
 import { rejects } from '../../schemas/corpus.js';
@@ -9,11 +9,6 @@ import type { Task } from '../pipeline/stage.js';
 
 /** The reason to drop something, or nothing to keep it. */
 export type Verdict = string | undefined;
-
-/** The text of documents, or the HTML of pages. */
-export function bodyColumn(batch: RecordBatch): TextColumn {
-  return textColumn(batch, hasColumn(batch, 'text') ? 'text' : 'html');
-}
 
 /** Counts what a filter removes from a batch of documents, and keeps it if the user asked. */
 class Removals {

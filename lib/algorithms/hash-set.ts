@@ -32,7 +32,7 @@ function hash(text: string): void {
 
 /** The index of the slot that holds this hash, or else of the empty one where it belongs. */
 function slotOf(slots: Uint32Array, high: number, low: number): number {
-  let at = 2 * (high % (slots.length / 2));
+  let at = 2 * ((high >>> 1) % (slots.length >>> 1));
   while (slots[at + 1] !== 0 && (slots[at] !== high || slots[at + 1] !== low)) at = (at + 2) % slots.length;
   return at;
 }

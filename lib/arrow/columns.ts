@@ -34,6 +34,11 @@ export function textColumn(batch: RecordBatch, name: string): TextColumn {
   return { values: data.values as Uint8Array, offsets: offsetsOf(data) };
 }
 
+/** The text of documents, or the HTML of pages. */
+export function bodyColumn(batch: RecordBatch): TextColumn {
+  return textColumn(batch, hasColumn(batch, 'text') ? 'text' : 'html');
+}
+
 export function listColumn<Values extends NumberArray = Int32Array>(batch: RecordBatch, name: string): Ragged<Values> {
   const data = columnData(batch, name);
   return { values: data.children[0].values as Values, offsets: offsetsOf(data) };

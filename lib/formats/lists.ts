@@ -9,12 +9,15 @@ import { readLines } from './text-lines.js';
 const COMMENT_LINE = /^(#|!|;|\/\/(\s|$)|\[adblock|sep=.$)/i;
 const COMMENT_AT_END = /\s#.*/;
 const EMPTY_ROW = /^[\s,;|"]*$/;
+const BARE_ENTRY = /^[\w.-]+$/;
 const SEPARATORS = ['\t', ',', ';', '|'];
 const MOST_TITLE_LINES = 20;
 
 interface ListLine {
   readonly number: number;
   readonly text: string;
+  /** Whether it is plainly one entry, as nearly all the millions of lines in a large list are. */
+  readonly isBare: boolean;
 }
 
 interface Column {
@@ -39,6 +42,11 @@ function columnIn(text: string, heading: RegExp, isFirst: boolean): Column | und
   return index < 0 ? undefined : { separator, index };
 }
 
+/** A row of a table may start with an empty cell, and so with a semicolon. */
+function holdsNoEntry(text: string, column: Column | undefined): boolean {
+  return EMPTY_ROW.test(text) || (COMMENT_LINE.test(text.trimStart()) && text[0] !== column?.separator);
+}
+
 function entryOf(text: string, column: Column | undefined): string {
   const cell = column ? (cellsOf(text, column.separator)[column.index] ?? '') : text;
   const entry = cell.replace(COMMENT_AT_END, '').trim();
@@ -58,9 +66,9 @@ export async function readList(content: Chunks, heading: RegExp, add: (entry: st
   /** The first lines wait here, since a header below them would make them a title. */
   let opening: ListLine[] | undefined = [];
 
-  function take({ number, text }: ListLine): void {
+  function take({ number, text, isBare }: ListLine): void {
     try {
-      const entry = entryOf(text, column);
+      const entry = isBare && !column ? text : entryOf(text, column);
       if (entry !== '') add(entry);
     } catch (error) {
       throw error instanceof Damage ? new Damage(`line ${number}: ${error.message}`) : error;
@@ -70,15 +78,15 @@ export async function readList(content: Chunks, heading: RegExp, add: (entry: st
   for await (const lines of readLines(content, { skip: refuse })) {
     for (const { bytes, number } of lines) {
       const text = bytes.toString();
-      const isComment = COMMENT_LINE.test(text.trimStart()) && text[0] !== column?.separator;
-      if (isComment || EMPTY_ROW.test(text)) continue;
+      const line = { number, text, isBare: BARE_ENTRY.test(text) };
+      if (!line.isBare && holdsNoEntry(text, column)) continue;
       if (!opening) {
-        take({ number, text });
+        take(line);
         continue;
       }
       column = columnIn(text, heading, opening.length === 0);
       if (column) opening = undefined;
-      else if (opening.push({ number, text }) > MOST_TITLE_LINES) {
+      else if (opening.push(line) > MOST_TITLE_LINES) {
         opening.forEach(take);
         opening = undefined;
       }

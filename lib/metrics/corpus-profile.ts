@@ -1,5 +1,5 @@
 import type { RecordBatch } from 'apache-arrow';
-import { hasColumn, stringAt, textColumn, totalLength } from '../arrow/columns.js';
+import { bodyColumn, hasColumn, stringAt, textColumn, totalLength } from '../arrow/columns.js';
 import type { Detector } from '../text/language/detector.js';
 
 /** What a reader wants to know of some documents, in a size that does not grow with them. */
@@ -51,7 +51,7 @@ export function profileOf(batches: Iterable<RecordBatch>, detector: Detector, ju
   const profile = { documents: 0, textBytes: 0, lengths: {}, perplexities: {}, judged: 0 };
   const [domains, languages] = [new Map<string, number>(), new Map<string, number>()];
   for (const batch of batches) {
-    const [texts, urls] = [textColumn(batch, 'text'), textColumn(batch, 'url')];
+    const [texts, urls] = [bodyColumn(batch), textColumn(batch, 'url')];
     const { values, offsets } = texts;
     profile.documents += batch.numRows;
     profile.textBytes += totalLength(texts);

@@ -39,7 +39,7 @@ export default defineStage({
   corrections: { 2: 'where its shards ended depended on the columns beside the text' },
   summary: 'Joins the thin shards that a filter leaves, keeping the rows and their order.',
   params: z.strictObject({}),
-  input: ['documents', 'tokens', 'sequences'],
+  input: ['documents', 'pages', 'tokens', 'sequences'],
   output: (kind) => kind,
   keepsRows: true,
   columns: (_, input) => input,

@@ -1,7 +1,7 @@
 import { Float64, Int32, type RecordBatch } from 'apache-arrow';
 import type { Task } from '../../engine/pipeline/stage.js';
 import { makeBatch } from '../../lib/arrow/batches.js';
-import { numberColumn, textColumn, totalLength } from '../../lib/arrow/columns.js';
+import { bodyColumn, numberColumn, textColumn, totalLength } from '../../lib/arrow/columns.js';
 import { cutoffFor, drawsFor, type Weighed } from '../../lib/text/sampling.js';
 import { schemaOf } from '../../schemas/fields.js';
 
@@ -10,7 +10,7 @@ import { schemaOf } from '../../schemas/fields.js';
 const weighed = schemaOf({ draws: new Float64(), weights: new Int32() });
 
 export function weigh(batch: RecordBatch, task: Task<{ seed: number }>): void {
-  const text = textColumn(batch, 'text');
+  const text = bodyColumn(batch);
   const weights = Int32Array.from({ length: batch.numRows }, (_, row) => text.offsets[row + 1] - text.offsets[row]);
   task.send(makeBatch(weighed, { draws: drawsFor(textColumn(batch, 'id'), text, task.params.seed), weights }));
   task.summarise(totalLength(text));

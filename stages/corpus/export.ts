@@ -93,7 +93,7 @@ export default defineStage({
   summary:
     'Writes documents, tokens or a model for other tools: as JSON Lines, Parquet or text, for Megatron or nanotron, or as a Hugging Face folder.',
   params,
-  input: ['documents', 'tokens', ...MODEL_KINDS],
+  input: ['documents', 'pages', 'tokens', ...MODEL_KINDS],
   output: 'exported-files',
   phases: { survey, sendByValue, write, writeTokens, writeCard, list, copyFile, readLog, scoreRun, listModel },
   columns({ 'partition-by': by }, input) {
@@ -105,6 +105,8 @@ export default defineStage({
     if (isOfModel) checkModelExport(params, run.from);
     else checkStyle(params);
     const style = isOfModel ? MODEL_STYLE : styleOf(params);
+    if (run.from[0].kind === 'pages' && style.format !== 'jsonl' && style.format !== 'parquet')
+      throw new UsageError('pages are HTML, so export them as jsonl or parquet, or put extract first');
     if (!run.isPlan) new ExportDestination(params.to as string, style, run).checkBeforeRun();
   },
   async flow(flow) {

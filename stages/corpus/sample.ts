@@ -4,7 +4,7 @@ import { byteSize, choice, seed } from '../../engine/pipeline/params.js';
 import { defineStage, type Task } from '../../engine/pipeline/stage.js';
 import { filterDocuments } from '../../engine/task/filter.js';
 import { allEnded, sum } from '../../lib/algorithms/collections.js';
-import { textColumn } from '../../lib/arrow/columns.js';
+import { bodyColumn, textColumn } from '../../lib/arrow/columns.js';
 import { DataError } from '../../lib/messages/errors.js';
 import { formatBytes, formatCount } from '../../lib/messages/units.js';
 import { type Cutoff, drawsFor } from '../../lib/text/sampling.js';
@@ -24,7 +24,7 @@ const params = z.strictObject({
 const DRAW_STEP = 2 ** -53;
 
 function keepDrawn(batch: RecordBatch, task: Task<{ seed: number; cutoff: number }>): RecordBatch {
-  const draws = drawsFor(textColumn(batch, 'id'), textColumn(batch, 'text'), task.params.seed);
+  const draws = drawsFor(textColumn(batch, 'id'), bodyColumn(batch), task.params.seed);
   return filterDocuments(batch, task, (row) => (draws[row] <= task.params.cutoff ? undefined : 'not-drawn'));
 }
 
@@ -34,8 +34,8 @@ export default defineStage({
   corrections: { 2: 'documents that share an id were drawn together' },
   summary: 'Draws whole documents at random until they hold a given amount of text.',
   params,
-  input: 'documents',
-  output: 'documents',
+  input: ['documents', 'pages'],
+  output: (kind) => kind,
   columns: (_, input) => input,
   phases: { weigh, findCutoff, keepDrawn },
   async flow({ input, params: { size, seed, 'allow-less': allowsLess }, map, gather, isTrial }) {

@@ -40,11 +40,12 @@ export class CrawlServer {
     return server;
   }
 
-  /** Serves these WET files and their list as one crawl, and gives their paths. */
-  addCrawl(crawl: string, wetFiles: Uint8Array[]) {
-    const paths = wetFiles.map((_, index) => `crawl-data/${crawl}/segments/1.0/wet/${crawl}-${index}.warc.wet.gz`);
-    for (const [index, path] of paths.entries()) this.files.set(path, wetFiles[index]);
-    this.files.set(`crawl-data/${crawl}/wet.paths.gz`, gzipSync(`${paths.join('\n')}\n`));
+  /** Serves these WET or WARC files and their list as one crawl, and gives their paths. */
+  addCrawl(crawl: string, files: Uint8Array[], format = 'wet') {
+    const ending = format === 'wet' ? 'warc.wet.gz' : 'warc.gz';
+    const paths = files.map((_, index) => `crawl-data/${crawl}/segments/1.0/${format}/${crawl}-${index}.${ending}`);
+    for (const [index, path] of paths.entries()) this.files.set(path, files[index]);
+    this.files.set(`crawl-data/${crawl}/${format}.paths.gz`, gzipSync(`${paths.join('\n')}\n`));
     return paths;
   }
 

@@ -3,19 +3,24 @@ import { cleanText } from '../../../lib/text/clean/clean.js';
 import { declarations } from '../../../tests/support/declarations.js';
 import { atLeast, atMost, data, pipeline, python, type Row } from '../harness.js';
 
-/** The damages of peers/ftfy.py that lose nothing, so that a line has one right repair. */
+/** The damages of peers/ftfy.py that come of the Western code pages, or of a terminal. */
 const USUAL = [
   'read as Windows-1252',
   'read as Latin-1',
   'read as Windows-1252 twice',
+  'Windows-1252 read as Latin-1',
+  'with control characters',
+];
+/** Each tool misses lines here that the other restores, so both are measured against the original. */
+const HARDER = [
   'read as Windows-1251',
   'read as Windows-1250',
   'read as Mac OS Roman',
   'read as code page 437',
-  'Windows-1252 read as Latin-1',
-  'with control characters',
+  'with no-break spaces lost',
+  'with unassigned bytes lost',
+  'with half of the line misread',
 ];
-const HARDER = ['with no-break spaces lost', 'with unassigned bytes lost', 'with half of the line misread'];
 const LINES_FROM_EACH_SOURCE = 500;
 
 interface Answer {

@@ -18,6 +18,8 @@ const CONTEXT = 2;
 const MOST_MISREADINGS = 4;
 /** The Portuguese words that go on after an "à". */
 const AFTER_GRAVE_A = /^(s|quel[ae]s?|quilo)\b/;
+const OPENING_QUOTE = /[«“„「]\s?$/;
+const CLOSING_QUOTE = /^\s?[»”“」]/;
 
 /** Neighbouring characters from `start` to `end` whose bytes are the UTF-8 of `text`. */
 interface Run {
@@ -61,7 +63,7 @@ function runsOf(line: string, codePage: CodePage, isWhole: boolean): Run[] {
   const runs: Run[] = [];
   for (let at = 0; at < line.length; at++) {
     if (line.charCodeAt(at) < 0x80) continue;
-    const mendsLosses = isWhole || line[at] === 'Ã' || line.startsWith('â€', at);
+    const mendsLosses = isWhole || 'ÃÂ'.includes(line[at]) || line.startsWith('â€', at);
     const character = characterAt(line, at, codePage, mendsLosses && codePage === WESTERN);
     if (character === undefined && isWhole) return [];
     if (character === undefined) continue;
@@ -106,14 +108,25 @@ function repairWhole(line: string): string | undefined {
   return best;
 }
 
-/** A line that also has sound characters beyond ASCII. Each run must then be clear by itself. */
+function gainOf({ start, end, text }: Run, line: string): number {
+  const [before, after] = [line.slice(Math.max(0, start - CONTEXT), start), line.slice(end, end + CONTEXT)];
+  const written = line.slice(start, end);
+  // "Ã" is a word in Guarani and Yanomami, where it starts a sentence or stands among capitals.
+  if (written === 'Ã ' && !/[\p{Ll}\d,]/u.test(before)) return 0;
+  // A text about charsets shows a misread letter in quotation marks.
+  if (text.length === 1 && OPENING_QUOTE.test(before) && CLOSING_QUOTE.test(after)) return 0;
+  return oddnessOf(before + written + after) - oddnessOf(before + text + after);
+}
+
+/** A line that also has sound characters beyond ASCII. A run must then be clear by itself, or be long and beside a clear one. */
 function repairParts(line: string): string | undefined {
-  const clear = runsOf(line, WESTERN, false).filter(({ start, end, text }) => {
-    const [before, after] = [line.slice(Math.max(0, start - CONTEXT), start), line.slice(end, end + CONTEXT)];
-    const written = line.slice(start, end);
-    return oddnessOf(before + written + after) - oddnessOf(before + text + after) >= LEAST_WESTERN_GAIN;
-  });
-  return clear.length > 0 ? withRuns(line, clear) : undefined;
+  const runs = runsOf(line, WESTERN, false).map((run) => ({ ...run, gain: gainOf(run, line) }));
+  if (!runs.some(({ gain }) => gain >= LEAST_WESTERN_GAIN)) return undefined;
+  const isLong = ({ text }: Run): boolean => text.trimEnd().length > 1;
+  return withRuns(
+    line,
+    runs.filter((run) => run.gain >= (isLong(run) ? 0 : LEAST_WESTERN_GAIN)),
+  );
 }
 
 export function repairMojibake(line: string): string {

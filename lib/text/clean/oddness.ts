@@ -1,3 +1,5 @@
+import { windowsCharacterFor } from './code-pages.js';
+
 /**
  * How unlike writing a text is, in points. It knows no language, only how characters of each kind meet: a capital
  * does not follow a small letter, a word keeps to one alphabet, and a sign such as © does not sit inside one.
@@ -19,7 +21,7 @@ interface Character {
 
 /** The first pattern that matches gives the kind. */
 const KINDS: readonly [Kind, RegExp][] = [
-  ['joiner', /[’´–—…·•\u00ad\u200b-\u200f\p{Z}\u3001-\u301f\uff01-\uff0f\uff1a-\uff1f،؛؟।॥]/u],
+  ['joiner', /[’´–—…·•\u00ad\ufeff\u200b-\u200f\p{Z}\u3001-\u301f\uff01-\uff0f\uff1a-\uff1f،؛؟।॥]/u],
   ['quote', /[“”‘«»‹›]/],
   ['opener', /[„‚¿¡]/],
   ['suffix', /[®™°¹²³ºª†]/],
@@ -39,15 +41,23 @@ const SCRIPTS = [
 const EAST_ASIAN = 0;
 const RARITIES: readonly [number, RegExp][] = [
   [4, /[\x80-\x9f\p{Cn}\p{Co}]/u],
+  // Everyday letters of Azerbaijani and of many African languages.
+  [0, /[ƁɓƆɔƉɖƊɗƏəƐɛƔɣƗɨƘƙƝɲƲʋƳƴɄʉʻʼ]/],
   // Phonetic and historic letters, and scripts that a capital and a quotation mark would spell by chance.
   [1, /[\u0180-\u019f\u01a2-\u01ae\u01b1-\u0217\u021c-\u02ff\u0370-\u0385\u03cf-\u03ff\u0460-\u048f\u0700-\u08ff]/],
 ];
+const AFTER_WORD = /[“”’«»‹›…–—®™•\u00a0]/;
+const MATHEMATICAL = /[\p{Sm}\p{sc=Greek}µ]/u;
+const PUNCTUATION_STARTS = ['â€', 'â†', 'вЂ', '‚Ä', 'ΓÇ'];
 
 const characters = new Map<string, Character>();
 
 function characterOf(text: string): Character {
   let character = characters.get(text);
   if (character) return character;
+  // Such a control is often the punctuation of Windows-1252 read as Latin-1, so it meets its neighbours as that does.
+  const punctuation = text >= '\x80' && text <= '\x9f' ? windowsCharacterFor(text) : text;
+  if (punctuation !== text) return { ...characterOf(punctuation), rarity: 2 };
   const kind = KINDS.find(([, pattern]) => pattern.test(text))?.[0] ?? 'symbol';
   character = {
     text,
@@ -68,11 +78,28 @@ function pointsOfLetters(before: Character, first: Character, second: Character)
   return before.kind === 'upper' && first.kind === 'upper' && second.kind === 'lower' ? 0.5 : 0;
 }
 
-/** These two start most misread letters. Before another character beyond ASCII they are sound only as in "IRMÃ»". */
+/** What the first bytes of accented letters and of punctuation become in each code page, and writing has no use for. */
 function isTelltale(before: Character, first: Character, second: Character): boolean {
-  if (first.text !== 'Ã' && first.text !== 'Â') return false;
-  if (second.isAscii) return second.text === ' ' && !before.isLetter && first.text === 'Ã';
-  return before.kind !== 'upper' || (second.isLetter && second.kind !== 'upper');
+  switch (first.text) {
+    case 'Ã':
+    case 'Â':
+    case 'Ă':
+      // A lone "Ã" was "à", and a "Â" right after a digit or a stop was a no-break space.
+      if (second.text === ' ') return first.text === 'Ã' ? !before.isLetter : !before.isLetter && before.text !== ' ';
+      // A word in capitals may end in these letters, as in "IRMÃ»", and Romanian goes on after them.
+      if (before.kind === 'upper' && (second.kind === 'upper' || AFTER_WORD.test(second.text))) return false;
+      return !second.isAscii && !(first.text === 'Ă' && second.isLetter);
+    case 'Å':
+      return !before.isLetter && second.text === '’';
+    case '√':
+    case '¬':
+      return !second.isAscii && !MATHEMATICAL.test(second.text);
+    case '├':
+    case '┬':
+      return !second.isAscii && second.kind !== 'box';
+    default:
+      return PUNCTUATION_STARTS.includes(first.text + second.text);
+  }
 }
 
 function pointsOfPair(before: Character, first: Character, second: Character): number {
@@ -90,10 +117,11 @@ function pointsOfPair(before: Character, first: Character, second: Character): n
   if (second.isLetter) {
     if (second.script === EAST_ASIAN) return 0;
     if (first.kind === 'symbol' || first.kind === 'box') return 1;
-    if (!before.isLetter) return 0;
-    if (first.kind === 'joiner') return before.isAscii || second.isAscii || first.text <= '’' ? 0 : 0.5;
+    if (!before.isLetter) return first.kind === 'suffix' && before.kind === 'quote' ? 2 : 0;
+    if (first.text === '…') return second.isAscii ? 0 : 1.5;
     return first.kind === 'quote' || first.kind === 'suffix' ? 2 : 0;
   }
+  if (before.isLetter && first.kind === 'quote' && second.kind === 'opener') return 2;
   if (first.isAscii || second.isAscii || first.text === second.text) return 0;
   return first.kind === 'symbol' || second.kind === 'symbol' ? 1 : 0;
 }

@@ -30,6 +30,11 @@ const ACCOUNTS = Object.entries(COUNTRIES_BY_LENGTH).map(
 );
 const IBAN = new RegExp(`(?:\\b|(?<=IBAN))(?=[a-z]{2} ?\\d\\d)(?:${ACCOUNTS.join('|')})(?![a-z\\d])`, 'gi');
 
+/** One phrase in 97 such as "de 12 milliards sur lequel" has the right check digits. */
+function isProse(written: string): boolean {
+  return /^[A-Za-z][a-z] /.test(written) || written.replace(/[^a-z]/g, '').length > written.replace(/\D/g, '').length;
+}
+
 function hasRightCheckDigits(written: string): boolean {
   const iban = written.replace(/[^a-z\d]/gi, '');
   let remainder = 0;
@@ -42,5 +47,6 @@ function hasRightCheckDigits(written: string): boolean {
 
 export function* findIbans(text: string): Generator<Span> {
   for (const { 0: iban, index: start } of text.matchAll(IBAN))
-    if (hasRightCheckDigits(iban)) yield { start, end: start + iban.length, replacement: REPLACEMENT };
+    if (!isProse(iban) && hasRightCheckDigits(iban))
+      yield { start, end: start + iban.length, replacement: REPLACEMENT };
 }

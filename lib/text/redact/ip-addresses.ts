@@ -38,8 +38,10 @@ const AFTER_NUMBERING_WORD = new RegExp(
 /** As in "Chrome/120.0.0.0", "library-2.1.0.4" and "library==2.1.0.4". */
 const AFTER_PACKAGE = /(^|[\s(])[A-Z][A-Za-z]+\/$|[a-z][-_]$|[a-z][=<>~]=$/;
 const BEFORE_SUFFIX = /^(-(alpha|beta|rc|dev|snapshot|\d{1,2}(?![\d.]))|\.(tar|zip|jar|exe|tgz)\b)/i;
-const AFTER_NAME = /\p{Lu}[\p{L}\d+]*\s$/u;
-const AFTER_NETWORK_WORD = /\b(ip\w*|dns|addr\w*|adress\w*|host|serv\w+|ping|gateway|proxy|client|from|at|to)[\s_/-]$/i;
+const NETWORK_WORD = /\b(ip(s|v4|4)?|dns|add?ress(es?)?|addr|host|(name)?serv(er|eur)s?|ping|gateway|proxy|client)\b/i;
+const AFTER_NETWORK_WORD = new RegExp(`${NETWORK_WORD.source}[\\s_/-]$|//$`, 'i');
+const AFTER_PREPOSITION = /\b(from|at|to|via)\s$/i;
+const BEFORE_PORT = /^[:/]\d/;
 const BEFORE_TITLE = /^(\.\s|\s\p{Lu})/u;
 const MOST_SMALL_NUMBER = 31;
 
@@ -50,9 +52,10 @@ function isNumbering(address: string, before: string, after: string): boolean {
   if (AFTER_PACKAGE.test(before) || BEFORE_SUFFIX.test(after)) return true;
   const numbers = address.split('.').map(Number);
   if (numbers.some((number) => number > MOST_SMALL_NUMBER)) return false;
-  if (/^[\s#*]*$/.test(before)) return BEFORE_TITLE.test(after);
-  // The well-known name servers, such as 8.8.4.4, repeat their first number.
-  return numbers[0] !== numbers[1] && AFTER_NAME.test(before);
+  if (/^[\s#*]*$/.test(before) && BEFORE_TITLE.test(after)) return true;
+  // Few addresses are made of small numbers, apart from name servers such as 8.8.4.4, which repeat the first.
+  const isAddress = NETWORK_WORD.test(before) || AFTER_PREPOSITION.test(before) || BEFORE_PORT.test(after);
+  return !isAddress && numbers[0] !== numbers[1];
 }
 
 export function* findIpAddresses(text: string): Generator<Span> {

@@ -10,13 +10,14 @@ const GROUPS = new RegExp(
   `[+(\\d](?<![a-zA-Z\\d_=#%+].|\\d[.,/-].)\\+?\\d{0,15}(?:(?:\\)[${SPACE}.-]?|[${SPACE}]?\\(|[${SPACE}./-])\\d{1,12}){0,8}`,
   'g',
 );
-const GOES_ON = /^([a-z\d%€$]|[,:]\d|\s[€%])/i;
+const GOES_ON = /^([a-z]{0,8}\d|[%€$]|\s\d{3},\d|[,:]\d|\s[€%])/i;
 const LEAST_DIGITS = 7;
 const DATE = /^(\d\d?([./-])\d\d?\2(19|20)\d\d|(19|20)\d\d([./-])\d\d?\5\d\d?|\d\d([./-])\d\d\6\d\d(?![./-]))(?!\d)/;
-const DECIMAL_OR_IP = /^\+?\d+\.\d+$|^\d{1,3}(\.\d{1,3}){3}$|^\+\d{1,3}([\s.]\d{3})*[\s.]000$/;
+/** A decimal, an IP address, a round amount, or a postal code of the United States. */
+const OTHER_NUMBER = /^\d{5}-\d{4}$|^\+?\d+\.\d+$|^\d{1,3}(\.\d{1,3}){3}$|^\+\d{1,3}([\s.]\d{3})*[\s.]000$/;
 const AFTER_LABEL =
   /((?<!\p{L})(t[eé]l|t[eé]l[eé](ph|f)on[eo]?|teléfono|phone|fax|mobile?|portable|cell|call|whatsapp|тел|телефон)|电话|電話|手机|전화)(\s(number|no|us|me|at|on)){0,2}[\s.:：]{0,4}$/iu;
-const AFTER_OTHER_LABEL = /\b(isbn|issn|ean|siret|siren|version|iban)(-1[03])?[\s.:]{0,4}$/i;
+const AFTER_OTHER_LABEL = /\b(is[bs]n\b[^a-z]*(\s(and|et|or|ou))?|ean|siret|siren|version|iban)[\s.:]{0,4}$/i;
 
 /** Each shape, with the least and the most digits that it may have. */
 const SHAPES: readonly [shape: RegExp, least: number, most: number][] = [
@@ -32,7 +33,7 @@ const LABELLED: (typeof SHAPES)[number] = [/^/, LEAST_DIGITS, 15];
 const FRENCH = /^(0|\+33\D?(\(0\)\D?)?)[1-9](\D?\d\d){4}(?=\s)/;
 
 function isPhone(written: string, before: string): boolean {
-  if (DATE.test(written) || DECIMAL_OR_IP.test(written) || AFTER_OTHER_LABEL.test(before)) return false;
+  if (DATE.test(written) || OTHER_NUMBER.test(written) || AFTER_OTHER_LABEL.test(before)) return false;
   const digits = written.replace(/\D/g, '').length;
   const shapes = AFTER_LABEL.test(before) ? [LABELLED, ...SHAPES] : SHAPES;
   return shapes.some(([shape, least, most]) => digits >= least && digits <= most && shape.test(written));

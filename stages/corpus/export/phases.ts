@@ -13,7 +13,7 @@ import { otherDataFiles } from './destination.js';
 import type { Style } from './style.js';
 
 export type Encoding = {
-  readonly kind: 'documents' | 'tokens';
+  readonly kind: 'documents' | 'pages' | 'tokens';
   readonly format: Style['format'];
   readonly compression: Style['compression'];
   /** Every shard's columns together, from `packFields`. */
@@ -46,7 +46,7 @@ export function write(batches: Iterable<RecordBatch>, task: Task<WriteParams>): 
   function encodeLines(batch: RecordBatch): Uint8Array {
     rows += batch.numRows;
     if (format === 'jsonl') return encodeJsonLines(concatAs(fields, [batch]));
-    const { bytes, blankLines, blankDocuments } = encodePlainText(batch, kind);
+    const { bytes, blankLines, blankDocuments } = encodePlainText(batch, kind === 'tokens' ? kind : 'documents');
     task.count('left out', 'blank-lines', blankLines);
     task.count('left out', 'blank-documents', blankDocuments);
     rows -= blankDocuments;
