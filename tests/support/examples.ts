@@ -9,6 +9,7 @@ import { dump, page } from './dump.js';
 import { LID_MODEL } from './fasttext.js';
 import { jsonLines } from './prose.js';
 import { frenchPages } from './tiny-paper.js';
+import { warcFile } from './warc.js';
 import { wetFile, wetRecord } from './wet.js';
 
 /** What the examples in the docs take for granted. */
@@ -99,6 +100,10 @@ export function exampleFiles() {
   return {
     'crawl/0.warc.wet.gz': gzipSync(wetFile('french', frenchPages(30, 1))),
     'crawl/1.warc.wet.gz': gzipSync(spanish),
+    'site/0.warc.gz': gzipSync(warcFile({ 'https://example.org/queso': `<p>${SPANISH.join('</p><p>')}</p>` })),
+    'blacklists/adult/domains': 'adult.example\n',
+    'blacklists/adult/urls': 'example.org/adult\n',
+    'blacklists/gambling/domains': 'casino.example\n',
     'wiki/0.jsonl.gz': gzipSync(jsonLines(frenchPages(30, 2))),
     'reviews.csv': labelledTable(120, 1),
     'held-out.csv': labelledTable(3, 2),

@@ -54,10 +54,10 @@ export default async function* check(): AsyncIterable<Row> {
   for (const stage of ['crawl', 'wiki'])
     sources.push(distinctLines((await project.cat(stage)).map(({ text }) => text)));
 
-  // Real text has damage of its own, so a line counts as sound unless ftfy too changes it.
+  // Real text has damage of its own, so a line counts as sound unless ftfy too changes it or it holds a control.
   const all = sources.flat();
   const changed = ftfy(all.filter((line) => clean(line) !== line));
-  const sound = changed.filter(({ damaged, fixed }) => damaged === fixed);
+  const sound = changed.filter(({ damaged, fixed }) => damaged === fixed && !/[\x80-\x9f]/.test(damaged));
   yield atMost(`clean: sound lines changed, per 100,000 of ${all.length}`, (1e5 * sound.length) / all.length, 1);
 
   const drawn = sources.flatMap((lines) => new Random(1).shuffle(lines).slice(0, LINES_FROM_EACH_SOURCE));

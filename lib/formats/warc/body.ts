@@ -3,7 +3,7 @@ import { brotliDecompressSync, constants, gunzipSync, inflateRawSync, inflateSyn
 import { parseStream } from '../../io/byte-reader.js';
 import { LF } from '../../text/lines.js';
 import { CR } from '../text-lines.js';
-import { startsAsHtml } from './html.js';
+import { isBinary, startsAsHtml } from './html.js';
 import type { Response } from './response.js';
 
 /**
@@ -103,7 +103,9 @@ export async function decodeBody(
       if (bytes.length > MOST_PAGE_BYTES) break;
     }
   } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE' ? 'too-large' : 'bad-body';
+    if ((error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE') return 'too-large';
+    // Brotli and raw deflate have no signature, so a body that was stored unpacked may be known only now.
+    if (isBinary(bytes) || !bytes.includes('</')) return 'bad-body';
   }
   return bytes.length > MOST_PAGE_BYTES ? 'too-large' : { bytes, isTruncated };
 }

@@ -30,7 +30,7 @@ export function startsAsHtml(bytes: Buffer): boolean {
   return HTML_START.test(bytes.toString('latin1', 0, HEAD_BYTES));
 }
 
-function isBinary(bytes: Buffer): boolean {
+export function isBinary(bytes: Buffer): boolean {
   const head = bytes.toString('latin1', 0, HEAD_BYTES);
   return head.startsWith('%PDF-') || (head.match(BINARY_BYTES)?.length ?? 0) > MOST_BINARY_SHARE * head.length;
 }

@@ -13,7 +13,7 @@ export interface Address {
 export const PLAIN_HOST = /^[a-z\d_-]+(\.[a-z\d_-]+)*$/;
 /** The scheme may be missing, as it is in most lists. */
 const PARTS =
-  /^(?:(?:[a-z][a-z\d+.-]*:)?\/\/)?(?:[^/?#\\]*@)?(\[[\da-f:.]+\]|[^/?#\\:]*)(?::\d*)?([/?\\][^#]*)?(?:#|$)/i;
+  /^(?:(?:[a-z][a-z\d+.-]*:)?\/\/)?(?:[^/?#\\]*@)?(\[[\da-f:.]+\]|[^/?#\\:@]*)(?::\d*)?([/?\\][^#]*)?(?:#|$)/i;
 const WORD = /[\p{L}\p{M}\p{N}]+/gu;
 /** The DNS allows 253 characters. */
 const LONGEST_HOST = 1000;

@@ -132,6 +132,12 @@ test('the habits of other crawlers and servers give the same page', async () => 
   assert.equal([texts, counted], [records.map(() => PAGE), []]);
 });
 
+test('a body that was stored unpacked is read whatever it starts with', async () => {
+  const html = `Warning: no such file\n${PAGE}`;
+  const { texts } = await read(CODINGS.map(([name]) => response(html, { 'Content-Encoding': name, ...CHUNKED })));
+  assert.equal(texts, Array(CODINGS.length).fill(html));
+});
+
 test('a page that is cut short is kept as far as it goes, and counted', async () => {
   const cutInLetter = Buffer.from(PAGE).subarray(0, PAGE.indexOf('é') + 1);
   const { texts, counted } = await read([

@@ -55,6 +55,7 @@ test('sound text is left alone, even where it spells valid UTF-8', () => {
       'l’été',
       '“École',
       'mot—à',
+      'comme « Ã© » à tort',
       '2×½',
       '√π',
       '├─┐',
