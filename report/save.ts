@@ -1,7 +1,8 @@
 import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, extname, join } from 'node:path';
-import { Destination, entryAt, type OwnedFile } from '../engine/store/ownership/destination.js';
+import { Destination, entryAt } from '../engine/store/ownership/destination.js';
 import { inFolder, removeDrafts, writeDraft, writeWhole } from '../engine/store/ownership/drafts.js';
+import type { OwnedFile } from '../engine/store/ownership/noted-folder.js';
 import { sha256 } from '../lib/algorithms/hashing.js';
 import { UsageError } from '../lib/messages/errors.js';
 import { shownPath } from '../lib/messages/paths.js';

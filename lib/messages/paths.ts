@@ -1,4 +1,4 @@
-import { relative } from 'node:path';
+import { join, relative } from 'node:path';
 
 /** A path as a message shows it: relative to the working folder if it lies below it. */
 export function shownPath(path: string): string {
@@ -26,4 +26,9 @@ export function isListedRemotely(location: string): boolean {
 
 export function isRemote(location: string): boolean {
   return isUrl(location) || isListedRemotely(location);
+}
+
+/** Joins steps to a folder's path or remote address. */
+export function within(folder: string, ...steps: string[]): string {
+  return isRemote(folder) ? `${folder}/${join(...steps)}` : join(folder, ...steps);
 }

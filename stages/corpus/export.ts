@@ -1,4 +1,4 @@
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import type { Field } from 'apache-arrow';
 import { z } from 'zod';
 import { choice, destination } from '../../engine/pipeline/params.js';
@@ -8,12 +8,13 @@ import { allEnded } from '../../lib/algorithms/collections.js';
 import { packFields } from '../../lib/arrow/packed-fields.js';
 import { joinFields, undescribed } from '../../lib/arrow/widen.js';
 import { UsageError } from '../../lib/messages/errors.js';
+import { within } from '../../lib/messages/paths.js';
 import { MODEL_FILES } from '../../lib/model/folder.js';
 import { type Kind, schemas } from '../../schemas/kinds.js';
 import { sendByValue } from './by-value.js';
 import { datasetCard } from './export/card.js';
-import { ExportDestination, otherDataFiles, placeOf } from './export/destination.js';
-import { draft, ownedFile } from './export/draft.js';
+import { ExportDestination, placeOf } from './export/destination.js';
+import { draft, listedRow, ownedFile } from './export/draft.js';
 import { checkModelExport, isModel, MODEL_KINDS } from './export/model/check.js';
 import { exportModel } from './export/model/flow.js';
 import { copyFile, listModel, readLog, scoreRun } from './export/model/phases.js';
@@ -33,15 +34,15 @@ import { writeTokens } from './export/tokens.js';
 import { fieldsOfAll, requireColumn } from './shard-fields.js';
 
 function firstFile(to: string, others: object, input?: Kind): string[] {
-  if (isModel(input)) return [...MODEL_FILES, CARD_NAME].map((name) => join(to, name));
+  if (isModel(input)) return [...MODEL_FILES, CARD_NAME].map((name) => within(to, name));
   const style = styleOf({ ...others, to });
   const folder = 'partition-by' in others ? `${others['partition-by']}=value` : '';
-  return [style.isOneFile ? to : join(to, folder, partName(0, 1, style))];
+  return [style.isOneFile ? to : within(to, folder, partName(0, 1, style))];
 }
 
 const params = z.strictObject({
   to: destination(firstFile).describe(
-    'A folder, which gets numbered files or a model; or one file, if it ends in .jsonl or .txt, or that and .gz.',
+    'A folder, which gets numbered files or a model; or one file, if it ends in .jsonl or .txt, or that and .gz. It may begin with s3://.',
   ),
   format: choice('jsonl', 'parquet', 'text', 'megatron', 'nanotron')
     .optional()
@@ -100,14 +101,14 @@ export default defineStage({
     if (by && input) requireColumn(input, 'partition-by', by);
     return undefined;
   },
-  check(params, run) {
+  async check(params, run) {
     const isOfModel = isModel(run.from[0].kind);
     if (isOfModel) checkModelExport(params, run.from);
     else checkStyle(params);
     const style = isOfModel ? MODEL_STYLE : styleOf(params);
     if (run.from[0].kind === 'pages' && style.format !== 'jsonl' && style.format !== 'parquet')
       throw new UsageError('pages are HTML, so export them as jsonl or parquet, or put extract first');
-    if (!run.isPlan) new ExportDestination(params.to as string, style, run).checkBeforeRun();
+    if (!run.isPlan) await (await ExportDestination.open(params.to as string, style, run)).checkBeforeRun();
   },
   async flow(flow) {
     if (isModel(flow.input.kind)) return exportModel(flow);
@@ -118,7 +119,7 @@ export default defineStage({
     const [phase, encoding] = writerFor(flow, style, fields);
     const planned = await planFiles(flow, to, style, params['partition-by']);
 
-    const found = new ExportDestination(to, style, run);
+    const found = await ExportDestination.open(to, style, run);
     if (!run.isPlan) found.checkNames(planned.map(([name]) => name));
     const rows = (
       await allEnded(planned.map(([name, shards]) => draft(flow, found, phase, shards, { ...encoding, name })))
@@ -127,19 +128,23 @@ export default defineStage({
       const facts = {
         title: basename(to),
         extension: extensionOf(style),
-        files: rows,
+        files: rows.map(listedRow),
         fields,
         stages: run.provenance(),
       };
       rows.push(...(await draft(flow, found, writeCard, [], { name: CARD_NAME, text: datasetCard(facts) })));
     }
     // The destination is read anew, since the user may have saved a file there while the drafts were written.
-    if (!run.isPlan) new ExportDestination(to, style, run).replaceBy(rows.map(ownedFile));
+    const current = run.isPlan ? found : await ExportDestination.open(to, style, run);
+    if (!run.isPlan) await current.replaceBy(rows.map(ownedFile));
 
     const { folder, note } = placeOf(to, style);
     const digests = Object.fromEntries(planned.map(([name, group]) => [name, digestOf([encoding, group])]));
-    const isCurrent = (others: number): boolean => otherDataFiles(folder, note, digests).length === others;
-    const listed = await flow.gather(list, [], { folder, note, files: digests, rows }, { isCurrent });
+    const others = current.otherDataFiles(digests);
+    const listing = { folder, rows: rows.map(listedRow) };
+    const isCurrent = (count: number): boolean => count === others.length;
+    const keyParams = { ...listing, note, files: digests };
+    const listed = await flow.gather(list, [], { ...listing, others }, { isCurrent, keyParams });
     return { shards: listed.shards };
   },
 });

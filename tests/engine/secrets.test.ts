@@ -1,9 +1,9 @@
-import { chmodSync, readdirSync, readFileSync } from 'node:fs';
-import { delimiter } from 'node:path';
+import { readdirSync, readFileSync } from 'node:fs';
 import glob from 'fast-glob';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { CrawlServer } from '../support/crawl-server.js';
+import { onFakeSlurm } from '../support/fake-slurm.js';
 import { Project } from '../support/project.js';
 
 const SECRET = 'S3CR3T';
@@ -13,31 +13,6 @@ const withPassword = (path: string) => `${server.url.replace('://', `://ana:${SE
 const SIGNED = `b.txt?X-Amz-Expires=60&X-Amz-Signature=${SECRET}`;
 server.files.set('a.txt', Buffer.from('Le comté vieillit.\n'));
 server.files.set(SIGNED, Buffer.from('Le brie coule.\n'));
-
-/** Runs an array's jobs at once, with no more of the environment than `--export` names. It keeps a copy of their files. */
-const SBATCH = `#!${process.execPath}
-const { spawnSync } = require('node:child_process');
-const fs = require('node:fs');
-const args = process.argv.slice(2);
-const option = (name) => args.find((arg) => arg.startsWith('--' + name + '='))?.split('=')[1];
-const [script, folder, ...command] = args.filter((arg) => !arg.startsWith('--'));
-const names = (option('export') ?? process.env.SBATCH_EXPORT).split(',');
-const env = Object.fromEntries([...names, 'no_proxy'].map((name) => [name, process.env[name]]));
-for (let job = 0; job <= option('array').split(/[-%]/)[1]; job++)
-  spawnSync('/bin/sh', [script, folder, ...command], { env: { ...env, SLURM_ARRAY_TASK_ID: job } });
-fs.cpSync(folder, 'seen/' + option('job-name'), { recursive: true });
-fs.appendFileSync('seen/arguments', args.join(' '));
-fs.writeFileSync(folder + '/mine.txt', 'mine');
-`;
-
-function onFakeSlurm(project: Project) {
-  const scripts = { sbatch: SBATCH, squeue: '#!/bin/sh\n', scontrol: '#!/bin/sh\n', scancel: '#!/bin/sh\n' };
-  for (const [name, script] of Object.entries(scripts)) {
-    project.write(`bin/${name}`, script);
-    chmodSync(project.at(`bin/${name}`), 0o755);
-  }
-  Object.assign(project.env, { PATH: `${project.at('bin')}${delimiter}${process.env.PATH}`, SBATCH_EXPORT: 'NONE' });
-}
 
 function assertNoSecretIn(project: Project, folder: string) {
   const files = glob.sync(`${folder}/**`, { cwd: project.folder });

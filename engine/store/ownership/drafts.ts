@@ -13,8 +13,9 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { sha256 } from '../../../lib/algorithms/hashing.js';
+import { s3Location } from '../../../lib/io/locations/index.js';
 import { DataError, messageOf } from '../../../lib/messages/errors.js';
-import { shownPath } from '../../../lib/messages/paths.js';
+import { isOnS3, shownPath, within } from '../../../lib/messages/paths.js';
 import { errorCode } from '../../../lib/messages/system-errors.js';
 
 /**
@@ -28,6 +29,8 @@ export interface Draft {
   readonly name: string;
   readonly size: number;
   readonly sha256: string;
+  /** In a bucket, the id of the multipart upload that holds it. */
+  readonly upload?: string;
 }
 
 /** Runs `action`, and turns a system error into a message that names the destination folder. */
@@ -84,6 +87,27 @@ export function writeDraft(folder: string, name: string, chunks: Iterable<Uint8A
       rmSync(unfinished, { force: true });
     }
   });
+}
+
+/** Drafts a file on a disk or in a bucket. */
+export async function draftIn(
+  folder: string,
+  name: string,
+  chunks: Iterable<Uint8Array>,
+  signal: AbortSignal,
+): Promise<Draft> {
+  if (!isOnS3(folder)) return writeDraft(folder, name, chunks);
+  const hash = createHash('sha256');
+  let size = 0;
+  function* measured(): Generator<Uint8Array> {
+    for (const chunk of chunks) {
+      hash.update(chunk);
+      size += chunk.length;
+      yield chunk;
+    }
+  }
+  const { id } = await (await s3Location()).startUpload(within(folder, name), measured(), { signal });
+  return { name, size, sha256: hash.digest('hex'), upload: id };
 }
 
 /** Writes a file so that it is whole or as it was. The caller has made sure that it may be replaced. */

@@ -43,7 +43,7 @@ export interface ReadOptions extends CallOptions {
 }
 
 export interface WriteOptions extends CallOptions {
-  /** The size of a stream, which sets the size of an upload's parts. A stream of unknown size may have 160 GB. */
+  /** The size of a stream, which sets the size of an upload's parts. */
   readonly size?: number;
 }
 

@@ -1,7 +1,7 @@
-import { S3Client, type S3ServiceException } from '@aws-sdk/client-s3';
+import { HeadObjectCommand, S3Client, type S3ServiceException } from '@aws-sdk/client-s3';
 import { loadConfig } from '@smithy/core/config';
 import { DataError, messageOf } from '../../messages/errors.js';
-import { changed, LocationError, missing } from './location.js';
+import { changed, type Entry, isMissing, LocationError, missing } from './location.js';
 import { Busy, isPassing, type Patience, waitToRetry } from './retries.js';
 import { requestHandler } from './s3-transport.js';
 
@@ -19,6 +19,17 @@ const configuredRegion = loadConfig<string>({
 });
 
 type Refusal = S3ServiceException & { readonly Region?: string };
+
+export interface S3Object {
+  readonly address: string;
+  readonly bucket: Bucket;
+  /** How a request names it. */
+  readonly request: { readonly Bucket: string; readonly Key: string };
+}
+
+export function versionOf(etag: string | undefined): string {
+  return etag?.replaceAll('"', '') ?? '';
+}
 
 function statusOf(error: unknown): number | undefined {
   return (error as Partial<Refusal>).$metadata?.httpStatusCode;
@@ -78,6 +89,19 @@ export class Bucket {
     }
   }
 
+  async stat({ address, request }: S3Object, signal?: AbortSignal): Promise<Entry | undefined> {
+    try {
+      const head = await this.ask(address, signal, () =>
+        this.client.send(new HeadObjectCommand(request), { abortSignal: signal }),
+      );
+      const { ContentLength: size = 0, ETag, LastModified } = head;
+      return { address, size, version: versionOf(ETag), modifiedAt: LastModified?.getTime() };
+    } catch (error) {
+      if (isMissing(error)) return undefined;
+      throw error;
+    }
+  }
+
   wait(address: string, error: unknown, failures: number, signal?: AbortSignal): Promise<void> {
     const progress = { failures, isAnswered: this.#isAnswered };
     return waitToRetry(address, error, progress, { signal, patience: this.patience });
@@ -101,6 +125,8 @@ export class Bucket {
     if (isPassing(status) || status < 300 || /^(RequestTimeout|IncompleteBody)$/.test(name)) return new Busy(answer);
     if (name === 'NoSuchBucket') return refused(`there is no bucket "${this.name}"`);
     if (name === 'NoSuchKey' || name === 'NotFound') return missing(address);
+    if (name === 'NoSuchUpload')
+      return new LocationError('missing', address, 'another run ended its upload. Run again');
     if (status === 412) return changed(address);
     if (status === 301 || WRONG_REGION.test(name)) {
       const region = regionNamedBy(error);

@@ -1,11 +1,10 @@
-import { Readable } from 'node:stream';
+import type { Readable } from 'node:stream';
 import {
   DeleteObjectCommand,
   GetObjectCommand,
-  HeadObjectCommand,
+  ListMultipartUploadsCommand,
   ListObjectsV2Command,
   PutObjectCommand,
-  type S3Client,
 } from '@aws-sdk/client-s3';
 import { forEachInWaves, memoised } from '../../algorithms/collections.js';
 import type { Chunks } from '../byte-reader.js';
@@ -23,18 +22,12 @@ import {
   type WriteOptions,
 } from './location.js';
 import { Busy, type Patience } from './retries.js';
-import { Bucket } from './s3-client.js';
+import { Bucket, type S3Object, versionOf } from './s3-client.js';
+import { PART_BYTES, Upload } from './s3-upload.js';
 
-const PART_BYTES = 2 ** 24;
-const MOST_PARTS = 10_000;
-const PARTS_AT_ONCE = 2;
 /** Objects are removed one by one, since not every server has the request that removes many. */
 const REMOVALS_AT_ONCE = 64;
 const RANGE_NOT_SATISFIABLE = 416;
-
-function versionOf(etag: string | undefined): string {
-  return etag?.replaceAll('"', '') ?? '';
-}
 
 /** Amazon S3 and the servers that speak its protocol. A key is written as it is, with no percent-encoding. */
 export class S3 implements Location {
@@ -44,7 +37,7 @@ export class S3 implements Location {
 
   async *list(folder: string, { startingWith = '', signal }: ListOptions = {}): AsyncIterable<ListedEntry> {
     const root = below(folder, '');
-    const { bucket, object } = this.#parse(root);
+    const { bucket, request: object } = this.#parse(root);
     let token: string | undefined;
     do {
       const request = { Bucket: bucket.name, Prefix: object.Key + startingWith, ContinuationToken: token };
@@ -63,15 +56,10 @@ export class S3 implements Location {
 
   /** The answer to a HEAD has no body that says why, so a missing bucket looks like a missing file. */
   async stat(address: string, { signal }: CallOptions = {}): Promise<Entry | undefined> {
-    const { bucket, object } = this.#parse(address);
+    const object = this.#parse(address);
     try {
-      const head = await bucket.ask(address, signal, () =>
-        bucket.client.send(new HeadObjectCommand(object), { abortSignal: signal }),
-      );
-      const { ContentLength: size = 0, ETag, LastModified } = head;
-      return { address, size, version: versionOf(ETag), modifiedAt: LastModified?.getTime() };
+      return await object.bucket.stat(object, signal);
     } catch (error) {
-      if (isMissing(error)) return undefined;
       // The refusal of a GET does say why.
       if (error instanceof LocationError && error.trouble === 'refused') {
         for await (const _ of this.read(address, { signal, range: { start: 0, end: 1 } }));
@@ -81,7 +69,7 @@ export class S3 implements Location {
   }
 
   async *read(address: string, { range, version, signal }: ReadOptions = {}): Chunks {
-    const { bucket, object } = this.#parse(address);
+    const { bucket, request: object } = this.#parse(address);
     let position = range?.start ?? 0;
     let end = range?.end ?? Infinity;
     for (let failures = 0; position < end; ) {
@@ -118,9 +106,11 @@ export class S3 implements Location {
   }
 
   async write(address: string, content: Uint8Array | Chunks, options: WriteOptions = {}): Promise<string> {
-    const { bucket, object } = this.#parse(address);
-    if (!(content instanceof Uint8Array)) return this.#upload(address, content, options);
-    if (content.length > PART_BYTES) return this.#upload(address, [content], { ...options, size: content.length });
+    if (!(content instanceof Uint8Array) || content.length > PART_BYTES) {
+      const upload = await this.startUpload(address, content instanceof Uint8Array ? [content] : content, options);
+      return upload.orAbort(() => upload.complete(options.signal));
+    }
+    const { bucket, request: object } = this.#parse(address);
     const { ETag } = await bucket.ask(address, options.signal, () =>
       bucket.client.send(new PutObjectCommand({ ...object, Body: content }), { abortSignal: options.signal }),
     );
@@ -131,7 +121,7 @@ export class S3 implements Location {
     let hasFailed = false;
     await forEachInWaves(addresses, REMOVALS_AT_ONCE, async (address) => {
       if (hasFailed) return;
-      const { bucket, object } = this.#parse(address);
+      const { bucket, request: object } = this.#parse(address);
       try {
         await bucket.ask(address, signal, () =>
           bucket.client.send(new DeleteObjectCommand(object), { abortSignal: signal }),
@@ -144,28 +134,38 @@ export class S3 implements Location {
     });
   }
 
-  /** The object appears only when its last part has arrived. After a failure, the library aborts the upload. */
-  async #upload(address: string, content: Chunks | Uint8Array[], { size = 0, signal }: WriteOptions): Promise<string> {
-    const { Upload } = await import('@aws-sdk/lib-storage');
-    const { bucket, object } = this.#parse(address);
-    const send = (command: PutObjectCommand): Promise<unknown> => {
-      // The request that aborts the upload must outlive the signal.
-      const abortSignal = command.constructor.name.startsWith('Abort') ? undefined : signal;
-      return bucket.ask(address, abortSignal, () => bucket.client.send(command, { abortSignal }));
-    };
-    const upload = new Upload({
-      client: { config: bucket.client.config, send } as S3Client,
-      params: { ...object, Body: Readable.from(content, { objectMode: false }) },
-      partSize: Math.max(PART_BYTES, Math.ceil(size / MOST_PARTS)),
-      queueSize: PARTS_AT_ONCE,
-    });
-    return versionOf((await upload.done()).ETag);
+  startUpload(address: string, content: Chunks | Iterable<Uint8Array>, options: WriteOptions = {}): Promise<Upload> {
+    return Upload.of(this.#parse(address), content, options);
   }
 
-  #parse(address: string): { bucket: Bucket; object: { Bucket: string; Key: string } } {
+  uploadAt(address: string, id: string): Upload {
+    return new Upload(this.#parse(address), id);
+  }
+
+  /** The uploads that are neither completed nor aborted, to addresses that begin so. */
+  async openUploads(prefix: string): Promise<Upload[]> {
+    const { bucket, request: object } = this.#parse(prefix);
+    const uploads: Upload[] = [];
+    let after: { KeyMarker?: string; UploadIdMarker?: string } | undefined = {};
+    while (after) {
+      const command: ListMultipartUploadsCommand = new ListMultipartUploadsCommand({
+        Bucket: bucket.name,
+        Prefix: object.Key,
+        ...after,
+      });
+      const page = await bucket.ask(prefix, undefined, () => bucket.client.send(command));
+      for (const { Key = '', UploadId = '' } of page.Uploads ?? []) {
+        if (Key.startsWith(object.Key)) uploads.push(this.uploadAt(prefix + Key.slice(object.Key.length), UploadId));
+      }
+      after = page.IsTruncated ? { KeyMarker: page.NextKeyMarker, UploadIdMarker: page.NextUploadIdMarker } : undefined;
+    }
+    return uploads;
+  }
+
+  #parse(address: string): S3Object {
     const [, name, key = ''] = /^s3:\/\/([\w.-]+)(?:\/(.*))?$/is.exec(address) ?? [];
     if (!name) throw new LocationError('refused', address, 'expected s3://bucket/key, with no credentials in it');
     const bucket = memoised(this.#buckets, name, () => new Bucket(name, this.patience));
-    return { bucket, object: { Bucket: name, Key: key } };
+    return { address, bucket, request: { Bucket: name, Key: key } };
   }
 }

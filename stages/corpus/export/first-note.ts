@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { OwnedFile } from '../../../engine/store/ownership/destination.js';
+import type { OwnedFile } from '../../../engine/store/ownership/noted-folder.js';
 import { digestOf } from '../../../engine/task/key.js';
 import { memoised } from '../../../lib/algorithms/collections.js';
 import { parseIfWhole, readIfPresent } from '../../../lib/io/optional-files.js';

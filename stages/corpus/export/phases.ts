@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import type { RecordBatch } from 'apache-arrow';
 import type { Task } from '../../../engine/pipeline/stage.js';
-import { writeDraft } from '../../../engine/store/ownership/drafts.js';
+import { type Draft, draftIn } from '../../../engine/store/ownership/drafts.js';
 import { batchFromRows } from '../../../lib/arrow/batches.js';
 import { packFields, unpackFields } from '../../../lib/arrow/packed-fields.js';
 import { concatAs } from '../../../lib/arrow/take.js';
@@ -9,7 +9,6 @@ import { describeFields } from '../../../lib/arrow/widen.js';
 import { encodeJsonLines, encodePlainText } from '../../../lib/formats/export-lines.js';
 import { encodeParquet } from '../../../lib/formats/parquet.js';
 import { exportedFiles } from '../../../schemas/corpus.js';
-import { otherDataFiles } from './destination.js';
 import type { Style } from './style.js';
 
 export type Encoding = {
@@ -23,22 +22,27 @@ export type Encoding = {
 export type WriteParams = Encoding & { readonly folder: string; readonly name: string };
 export type ListParams = {
   readonly folder: string;
-  readonly note: string;
-  /** For each file's name, a digest of what went into it. */
-  readonly files: Readonly<Record<string, string>>;
   readonly rows: readonly FileRow[];
+  /** The data files in the folder that export did not write. */
+  readonly others: readonly string[];
 };
 export type FileRow = { file: string; rows: number; size: number; sha256: string };
 
+export type DraftedRow = FileRow & { upload?: string };
+
 /** The summary of a task that drafts files. */
-export type Drafted = { files: FileRow[] };
+export type Drafted = { files: DraftedRow[] };
+
+export function draftedRow({ name: file, size, sha256, upload }: Draft, rows = 0): DraftedRow {
+  return { file, rows, size, sha256, upload };
+}
 
 export function survey(batch: RecordBatch, task: Task): void {
   task.summarise(packFields(describeFields(batch)));
 }
 
 /** Drafts one file. The flow puts it in place once all are drafted. */
-export function write(batches: Iterable<RecordBatch>, task: Task<WriteParams>): void {
+export async function write(batches: Iterable<RecordBatch>, task: Task<WriteParams>): Promise<void> {
   const { kind, format, compression, folder, name } = task.params;
   const fields = unpackFields(task.params.columns);
   let rows = 0;
@@ -69,19 +73,18 @@ export function write(batches: Iterable<RecordBatch>, task: Task<WriteParams>): 
     if (isEmpty && compression === 'gzip') yield gzipSync('');
   }
 
-  const { size, sha256 } = writeDraft(folder, name, chunks());
-  task.summarise({ files: [{ file: name, rows, size, sha256 }] } satisfies Drafted);
+  const draft = await draftIn(folder, name, chunks(), task.signal);
+  task.summarise({ files: [draftedRow(draft, rows)] } satisfies Drafted);
 }
 
-export function writeCard(_: unknown, task: Task<{ folder: string; name: string; text: string }>): void {
+export async function writeCard(_: unknown, task: Task<{ folder: string; name: string; text: string }>): Promise<void> {
   const { folder, name, text } = task.params;
-  const { size, sha256 } = writeDraft(folder, name, [Buffer.from(text)]);
-  task.summarise({ files: [{ file: name, rows: 0, size, sha256 }] } satisfies Drafted);
+  const draft = await draftIn(folder, name, [Buffer.from(text)], task.signal);
+  task.summarise({ files: [draftedRow(draft)] } satisfies Drafted);
 }
 
 export function list(_: Iterable<RecordBatch>, task: Task<ListParams>): RecordBatch {
-  const { folder, note, files, rows } = task.params;
-  const others = otherDataFiles(folder, note, files);
+  const { folder, rows, others } = task.params;
   if (others.length > 0) {
     task.warn(`${folder} also holds data that export did not write, such as ${others[0]}. Read only its part-* files.`);
   }

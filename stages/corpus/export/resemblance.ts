@@ -1,29 +1,26 @@
-import { closeSync, openSync, readSync } from 'node:fs';
-import { entryAt } from '../../../engine/store/ownership/destination.js';
+import type { Found } from '../../../engine/store/ownership/noted-folder.js';
+import { locationOf, readWhole } from '../../../lib/io/locations/index.js';
 import type { Style } from './style.js';
 import { isTokenFormat } from './style.js';
 
 const EDGE_BYTES = 8;
 
-function edgesOf(path: string, size: number): string[] {
-  const file = openSync(path, 'r');
-  try {
-    return [0, Math.max(0, size - EDGE_BYTES)].map((position) => {
-      const bytes = Buffer.alloc(EDGE_BYTES);
-      return bytes.toString('latin1', 0, readSync(file, bytes, 0, EDGE_BYTES, position));
-    });
-  } finally {
-    closeSync(file);
-  }
+async function edgeAt(address: string, start: number): Promise<string> {
+  const range = { start, end: start + EDGE_BYTES };
+  return (await readWhole(await locationOf(address), address, { range })).toString('latin1');
 }
 
 /** Whether a file begins and ends as an export does. If not, it cannot equal one, and that is known before any work. */
-export function resemblesExport(path: string, { format, compression }: Style): boolean {
-  const entry = entryAt(path);
-  if (!entry?.isFile()) return false;
-  if (entry.size === 0 || isTokenFormat(format)) return true;
-  const [start, end] = edgesOf(path, entry.size);
+export async function resemblesExport(
+  address: string,
+  { size, stamp }: Found,
+  { format, compression }: Style,
+): Promise<boolean> {
+  if (stamp === undefined) return false;
+  if (size === 0 || isTokenFormat(format)) return true;
+  const start = await edgeAt(address, 0);
   if (compression === 'gzip') return start.startsWith('\x1f\x8b');
   if (format === 'parquet') return start.startsWith('PAR1');
+  const end = await edgeAt(address, Math.max(0, size - EDGE_BYTES));
   return format === 'text' ? end.endsWith('\n\n') : start.startsWith('{"id":"') && end.endsWith('}\n');
 }

@@ -1,6 +1,6 @@
 import type { RecordBatch } from 'apache-arrow';
 import type { Task } from '../../../engine/pipeline/stage.js';
-import { writeDraft } from '../../../engine/store/ownership/drafts.js';
+import { type Draft, draftIn } from '../../../engine/store/ownership/drafts.js';
 import { NumberBuilder } from '../../../lib/arrow/builders.js';
 import { listColumn } from '../../../lib/arrow/columns.js';
 import {
@@ -11,12 +11,12 @@ import {
   nanotronMetadata,
   type TokenFormat,
 } from '../../../lib/formats/token-files.js';
-import type { Drafted } from './phases.js';
+import { type Drafted, draftedRow } from './phases.js';
 
 export type TokenParams = { format: TokenFormat; highestId: number; tokenizer: string; folder: string; name: string };
 
 /** Drafts one file of ids, and the files that index it. */
-export function writeTokens(batches: Iterable<RecordBatch>, task: Task<TokenParams>): void {
+export async function writeTokens(batches: Iterable<RecordBatch>, task: Task<TokenParams>): Promise<void> {
   const { format, highestId, tokenizer, folder, name } = task.params;
   const width = bytesPerId(format, highestId);
   const documents = new NumberBuilder(Int32Array);
@@ -33,21 +33,18 @@ export function writeTokens(batches: Iterable<RecordBatch>, task: Task<TokenPara
     }
   }
 
-  const main = writeDraft(folder, name, ids());
+  const draft = (file: string, chunks: Iterable<Uint8Array>): Promise<Draft> =>
+    draftIn(folder, file, chunks, task.signal);
+  const main = await draft(name, ids());
   const lengths = documents.toArray();
   const indexes =
     format === 'megatron'
-      ? [writeDraft(folder, name.replace(/\.bin$/, '.idx'), megatronIndex(lengths, width))]
+      ? [await draft(name.replace(/\.bin$/, '.idx'), megatronIndex(lengths, width))]
       : [
-          writeDraft(folder, `${name}.index`, nanotronIndex(lengths)),
-          writeDraft(folder, `${name}.metadata`, nanotronMetadata(lengths, width, tokenizer)),
+          await draft(`${name}.index`, nanotronIndex(lengths)),
+          await draft(`${name}.metadata`, nanotronMetadata(lengths, width, tokenizer)),
         ];
   task.count('files by bits of an id', String(8 * width));
-  const files = [main, ...indexes].map(({ name: file, size, sha256 }) => ({
-    file,
-    size,
-    sha256,
-    rows: file === name ? lengths.length : 0,
-  }));
+  const files = [draftedRow(main, lengths.length), ...indexes.map((index) => draftedRow(index))];
   task.summarise({ files } satisfies Drafted);
 }

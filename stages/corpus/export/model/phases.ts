@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import type { RecordBatch } from 'apache-arrow';
 import type { Task } from '../../../../engine/pipeline/stage.js';
-import { writeDraft } from '../../../../engine/store/ownership/drafts.js';
+import { draftIn } from '../../../../engine/store/ownership/drafts.js';
 import type { FileRef } from '../../../../engine/task/values.js';
 import { batchFromRows } from '../../../../lib/arrow/batches.js';
 import { rowsOf } from '../../../../lib/arrow/cells.js';
@@ -11,7 +11,7 @@ import { predictionsFromBatch } from '../../../../lib/metrics/predictions.js';
 import { tallyRun } from '../../../../lib/metrics/runs.js';
 import type { LogRow } from '../../../../lib/model/pretraining/trainer.js';
 import { exportedFiles } from '../../../../schemas/corpus.js';
-import type { Drafted, FileRow } from '../phases.js';
+import { type Drafted, draftedRow, type FileRow } from '../phases.js';
 
 const CHUNK_BYTES = 2 ** 22;
 
@@ -30,11 +30,12 @@ function* chunksOf(path: string): Generator<Uint8Array> {
 }
 
 /** Drafts a copy, since an edit through a link would damage the store. */
-export function copyFile(_: unknown, task: Task<{ folder: string; name: string; file: FileRef }>): void {
+export async function copyFile(_: unknown, task: Task<{ folder: string; name: string; file: FileRef }>): Promise<void> {
   const { folder, name, file } = task.params;
-  const { size, sha256 } = writeDraft(folder, name, chunksOf(file.path));
-  if (sha256 !== file.sha256) throw new DataError(`${file.name} is damaged in the store. Run \`affinage verify\`.`);
-  task.summarise({ files: [{ file: name, rows: 0, size, sha256 }] } satisfies Drafted);
+  const draft = await draftIn(folder, name, chunksOf(file.path), task.signal);
+  if (draft.sha256 !== file.sha256)
+    throw new DataError(`${file.name} is damaged in the store. Run \`affinage verify\`.`);
+  task.summarise({ files: [draftedRow(draft)] } satisfies Drafted);
 }
 
 /** The last row of a training log, or the last that is no later than `step`. */
