@@ -48,7 +48,7 @@ test('sources and models in a bucket give the shards of local files, ids include
     wiki: { use: 'wikipedia', files: `${root}/*.bz2`, 'part-size': 1 },
     treebank: { use: 'dataset', train: `${root}/train.conllu` },
     model: { use: 'pretrained', path: `${root}/model` },
-    tokens: { use: 'tokenize', from: 'crawl', tokenizer: `${root}/model/token*.json` },
+    tokens: { use: 'tokenize', from: 'crawl', tokenizer: `${root}/model/*izer.json` },
   });
   const local = new Project(stagesAt('.'), files);
   const bucket = await freshBucket(files);
@@ -81,7 +81,7 @@ test('only the needed columns of Parquet are fetched, and a file without ids is 
       project.env = { AWS_ENDPOINT_URL: counter.url };
       assert.ok((await project.run()).docs.rows >= 2000);
       assert.ok(
-        counter.downloaded < share * files[name as keyof typeof files].length,
+        counter.downloaded < share * Buffer.byteLength(files[name as keyof typeof files]),
         `${name}: ${counter.downloaded}`,
       );
     }),
