@@ -7,7 +7,7 @@ import { entryAt } from '../engine/store/ownership/destination.js';
 import { localPath } from '../engine/store/ownership/locations.js';
 import { groupBy } from '../lib/algorithms/collections.js';
 import { UsageError } from '../lib/messages/errors.js';
-import { isUrl, shownPath } from '../lib/messages/paths.js';
+import { isRemote, shownPath } from '../lib/messages/paths.js';
 import { withoutSecrets } from '../lib/messages/secrets.js';
 import { formatCount, plural } from '../lib/messages/units.js';
 import languageFilter, { checkLanguages } from '../stages/corpus/language-filter.js';
@@ -47,7 +47,7 @@ function asYaml(value: string | string[]): string {
 async function checkLanguage({ language, detector }: Options): Promise<string[]> {
   const { data } = languageFilter.params.safeParse({ language });
   if (!data) throw new UsageError('--language expects a code such as es, or several, as in es,ca');
-  if (detector && isUrl(detector)) return data.language;
+  if (detector && isRemote(detector)) return data.language;
   if (detector && !isFile(localPath(detector, '--detector'))) throw new UsageError(`there is no file ${detector}`);
   const model = detector ? { model: { path: detector, name: detector, size: 0, sha256: '' } } : {};
   checkLanguages({ language: data.language, ...model });
@@ -55,7 +55,9 @@ async function checkLanguage({ language, detector }: Options): Promise<string[]>
 }
 
 function listed(files: readonly string[]): string {
-  const names = files.slice(0, MOST_LISTED_FILES).map((file) => (isUrl(file) ? withoutSecrets(file) : shownPath(file)));
+  const names = files
+    .slice(0, MOST_LISTED_FILES)
+    .map((file) => (isRemote(file) ? withoutSecrets(file) : shownPath(file)));
   return (
     names.join(', ') + (files.length > names.length ? ` and ${formatCount(files.length - names.length)} more` : '')
   );
@@ -89,7 +91,7 @@ export async function init(given: string[], options: Options): Promise<void> {
     schema: schema.startsWith('..') ? pathToFileURL(SCHEMA).href : `./${schema}`,
     files: asYaml(patterns.length === 1 ? patterns[0] : patterns),
     language: asYaml(languages.length === 1 ? languages[0] : languages),
-    detector: detector ? asYaml(isUrl(detector) ? detector : seenFrom(folder, resolve(detector))) : '',
+    detector: detector ? asYaml(isRemote(detector) ? detector : seenFrom(folder, resolve(detector))) : '',
   });
   mkdirSync(folder, { recursive: true });
   writeFileSync(output, text, { flag: 'wx' });

@@ -18,12 +18,12 @@ function inputLine({ parameter, name, folder, manifest }: StageProvenance['input
 }
 
 function sourcesTable({ sources }: StageProvenance): string[] {
-  const rows = sources.map(({ parameter, name, sha256, size }) => {
+  const rows = sources.map(({ parameter, name, sha256, size, version }) => {
     const cells = [
       parameter && codeSpan(parameter),
       name ? codeSpan(name) : 'name not recorded',
       size,
-      sha256 ?? 'not recorded',
+      sha256 ?? (version ? `not recorded (version ${version})` : 'not recorded'),
     ];
     return tableRow(cells);
   });

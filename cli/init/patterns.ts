@@ -3,7 +3,7 @@ import glob from 'fast-glob';
 import { Listing } from '../../engine/pipeline/listing.js';
 import { isWithin } from '../../engine/store/ownership/locations.js';
 import { groupBy } from '../../lib/algorithms/collections.js';
-import { isUrl } from '../../lib/messages/paths.js';
+import { isRemote } from '../../lib/messages/paths.js';
 import type { Selection } from './selection.js';
 
 /** Spells a selection for `files`, as a folder or a glob where it can, so that files added later are read too. */
@@ -27,10 +27,10 @@ function spelt(text: string, files: readonly string[], folder: string): string[]
 }
 
 function globsOf(files: readonly string[], folder: string): string[] {
-  const groups = groupBy(files, (file) => (isUrl(file) ? file : `${dirname(file)}/${ENDING.exec(file)?.[0]}`));
+  const groups = groupBy(files, (file) => (isRemote(file) ? file : `${dirname(file)}/${ENDING.exec(file)?.[0]}`));
   return [...groups.values()].flatMap((group) => {
     const [first] = group;
-    if (isUrl(first)) return group;
+    if (isRemote(first)) return group;
     const text = `${glob.escapePath(seenFrom(folder, dirname(first)))}/*${ENDING.exec(first)?.[0] ?? ''}`;
     return (group.length > 1 && spelt(text, group, folder)) || group.map((file) => seenFrom(folder, file));
   });

@@ -8,7 +8,7 @@ import { documentFormatOf } from '../../lib/formats/document-files.js';
 import { isNote, unpackedName } from '../../lib/formats/file-names.js';
 import type { TextUnit } from '../../lib/formats/plain-text.js';
 import { UsageError } from '../../lib/messages/errors.js';
-import { isUrl, shownPath } from '../../lib/messages/paths.js';
+import { isRemote, shownPath } from '../../lib/messages/paths.js';
 import type { Reader } from './starter.js';
 import { MOST_BOOK_BYTES, type Survey, survey } from './survey.js';
 
@@ -83,7 +83,7 @@ function sift(found: readonly string[], folder: string | undefined, left: Map<st
 async function surveyAll(files: readonly string[]): Promise<Map<string, Survey>> {
   const surveys = new Map<string, Survey>();
   for (const group of groupBy(
-    files.filter((file) => !isUrl(file)),
+    files.filter((file) => !isRemote(file)),
     documentFormatOf,
   ).values()) {
     // A file that describes the others tends to be the smallest.
@@ -133,7 +133,7 @@ export async function select(given: readonly string[]): Promise<Selection> {
   const found = patterns
     .filter((pattern) => !isExclusion(pattern))
     .flatMap((pattern) => {
-      if (isUrl(pattern.text)) return pattern.text;
+      if (isRemote(pattern.text)) return pattern.text;
       const path = localPath(pattern.text, 'init');
       const kind = kindAt(path);
       if (kind === 'folder') folders.push(path);

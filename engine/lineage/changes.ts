@@ -22,11 +22,16 @@ export function listed(files: readonly SourceFile[], one: string, several: strin
   return [`${names.join(', ')}${rest} ${files.length === 1 ? one : several}`];
 }
 
+/** What a file is known by before it is read. */
+function markOf({ version, sha256 }: SourceFile): string | undefined {
+  return version ?? sha256;
+}
+
 function fileChanges(parameter: string, before: readonly SourceFile[], after: readonly SourceFile[]): string {
   const [oldNames, newNames] = [before, after].map((files) => new Set(files.map(({ name }) => name)));
-  const [oldHashes, newHashes] = [before, after].map((files) => new Set(files.map(({ sha256 }) => sha256)));
-  const other = after.filter(({ name, sha256 }) => (sha256 ? !oldHashes.has(sha256) : !oldNames.has(name)));
-  const gone = before.filter(({ name, sha256 }) => name && !newNames.has(name) && !newHashes.has(sha256));
+  const [oldMarks, newMarks] = [before, after].map((files) => new Set(files.map(markOf)));
+  const other = after.filter((file) => (markOf(file) ? !oldMarks.has(markOf(file)) : !oldNames.has(file.name)));
+  const gone = before.filter((file) => file.name && !newNames.has(file.name) && !newMarks.has(markOf(file)));
   const areNamed = !oldNames.has(undefined);
   const changes = [
     ...listed(
@@ -42,7 +47,7 @@ function fileChanges(parameter: string, before: readonly SourceFile[], after: re
     ...listed(areNamed ? [] : other, 'is new or has changed', 'are new or have changed'),
     ...listed(gone, 'is gone', 'are gone'),
   ];
-  const isReordered = before.length === after.length && after.every(({ sha256 }) => sha256);
+  const isReordered = before.length === after.length && after.every(markOf);
   return `${parameter}: ${changes.join(', ') || (isReordered ? 'in another order' : 'not the same as before')}`;
 }
 

@@ -100,7 +100,8 @@ export function* sourcesOf(
       const known = 'location' in file ? { sha256: file.stamp ? file.identity : file.expectedSha256 } : file;
       const { sha256, size = file.size }: Partial<StoredFile> = filesRead.get(location) ?? known;
       others.delete(location);
-      yield { parameter, name: nameFrom(folder, location), sha256, size };
+      const version = 'location' in file && !file.expectedSha256 ? file.listedVersion : undefined;
+      yield { parameter, name: nameFrom(folder, location), sha256, size, version };
     }
   }
   for (const [location, { sha256, size }] of others) yield { name: nameFrom(folder, location), sha256, size };

@@ -2,7 +2,8 @@ import { memoised } from '../../lib/algorithms/collections.js';
 import { sha256 } from '../../lib/algorithms/hashing.js';
 import { formatHubAddress, parseHubAddress } from '../../lib/io/locations/hub-address.js';
 import { hubLocation, LocationError, locationOf } from '../../lib/io/locations/index.js';
-import { isOnHub } from '../../lib/messages/paths.js';
+import { isOnHub, isUrl } from '../../lib/messages/paths.js';
+import { publicUrl } from '../../lib/messages/secrets.js';
 import type { Pattern } from '../pipeline/patterns.js';
 import { RemoteListing, remoteExclusionOf } from '../pipeline/remote-listing.js';
 import { readIndex, writeIndex } from '../store/documents.js';
@@ -38,9 +39,9 @@ export class RemoteFiles {
 
   /** The file of exactly this name, if there is one. */
   named(text: string, note: Note): Promise<ResolvedFile[]> {
-    return this.#orLastAnswer(text, note, async () => {
+    return this.#orLastAnswer(publicUrl(text), note, async () => {
       const entry = await (await locationOf(text)).stat((await this.#pinned(text)).address);
-      return entry ? [entry] : [];
+      return entry ? [{ ...entry, address: isUrl(text) ? publicUrl(text) : entry.address }] : [];
     });
   }
 

@@ -54,6 +54,8 @@ export interface SourceFile {
   readonly name?: string;
   readonly sha256?: string;
   readonly size?: number;
+  /** The ETag or git's hash, for a file whose listing gives no SHA-256. */
+  readonly version?: string;
 }
 
 export interface Totals {

@@ -61,6 +61,10 @@ test('sources and models in a bucket give the shards of local files, ids include
 
   await put(bucket, { 'docs/été + 100%.csv': 'text\ncanté\n' });
   proxy.reset();
+  assert.match(
+    await remote.succeed('plan', 'pipeline.yaml', 'docs'),
+    `files: ${bucket}/docs/été + 100%.csv has changed`,
+  );
   assert.equal(ran(await remote.run()), { docs: 1 });
   const downloads = proxy.requests.filter(({ method, path }) => method === 'GET' && !path.includes('list-type'));
   assert.is(downloads.length, 1);

@@ -1,6 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { miniatureModel } from '../../support/datasets.js';
 import { HUB_TOKEN, HubServer } from '../../support/hub-server.js';
 import { Project } from '../../support/project.js';
 import { filesUnder } from '../../support/small.js';
@@ -35,8 +37,7 @@ test('a gated dataset is read through pages and redirects, and its token goes to
   const local = projectOf({ docs: read('data') }, files);
   await local.run();
   assert.equal(await project.cat('docs'), await local.cat('docs'));
-  for (const file of filesUnder(project.at('artifacts')))
-    assert.not.match(readFileSync(file, 'latin1'), HUB_TOKEN);
+  for (const file of filesUnder(project.at('artifacts'))) assert.not.match(readFileSync(file, 'latin1'), HUB_TOKEN);
 });
 
 test('a branch is followed, an unchanged file reruns nothing, and no other revision stands in', async () => {
@@ -57,6 +58,26 @@ test('a branch is followed, an unchanged file reruns nothing, and no other revis
   project.stages(at('main'));
   project.env.HF_HUB_OFFLINE = '1';
   assert.match((await project.affinage('run', 'pipeline.yaml')).stderr, 'going on with the files of an earlier run');
+});
+
+test('a model is read from the hub and from a folder at a URL, and a URL gives Parquet by ranges', async () => {
+  const folder = await miniatureModel();
+  const files = Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name))]));
+  const parquet = wideParquet();
+  hub.commit('dairy/model', { ...files, 'a.parquet': parquet });
+  const url = `${hub.url.replace('://', '://ana:S3CR3T@')}/dairy/model/resolve/main`;
+  const project = projectOf({ docs: read(`${url}/a.parquet`) });
+  hub.sent = 0;
+  assert.is((await project.run()).docs.rows, 2000);
+  assert.ok(hub.sent < parquet.length / 5, `${hub.sent} bytes were sent`);
+
+  const model = (path: string) => ({ use: 'pretrained', path });
+  project.stages({ local: model(folder), hub: model('hf://dairy/model@main'), web: model(url) });
+  await project.run();
+  const stores = filesUnder(project.at('artifacts')).map((file) => readFileSync(file, 'latin1'));
+  assert.not.match(stores.join(), 'S3CR3T');
+  // The same files make the same task, which ran for one of the three.
+  assert.is(stores.filter((text) => text.includes('"phase":"convert"')).length, 1);
 });
 
 test.run();
