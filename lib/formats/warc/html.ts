@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { decodeBuffer, getEncoding } from 'encoding-sniffer';
+import { decodeBuffer } from 'encoding-sniffer';
+import { ResultType, Sniffer } from 'encoding-sniffer/sniffer';
 import { withoutByteOrderMark } from '../text-lines.js';
 
 /** From a page's bytes to its text, by the WHATWG's order: byte order mark, HTTP header, the page's own tag, UTF-8. */
@@ -35,6 +36,20 @@ export function isBinary(bytes: Buffer): boolean {
   return head.startsWith('%PDF-') || (head.match(BINARY_BYTES)?.length ?? 0) > MOST_BINARY_SHARE * head.length;
 }
 
+/** The library reads all that it is given, so it is given no more once it has an answer. */
+function encodingOf(bytes: Buffer, charset: string | undefined): string {
+  const sniffer = new Sniffer({
+    transportLayerEncodingLabel: charset,
+    defaultEncoding: 'UTF-8',
+    maxBytes: DECLARATION_BYTES,
+  });
+  for (let at = 0; at < DECLARATION_BYTES; at += HEAD_BYTES) {
+    sniffer.write(bytes.subarray(at, at + HEAD_BYTES));
+    if (sniffer.resultType !== ResultType.DEFAULT) break;
+  }
+  return sniffer.encoding;
+}
+
 function unlessGarbled(decoded: string): Html | 'undecodable' {
   // A page may be cut in the middle of its last character.
   const html = decoded.endsWith('\ufffd') ? decoded.slice(0, -1) : decoded;
@@ -51,12 +66,11 @@ function unlessGarbled(decoded: string): Html | 'undecodable' {
 
 /** The page's text, or the reason why it has none. `charset` is that of the HTTP header. Nothing is guessed. */
 export function decodeHtml(bytes: Buffer, charset: string | undefined): Html | 'binary' | 'undecodable' {
-  const options = { transportLayerEncodingLabel: charset, defaultEncoding: 'UTF-8', maxBytes: DECLARATION_BYTES };
-  const encoding = getEncoding(bytes, options);
+  const encoding = encodingOf(bytes, charset);
   if (!encoding.startsWith('UTF-16') && isBinary(bytes)) return 'binary';
   // The standard gives this name to the charsets that it forbids, such as ISO-2022-KR.
   if (encoding === 'replacement') return 'undecodable';
   // Most pages are already what a shard holds.
   if (encoding === 'UTF-8' && isUtf8(bytes)) return { html: withoutByteOrderMark(bytes), hasBadBytes: false };
-  return unlessGarbled(decodeBuffer(bytes, options));
+  return unlessGarbled(decodeBuffer(bytes, { userEncoding: encoding }));
 }

@@ -2,7 +2,7 @@ import type { Span } from './span.js';
 
 /**
  * E-mail addresses. The search starts from each @ and looks a bounded way to both sides, so it takes linear time.
- * Each side keeps to one alphabet, which tells where an address ends in a script that is written without spaces.
+ * A name keeps to one alphabet, which tells where it starts in a script that is written without spaces.
  */
 
 const REPLACEMENT = 'email@example.com';
@@ -12,7 +12,8 @@ const ALPHABETS = ['Latin', 'Cyrillic', 'Greek', 'Arabic', 'Hebrew', 'Armenian',
 const NAMES = ALPHABETS.map((letters) => `(?:\\b[oO]['’])?[${letters}._%+-]{1,128}`);
 /** A name in any other script must stand alone, or it could not be told from the words before it. */
 const LONE_NAME = '(?<![\\p{L}\\p{M}])[\\p{L}\\p{M}]{1,4}';
-const LABEL = `(?:${ALPHABETS.map((letters) => `[${letters}-]{1,63}`).join('|')}|\\p{sc=Han}{1,12})`;
+/** One class for all alphabets: they share the digits, so a choice among them would be retried for every label. */
+const LABEL = `(?:[${ALPHABETS.join('')}-]{1,63}|\\p{sc=Han}{1,12})`;
 /** It ends where the case changes, since a page's next word is often joined to it. */
 const TOP_LEVEL = '(?:xn--[a-z\\d]{2,59}|[a-z]{2,24}|[A-Z]{2,24}|[A-Z][a-z]{1,23}|рф|укр|бел|срб|ελ|中国|भारत)';
 const ADDRESS = new RegExp(`[@＠](?<=(${[...NAMES, LONE_NAME].join('|')}).)(?:${LABEL}\\.){1,8}${TOP_LEVEL}`, 'gu');

@@ -83,7 +83,7 @@ test('a second pass changes nothing, and a line is redacted as it would be alone
 });
 
 test('long runs of what an address is made of are got through', () => {
-  for (const unit of ['a', 'a.', '@', 'a@', '@a.1', '1', '1.', '1 ', '(1', '2a00:', 'FR76 ']) {
+  for (const unit of ['a', 'a.', '@', 'a@', '@a.1', `a@${'1.'.repeat(12)}`, '1', '1.', '1 ', '(1', '2a00:', 'FR76 ']) {
     const text = unit.repeat(200_000 / unit.length);
     assert.ok(redact(text) === text, unit);
   }
