@@ -54,7 +54,7 @@ export async function filesLoadedBy(task: TaskSpec): Promise<LoadedFiles> {
 }
 
 export function workerBytes(files: LoadedFiles = new Map()): number {
-  return WORKER_BYTES + sum([...files.values()], ({ size }) => size);
+  return bytesOfWorkers([files]);
 }
 
 /** What some workers hold between them, given the files of each. */

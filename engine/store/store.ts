@@ -216,7 +216,8 @@ export class Store {
       utimesSync(path, new Date(), new Date());
       return;
     }
-    writeAtomically(path, bytes, { mode: READ_ONLY, flush: true }, this.temporaryPath());
+    // A shuffle's files seldom outlive the run. One that a power cut tears fails its hash, and is made again.
+    writeAtomically(path, bytes, { mode: READ_ONLY, flush: item.format !== 'arrow' }, this.temporaryPath());
   }
 
   /** Moves a finished temporary file into the store. */

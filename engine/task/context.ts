@@ -217,7 +217,7 @@ export class TaskContext implements Task {
   /** All that a task sends goes in one file, so an exchange makes no file for each pair of shard and partition. */
   #storeSent(): TaskRecord['sent'] {
     if (this.#sent.length === 0) return [];
-    const pack = Buffer.concat(this.#sent.map(({ bytes }) => bytes));
+    const pack = this.#sent.length === 1 ? this.#sent[0].bytes : Buffer.concat(this.#sent.map(({ bytes }) => bytes));
     const packHash = sha256(pack);
     this.services.store.putBytes({ format: 'arrow', sha256: packHash, size: pack.length }, pack);
     let end = 0;

@@ -1,9 +1,8 @@
 import { type RecordBatch, Uint32 } from 'apache-arrow';
 import { allEnded } from '../../lib/algorithms/collections.js';
-import { sortedOrder } from '../../lib/algorithms/sorting.js';
 import { withColumn } from '../../lib/arrow/batches.js';
 import { numberColumn } from '../../lib/arrow/columns.js';
-import { takeRows } from '../../lib/arrow/take.js';
+import { dealWords, takeRows } from '../../lib/arrow/take.js';
 import type { Task } from '../pipeline/stage.js';
 
 /**
@@ -31,7 +30,10 @@ export function sendByPart(rows: RecordBatch, parts: Uint32Array, order: Int32Ar
   }
 }
 
-/** Sends rows in equal ranges of their `key`. Each range is stretched over all keys, so that it can be cut evenly again. */
+/**
+ * Sends rows of 32-bit numbers in equal ranges of their `key`. Each range is stretched over all keys, so that it can be
+ * cut evenly again.
+ */
 export function sendByKey(rows: RecordBatch, count: number, task: Task, prefix = ''): void {
   const keys = numberColumn<Uint32Array>(rows, 'key');
   const [parts, stretched] = [new Uint32Array(keys.length), new Uint32Array(keys.length)];
@@ -39,7 +41,8 @@ export function sendByKey(rows: RecordBatch, count: number, task: Task, prefix =
     parts[row] = (keys[row] * count) / KEY_RANGE;
     stretched[row] = Math.imul(keys[row], count);
   }
-  sendByPart(withColumn(rows, 'key', new Uint32(), stretched), parts, sortedOrder(parts), task, prefix);
+  for (const [part, piece] of dealWords(withColumn(rows, 'key', new Uint32(), stretched), parts, count).entries())
+    if (piece.numRows > 0) task.send(piece, prefix + part);
 }
 
 /** The keys of a part's rows, as they were before `sendByKey`. */

@@ -152,21 +152,51 @@ function isWordWide({ type, nullCount, values }: Data): boolean {
   return nullCount === 0 && (DataType.isInt(type) || DataType.isFloat(type)) && values.BYTES_PER_ELEMENT === 4;
 }
 
-/** An exchange moves millions of scattered rows of 32-bit numbers, which one plain loop for each column does best. */
-function takeWords({ type, values }: Data, rows: ArrayLike<number>): Data {
-  const words = new Int32Array(values.buffer, values.byteOffset, values.length);
-  const taken = new Int32Array(rows.length);
-  for (let at = 0; at < taken.length; at++) taken[at] = words[rows[at]];
-  return makeData({ type, length: taken.length, nullCount: 0, data: new type.ArrayType(taken.buffer) } as never);
+/** The numbers at some rows of a column. */
+export function take(column: Uint32Array, rows: ArrayLike<number>): Uint32Array {
+  const taken = new Uint32Array(rows.length);
+  for (let at = 0; at < taken.length; at++) taken[at] = column[rows[at]];
+  return taken;
+}
+
+function wordsOf({ values, length }: Data): Uint32Array {
+  return new Uint32Array(values.buffer, values.byteOffset, length);
+}
+
+function dataOfWords(type: DataType, { buffer, byteOffset, length }: Uint32Array): Data {
+  return makeData({ type, length, nullCount: 0, data: new type.ArrayType(buffer, byteOffset, length) } as never);
+}
+
+function moved(words: Uint32Array, places: Int32Array): Uint32Array {
+  const result = new Uint32Array(words.length);
+  for (let row = 0; row < words.length; row++) result[places[row]] = words[row];
+  return result;
+}
+
+/** The rows of each of `count` parts, in their order. Every column must be of 32-bit numbers, with no nulls. */
+export function dealWords({ schema, data }: RecordBatch, parts: Uint32Array, count: number): RecordBatch[] {
+  const starts = new Int32Array(count + 1);
+  for (let row = 0; row < parts.length; row++) starts[parts[row] + 1]++;
+  for (let part = 0; part < count; part++) starts[part + 1] += starts[part];
+  const [next, places] = [starts.slice(), new Int32Array(parts.length)];
+  for (let row = 0; row < parts.length; row++) places[row] = next[parts[row]]++;
+  const columns = data.children.map((column) => moved(wordsOf(column), places));
+  return Array.from({ length: count }, (_, part) =>
+    batchFromData(
+      schema.fields,
+      columns.map((words, at) => dataOfWords(schema.fields[at].type, words.subarray(starts[part], starts[part + 1]))),
+    ),
+  );
 }
 
 /** The given rows, in the given order. */
 export function takeRows(batch: RecordBatch, rows: ArrayLike<number>): RecordBatch {
   const { children } = batch.data;
+  // An exchange moves millions of scattered rows of 32-bit numbers, which one plain loop for each column does best.
   if (children.every(isWordWide))
     return batchFromData(
       batch.schema.fields,
-      children.map((column) => takeWords(column, rows)),
+      children.map((column) => dataOfWords(column.type, take(wordsOf(column), rows))),
     );
   const spans = new Int32Array(2 * rows.length);
   let filled = 0;

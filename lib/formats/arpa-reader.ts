@@ -7,6 +7,7 @@ import { addGram, NgramModel } from '../text/ngram/model.js';
 import { NgramTable } from '../text/ngram/table.js';
 import { ABSENT, SPACE, WordTable } from '../text/tokenizer/word-table.js';
 import { DATA_LINE, END_LINE, END_WORD, START_WORD, sectionLine, UNKNOWN_WORD } from './arpa.js';
+import { FORMAT_NAME } from './ngram-file.js';
 import { damageAt, type Line, readLines } from './text-lines.js';
 
 /** Reads an ARPA file, plain or compressed. Any text may come before its header, and spaces may stand for tabs. */
@@ -16,7 +17,6 @@ const MOST_ORDERS = 16;
 const MOST_NGRAMS = 700_000_000;
 /** What KenLM gives to unknown words in a model without <unk>. */
 const MISSING_UNKNOWN = -100;
-const OWN_MAGIC = 'affinage n-grams ';
 const KENLM_BINARY_MAGIC = 'mmap lm ';
 
 /** The value of a field, or NaN. Plain decimals, which nearly all are, need no string. */
@@ -97,7 +97,7 @@ class ArpaParser {
   #readHeading(line: Line, text: string): void {
     if (this.#place === 'preamble') {
       if (text.startsWith(KENLM_BINARY_MAGIC)) throw new Damage("it is in KenLM's binary format. Give the ARPA file");
-      if (text.startsWith(OWN_MAGIC)) throw new Damage('it is a compressed model.ngrams. Unpack it');
+      if (text.startsWith(FORMAT_NAME)) throw new Damage('it is a compressed model.ngrams. Unpack it');
       if (text === DATA_LINE) this.#place = 'header';
       return;
     }

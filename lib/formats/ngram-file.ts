@@ -10,7 +10,8 @@ import { SLOT_BYTES } from '../text/ngram/table.js';
  */
 
 export const NGRAM_FILE = 'model.ngrams';
-const FORMAT_LINE = 'affinage n-grams 1\n';
+export const FORMAT_NAME = 'affinage n-grams';
+const FORMAT_LINE = `${FORMAT_NAME} 1\n`;
 const CHUNK_BYTES = 2 ** 20;
 
 export function ngramFileHeader(counts: readonly number[], lexicon: Lexicon): string {

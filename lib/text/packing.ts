@@ -30,14 +30,17 @@ export function withoutMarkers(document: Document, markers: readonly number[]): 
 export class Packer {
   /** For each sequence, its first document's id and its offset there. */
   readonly names = new TextBuilder();
-  readonly sequences = new ListBuilder(Int32Array);
+  readonly sequences: ListBuilder<Int32Array>;
   /** The most that a sequence holds between its <s> and one </s>. */
   readonly #capacity: number;
 
+  /** `tokens` is how many it is likely to be given, special ones included. */
   constructor(
     private readonly settings: PackSettings,
     private readonly vocabulary: Vocabulary,
+    tokens?: number,
   ) {
+    this.sequences = new ListBuilder(Int32Array, tokens);
     this.#capacity = settings.length - 2;
   }
 

@@ -74,6 +74,11 @@ async function scoresOf(batch: RecordBatch, { model, tokenizer, normalize }: Sco
     .map((value, row) => (isBlank(values, offsets[row], offsets[row + 1]) ? Number.NaN : value));
 }
 
+/** A downloaded file may be on no disk of this machine, so only a task can look at it. */
+function isKnownAsBinary({ model }: Params): boolean {
+  return 'files' in model ? NGRAM_FILE in model.files : model.stamp !== undefined && readsAsNgramFile(model.path);
+}
+
 /** Parsing ARPA is slow, so it is done once, and not for each run or each job of a cluster. */
 async function convert(_: unknown, task: Task<{ model: FileRef }>): Promise<void> {
   if (readsAsNgramFile(task.params.model.path)) return;
@@ -168,7 +173,9 @@ export default defineStage({
   async flow(flow) {
     const { percentiles = CCNET_PERCENTILES, cutoffs: given } = flow.params;
     const scoring = scoringOf(flow.params);
-    const converted = (await flow.gather(convert, [], { model: scoring.model })).files[NGRAM_FILE];
+    const converted = isKnownAsBinary(flow.params)
+      ? undefined
+      : (await flow.gather(convert, [], { model: scoring.model })).files[NGRAM_FILE];
     const model = converted ? { ...converted, name: scoring.model.name } : scoring.model;
     const scores = (await flow.map(score, flow.input.shards, { ...scoring, model })).sent();
     const cutoffs = given ?? ((await flow.gather(findCutoffs, scores, { percentiles })).summaries[0] as number[]);

@@ -51,7 +51,8 @@ async function packShard(batch: RecordBatch, task: Task<PackParams>): Promise<Re
     withoutMarkers({ ids: rowOf(ids, row), lineEnds: rowOf(lineEnds, row) }, markers);
   const distinctNames = distinctIds(names, (row) => documentAt(row).ids);
   const random = new Random();
-  const [train, validation] = [new Packer(task.params, vocabulary), new Packer(task.params, vocabulary)];
+  const train = new Packer(task.params, vocabulary, totalLength(ids) + 2 * totalLength(lineEnds));
+  const validation = new Packer(task.params, vocabulary);
   for (let row = 0; row < batch.numRows; row++) {
     const document = documentAt(row);
     if (document.ids.length === 0) task.drop('no-tokens');

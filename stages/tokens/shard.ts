@@ -40,8 +40,10 @@ function deal(batch: RecordBatch, task: Task<Layout & { isDirect: boolean }>): v
   else task.send(withColumn(placed, 'to', new Uint32(), to));
 }
 
-function write(pieces: RecordBatch, task: Task): Promise<void> {
-  const batch = takeRows(withoutColumns(pieces, 'order'), sortedOrder(numberColumn(pieces, 'order')));
+/** `route` sorts an inbox, while pieces that were sent directly come in the order of their senders. */
+function write(pieces: RecordBatch, task: Task<{ isSorted?: boolean }>): Promise<void> {
+  const rows = withoutColumns(pieces, 'order');
+  const batch = task.params.isSorted ? rows : takeRows(rows, sortedOrder(numberColumn(pieces, 'order')));
   return task.emit(batch, stringAt(textColumn(batch, 'split'), 0));
 }
 
@@ -75,7 +77,7 @@ export default defineStage({
     const { shards } = await map(
       write,
       inboxes.filter((inbox) => inbox.length > 0),
-      {},
+      isDirect ? {} : { isSorted: true },
     );
     const folders = ['train', 'validation'].filter((folder) => !shards.some((shard) => shard.folder === folder));
     const empty = folders.length > 0 ? (await gather(writeEmpty, [], { kind: input.kind, folders })).shards : [];

@@ -1,5 +1,5 @@
 import { Bool, DataType, Field, Float32, Float64, Int32, Int64, List, type RecordBatch, Utf8 } from 'apache-arrow';
-import type { SchemaElement } from 'hyparquet';
+import type { ColumnMetaData, SchemaElement } from 'hyparquet';
 
 /**
  * Nearly every shard has only text, numbers, booleans and lists of them. Such a plain shard is Parquet at its simplest:
@@ -19,7 +19,6 @@ export const SAME_ROW = 1;
 
 export const LENGTH_BYTES = 4;
 const ITEM = 'item';
-const LIST_ELEMENTS = 3;
 
 const LEAVES: readonly { type: DataType; element: Omit<SchemaElement, 'name'> }[] = [
   { type: new Utf8(), element: { type: 'BYTE_ARRAY', converted_type: 'UTF8', logical_type: { type: 'STRING' } } },
@@ -59,16 +58,8 @@ export function elementsOf({ name, type }: Field): SchemaElement[] {
   ];
 }
 
-/** From a file's schema, whose first element is its root. */
-export function fieldsOf([, ...elements]: readonly SchemaElement[]): Field[] {
-  const leafAt = (at: number): Field => {
-    const { type } = LEAVES.find(({ element }) => element.type === elements[at].type) as (typeof LEAVES)[number];
-    return new Field(elements[at].name, type, true);
-  };
-  const fields: Field[] = [];
-  for (let at = 0; at < elements.length; at += elements[at].type ? 1 : LIST_ELEMENTS) {
-    const { name, type } = elements[at];
-    fields.push(type ? leafAt(at) : new Field(name, new List(leafAt(at + LIST_ELEMENTS - 1)), true));
-  }
-  return fields;
+/** The inverse of `elementsOf`, from the names of a column's elements and the type of its values. */
+export function fieldOf({ path_in_schema: [name, ...inner], type: stored }: ColumnMetaData): Field {
+  const { type } = LEAVES.find(({ element }) => element.type === stored) as (typeof LEAVES)[number];
+  return new Field(name, inner.length > 0 ? new List(new Field(ITEM, type, true)) : type, true);
 }

@@ -1,8 +1,8 @@
-import { type Data, DataType, type List, makeData, type RecordBatch, Schema } from 'apache-arrow';
+import { type Data, DataType, type List, makeData, type RecordBatch } from 'apache-arrow';
 import type { ColumnMetaData } from 'hyparquet';
-import { batchFromData, batchFromRows } from '../../arrow/batches.js';
+import { batchFromData } from '../../arrow/batches.js';
 import { bitmapOf } from '../../arrow/from-values.js';
-import { CREATED_BY, fieldsOf, LENGTH_BYTES, LIST_ITEM, NEW_ROW } from './layout.js';
+import { CREATED_BY, fieldOf, LENGTH_BYTES, LIST_ITEM, NEW_ROW } from './layout.js';
 import { LevelReader } from './levels.js';
 import { uncompress } from './snappy.js';
 import { deserializeTCompactProtocol, parquetMetadata } from './thrift.js';
@@ -137,11 +137,10 @@ export function readPlainShard(file: Uint8Array): RecordBatch | undefined {
   const bytes = Buffer.from(file.buffer, file.byteOffset, file.length);
   const footer = bytes.subarray(-(bytes.readUInt32LE(bytes.length - TRAILER_BYTES) + TRAILER_BYTES));
   if (!footer.includes(CREATED_BY)) return undefined;
-  const { created_by, row_groups, num_rows, schema } = parquetMetadata(new Uint8Array(footer).buffer);
+  const { created_by, row_groups, num_rows } = parquetMetadata(new Uint8Array(footer).buffer);
   if (created_by !== CREATED_BY) return undefined;
-  const fields = fieldsOf(schema);
-  if (num_rows === 0n) return batchFromRows(new Schema(fields), []);
   const chunks = row_groups[0].columns.map(({ meta_data }) => meta_data as ColumnMetaData);
+  const fields = chunks.map(fieldOf);
   const columns = fields.map(({ type }, at) =>
     DataType.isList(type)
       ? readLists(file, chunks[at], type, Number(num_rows))

@@ -1,9 +1,10 @@
 import type { Ragged, TextColumn } from '../../arrow/columns.js';
+import { take } from '../../arrow/take.js';
 import { END_WORD, START_WORD, UNKNOWN_WORD } from '../../formats/arpa.js';
 import { encodeDocuments } from '../tokenizer/documents.js';
 import type { Tokenizer } from '../tokenizer/index.js';
-import { type Grams, NONE, take } from './grams.js';
-import type { Lexicon } from './model.js';
+import { type Grams, NONE } from './grams.js';
+import { asBytes, type Lexicon } from './model.js';
 
 /** The ids of a trained model: these three, then the tokenizer's pieces. */
 export const MARKERS = [UNKNOWN_WORD, START_WORD, END_WORD];
@@ -16,7 +17,7 @@ const LATELY_BITS = 15;
 export function lexiconOf(tokenizer: Tokenizer, probabilities: Float32Array): Lexicon {
   const words = [...MARKERS, ...Array.from({ length: tokenizer.size }, (_, id) => tokenizer.piece(id))];
   return {
-    words: words.map((word, id) => (probabilities[id] > 0 ? Buffer.from(word).toString('latin1') : '')),
+    words: words.map((word, id) => (probabilities[id] > 0 ? asBytes(word) : '')),
     ...{ start: START, end: END, unknown: MARKERS.indexOf(UNKNOWN_WORD) },
   };
 }

@@ -37,25 +37,15 @@ export function entriesOf(grams: Grams, values: Float32Array, kind: 'probability
 }
 
 /** Hashes are spread evenly, so dealing them into this many ranges for each entry nearly sorts them. */
-const RANGES_PER_ENTRY = 1 / 4;
+const RANGES_PER_ENTRY = 2;
+/** Entries are first dealt into blocks of about this many, within which the second dealing stays in the cache. */
+const BLOCK_ENTRIES = 2 ** 12;
 
-/** A slot for each entry, in order of their ranges. */
-function dealt({ hashes, checks, logarithms }: Entries): Int32Array {
-  let [least, most] = [hashes[0], hashes[0]];
-  for (let row = 0; row < hashes.length; row++) {
-    least = Math.min(least, hashes[row]);
-    most = Math.max(most, hashes[row]);
-  }
-  const starts = new Int32Array(Math.ceil(RANGES_PER_ENTRY * hashes.length) + 1);
-  const scale = (starts.length - 1) / (most - least + 1);
-  for (let row = 0; row < hashes.length; row++) starts[(((hashes[row] - least) * scale) | 0) + 1] += SLOT_NUMBERS;
-  for (let range = 1; range < starts.length; range++) starts[range] += starts[range - 1];
-  const bits = new Int32Array(logarithms.buffer, logarithms.byteOffset, logarithms.length);
-  const slots = new Int32Array(SLOT_NUMBERS * hashes.length);
-  for (let row = 0; row < hashes.length; row++) {
-    const range = ((hashes[row] - least) * scale) | 0;
-    const slot = starts[range];
-    starts[range] += SLOT_NUMBERS;
+/** A slot for each entry. */
+function unsorted({ hashes, checks, logarithms }: Entries): Uint32Array {
+  const bits = new Uint32Array(logarithms.buffer, logarithms.byteOffset, logarithms.length);
+  const slots = new Uint32Array(SLOT_NUMBERS * hashes.length);
+  for (let row = 0, slot = 0; row < hashes.length; row++, slot += SLOT_NUMBERS) {
     slots[slot + CHECK] = checks[row] | 1;
     slots[slot + HASH] = hashes[row];
     slots[slot + BACKOFF - (checks[row] & 1)] = bits[row];
@@ -63,9 +53,46 @@ function dealt({ hashes, checks, logarithms }: Entries): Int32Array {
   return slots;
 }
 
+/** Copies slots in order of their hashes' ranges, of which there are `ranges` equal ones. Gives where each range ends. */
+function deal(slots: Uint32Array, dealt: Uint32Array, ranges: number): Int32Array {
+  let least = slots[HASH];
+  let most = least;
+  for (let at = HASH; at < slots.length; at += SLOT_NUMBERS) {
+    least = Math.min(least, slots[at]);
+    most = Math.max(most, slots[at]);
+  }
+  const next = new Int32Array(ranges + 1);
+  const scale = ranges / (most - least + 1);
+  for (let at = HASH; at < slots.length; at += SLOT_NUMBERS)
+    next[(((slots[at] - least) * scale) | 0) + 1] += SLOT_NUMBERS;
+  for (let range = 1; range < ranges; range++) next[range] += next[range - 1];
+  for (let from = 0; from < slots.length; from += SLOT_NUMBERS) {
+    const range = ((slots[from + HASH] - least) * scale) | 0;
+    const to = next[range];
+    next[range] += SLOT_NUMBERS;
+    dealt[to + CHECK] = slots[from + CHECK];
+    dealt[to + HASH] = slots[from + HASH];
+    dealt[to + PROBABILITY] = slots[from + PROBABILITY];
+    dealt[to + BACKOFF] = slots[from + BACKOFF];
+  }
+  return next.subarray(0, ranges);
+}
+
+function nearlySorted(entries: Entries): Int32Array {
+  const slots = unsorted(entries);
+  const blocks = new Uint32Array(slots.length);
+  let start = 0;
+  for (const end of deal(slots, blocks, Math.ceil(entries.hashes.length / BLOCK_ENTRIES))) {
+    const ranges = Math.ceil((RANGES_PER_ENTRY * (end - start)) / SLOT_NUMBERS);
+    deal(blocks.subarray(start, end), slots.subarray(start, end), ranges);
+    start = end;
+  }
+  return new Int32Array(slots.buffer);
+}
+
 /** From all the entries in some range of hashes: the slots of their table, in order. */
 export function slotsOf(entries: Entries): Uint32Array {
-  const slots = dealt(entries);
+  const slots = nearlySorted(entries);
   let end = 0;
   // An insertion sort, which joins the two slots of an n-gram as they meet.
   for (let next = 0; next < slots.length; next += SLOT_NUMBERS) {

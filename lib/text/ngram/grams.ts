@@ -1,4 +1,4 @@
-import { mix32 } from '../../algorithms/random.js';
+import { PairTable } from './pair-table.js';
 
 /** Many n-grams of one order, as a column of word ids for each place. */
 export type Grams = readonly Uint32Array[];
@@ -12,12 +12,6 @@ export interface Groups {
   readonly firstRows: Uint32Array;
 }
 
-export function take(column: Uint32Array, rows: Uint32Array): Uint32Array {
-  const taken = new Uint32Array(rows.length);
-  for (let at = 0; at < rows.length; at++) taken[at] = column[rows[at]];
-  return taken;
-}
-
 /** For each of `count` groups, the sum of its rows' amounts, or else the number of its rows. */
 export function sumsBy(groupOf: Uint32Array, count: number, amounts?: Uint32Array): Uint32Array {
   const sums = new Uint32Array(count);
@@ -26,14 +20,14 @@ export function sumsBy(groupOf: Uint32Array, count: number, amounts?: Uint32Arra
   return sums;
 }
 
-/** Parts each of `count` groups by one more word. A row that is alone in its group needs no look-up, and most are. */
+/**
+ * Parts each of `count` groups by one more word. Most rows have the same word as the first of their group, so that word
+ * is kept by the group's number, and only the others are looked up by a hash.
+ */
 export function refine(groups: Uint32Array, count: number, words: Uint32Array): Groups {
-  const sizes = sumsBy(groups, count);
-  let crowded = 0;
-  for (let group = 0; group < count; group++) if (sizes[group] > 1) crowded += sizes[group];
-  // A slot holds a row, plus 1.
-  const slots = new Int32Array(2 << (32 - Math.clz32(crowded)));
-  const mask = slots.length - 1;
+  // For each group: its first word, and the new group of that word plus 1.
+  const firsts = new Int32Array(2 * count);
+  const others = new PairTable();
   const groupOf = new Uint32Array(groups.length);
   const firstRows = new Uint32Array(groups.length);
   let found = 0;
@@ -44,19 +38,13 @@ export function refine(groups: Uint32Array, count: number, words: Uint32Array): 
       groupOf[row] = NONE;
       continue;
     }
-    if (sizes[group] > 1) {
-      let slot = mix32(Math.imul(group, 0x9e3779b1) + word) & mask;
-      let other = slots[slot] - 1;
-      for (; other >= 0 && (groups[other] !== group || words[other] !== word); other = slots[slot] - 1)
-        slot = (slot + 1) & mask;
-      if (other >= 0) {
-        groupOf[row] = groupOf[other];
-        continue;
-      }
-      slots[slot] = row + 1;
+    if (firsts[2 * group + 1] === 0) {
+      firsts[2 * group] = word;
+      firsts[2 * group + 1] = found + 1;
     }
-    firstRows[found] = row;
-    groupOf[row] = found++;
+    const refined = firsts[2 * group] === word ? firsts[2 * group + 1] - 1 : others.numberOf(group, word, found);
+    groupOf[row] = refined;
+    if (refined === found) firstRows[found++] = row;
   }
   return { groupOf, firstRows: firstRows.subarray(0, found) };
 }

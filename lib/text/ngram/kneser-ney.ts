@@ -15,6 +15,7 @@ import type { Level } from './levels.js';
 export type Discounts = readonly number[];
 export const FALLBACK_DISCOUNTS: Discounts = [0, 0.5, 1, 1.5];
 const HIGHEST_TALLIED = 4;
+const FREED = 1;
 
 export interface Smoothing {
   readonly discounts: Discounts;
@@ -60,20 +61,24 @@ export function interpolate(
   { discounts, pruned }: Smoothing,
 ): Estimates {
   const taken = Float64Array.from(discounts);
-  const totals = new Float64Array(contexts);
-  const freed = new Float64Array(contexts);
+  // A context's total and what was freed of it lie side by side, so that one read from memory brings both.
+  const sums = new Float64Array(2 * contexts);
   for (let row = 0; row < counts.length; row++) {
-    totals[contextOf[row]] += counts[row];
-    freed[contextOf[row]] += occurrences[row] > pruned ? taken[Math.min(3, counts[row])] : counts[row];
+    const at = 2 * contextOf[row];
+    const count = counts[row];
+    sums[at] += count;
+    sums[at + FREED] += occurrences[row] > pruned ? taken[Math.min(3, count)] : count;
   }
   const probabilities = new Float32Array(counts.length);
   for (let row = 0; row < counts.length; row++) {
     if (occurrences[row] <= pruned) continue;
+    const at = 2 * contextOf[row];
     const kept = counts[row] - taken[Math.min(3, counts[row])];
-    probabilities[row] = (kept + freed[contextOf[row]] * lower[suffixes[row]]) / totals[contextOf[row]];
+    probabilities[row] = (kept + sums[at + FREED] * lower[suffixes[row]]) / sums[at];
   }
   const weights = new Float32Array(contexts);
-  for (let context = 0; context < contexts; context++) weights[context] = freed[context] / totals[context] || 1;
+  for (let context = 0; context < contexts; context++)
+    weights[context] = sums[2 * context + FREED] / sums[2 * context] || 1;
   return { probabilities, weights };
 }
 

@@ -1,5 +1,6 @@
+import { take } from '../../arrow/take.js';
 import { START } from './count.js';
-import { type Grams, refine, sumsBy, take } from './grams.js';
+import { type Grams, refine, sumsBy } from './grams.js';
 
 /**
  * Some n-grams of one order. Each is a first word, then an n-gram of the level below, which is its suffix.

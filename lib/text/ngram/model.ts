@@ -13,6 +13,11 @@ export interface Lexicon {
   readonly normalize?: Normalisation;
 }
 
+/** A word as a lexicon spells it. */
+export function asBytes(word: string): string {
+  return Buffer.from(word).toString('latin1');
+}
+
 /** What one thread posts to another. */
 export interface SharedModel {
   readonly tables: readonly (readonly SharedPart[])[];

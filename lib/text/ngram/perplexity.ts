@@ -5,7 +5,7 @@ import { isBlank, lineEnd } from '../lines.js';
 import { loadTokenizer, type Tokenizer, type TokenizerFile } from '../tokenizer/index.js';
 import { WORD_MARK } from '../tokenizer/unigram.js';
 import { loadModel } from './load.js';
-import type { NgramModel } from './model.js';
+import { asBytes, type NgramModel } from './model.js';
 import { Vocabulary } from './vocabulary.js';
 
 /** Perplexity as CCNet has it (cc_net, perplexity.py): per token, with the end of each sentence counted as one. */
@@ -15,10 +15,6 @@ const MARKED_SHARE = 0.2;
 const LEAST_PIECE_SHARE = 0.9;
 /** How many tokens are scored together. More would push the frequent n-grams out of the cache. */
 const BATCH_TOKENS = 2048;
-
-function asBytes(word: string): string {
-  return Buffer.from(word).toString('latin1');
-}
 
 export class Scorer {
   /** The model's word for each of the tokenizer's ids. */

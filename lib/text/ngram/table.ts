@@ -91,24 +91,32 @@ export class NgramTable {
     return slot === 0 ? undefined : new Float32Array(memory.bytes.buffer, slot + 2 * NUMBER_BYTES, 2);
   }
 
-  /** What `append` takes, a stretch at a time. */
+  #slotsOfParts(): Int32Array[] {
+    return this.shared.map(({ slots, homes }, part) =>
+      this.#parts[part].memory.view(Int32Array, slots, SLOT_NUMBERS * (homes + SPARE_SLOTS)),
+    );
+  }
+
+  /** What `append` takes, a stretch at a time. An empty slot begins with 0. */
   *filledSlots(): Generator<Uint8Array> {
-    for (const [part, { slots, homes }] of this.shared.entries()) {
-      const all = this.#parts[part].memory.view(Int32Array, slots, SLOT_NUMBERS * (homes + SPARE_SLOTS));
+    for (const all of this.#slotsOfParts()) {
       for (let start = 0; start < all.length; start += SLOT_NUMBERS * SLOTS_AT_ONCE) {
         const some = all.slice(start, start + SLOT_NUMBERS * SLOTS_AT_ONCE);
         let filled = 0;
-        for (let at = 0; at < some.length; at++)
-          if (all[start + at - (at % SLOT_NUMBERS)] !== 0) some[filled++] = some[at];
+        for (let slot = 0; slot < some.length; slot += SLOT_NUMBERS) {
+          if (some[slot] === 0) continue;
+          for (let at = slot; at < slot + SLOT_NUMBERS; at++) some[filled++] = some[at];
+        }
         yield new Uint8Array(some.buffer, 0, NUMBER_BYTES * filled);
       }
     }
   }
 
   count(): number {
-    let bytes = 0;
-    for (const slots of this.filledSlots()) bytes += slots.length;
-    return bytes / SLOT_BYTES;
+    let filled = 0;
+    for (const all of this.#slotsOfParts())
+      for (let slot = 0; slot < all.length; slot += SLOT_NUMBERS) if (all[slot] !== 0) filled++;
+    return filled;
   }
 
   /** A batch of the sentences' 1-grams. Like those of `lookUp`, it is valid until this table is given other sentences. */

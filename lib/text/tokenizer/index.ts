@@ -1,4 +1,5 @@
 import { readFile, stat } from 'node:fs/promises';
+import { lazy } from '../../algorithms/collections.js';
 import { NumberBuilder } from '../../arrow/builders.js';
 import { isSentencePieceModel, readSentencePieceModel } from '../../formats/sentencepiece.js';
 import { DataError } from '../../messages/errors.js';
@@ -148,7 +149,11 @@ async function fromFile<Value>(file: TokenizerFile, use: (bytes: Buffer) => Valu
 
 async function encoderOf(described: Description): Promise<Encoder> {
   const unigram = unigramModelOf(described);
-  if (unigram) return new UnigramEncoder(unigram);
+  if (unigram) {
+    // Packing and masking need only the vocabulary, so the trie is built when a text first comes.
+    const encoder = lazy(() => new UnigramEncoder(unigram));
+    return { encodeInto: (bytes, start, end, ids) => encoder().encodeInto(bytes, start, end, ids) };
+  }
   const bpe = bpeModelOf(described);
   return bpe ? bpeEncoder(described, bpe) : (await import('./library.js')).libraryEncoder(described);
 }

@@ -16,11 +16,20 @@ const BLOCK = 256;
 /** Only the newest units are searched for room, which keeps building linear. */
 const OPEN_UNITS = 4 * BLOCK;
 
+/** The node at the unit `parent`, whose `depth` bytes the keys from `first` up to `last` share. */
+interface Branch {
+  readonly parent: number;
+  readonly first: number;
+  readonly last: number;
+  readonly depth: number;
+}
+
 class TrieBuilder {
   readonly units = new NumberBuilder(Int32Array);
   readonly #isBase = new NumberBuilder(Uint8Array);
-  /** The free units among the open ones, ascending. */
-  #free: number[] = [];
+  /** The free units among the open ones are a chain, ascending. For each unit in it, this has the next, or -1. */
+  readonly #nextFree = new NumberBuilder(Int32Array);
+  #firstFree = -1;
 
   /** Keys are sorted, distinct, and have a character for each byte. */
   constructor(
@@ -28,39 +37,48 @@ class TrieBuilder {
     private readonly values: ReadonlyMap<string, number>,
   ) {
     this.#addBlock();
-    this.#take(0, 0);
+    this.units.values[0] = 0;
     this.#isBase.values[0] = 1;
-    this.#addChildren(0, 0, keys.length, 0);
+    const waiting: Branch[] = [{ parent: 0, first: 0, last: keys.length, depth: 0 }];
+    for (let branch = waiting.pop(); branch; branch = waiting.pop()) this.#addChildren(branch, waiting);
   }
 
-  #addBlock(): void {
-    this.#free = this.#free.filter((place) => place >= this.units.length - OPEN_UNITS);
-    for (let count = 0; count < BLOCK; count++) {
-      this.#free.push(this.units.length);
-      this.units.push(-1);
-      this.#isBase.push(0);
-    }
+  /** Chains a new block after the unit `lastFree`, and closes the oldest. */
+  #addBlock(lastFree = -1): void {
+    const start = this.units.length;
+    this.units.append(new Int32Array(BLOCK).fill(-1));
+    this.#isBase.append(new Uint8Array(BLOCK));
+    this.#nextFree.append(new Int32Array(BLOCK).map((_, at) => (at === BLOCK - 1 ? -1 : start + at + 1)));
+    this.#chain(lastFree, start);
+    while (this.#firstFree < start - OPEN_UNITS) this.#firstFree = this.#nextFree.values[this.#firstFree];
   }
 
-  #take(place: number, unit: number): void {
-    this.units.values[place] = unit;
-    const index = this.#free.indexOf(place);
-    if (index >= 0) this.#free.splice(index, 1);
+  #chain(place: number, next: number): void {
+    if (place < 0) this.#firstFree = next;
+    else this.#nextFree.values[place] = next;
   }
 
+  #hasRoom(parent: number, base: number, labels: readonly number[]): boolean {
+    const offset = base ^ parent;
+    if (this.#isBase.values[base] || (offset >= NEAR_OFFSETS && offset % BLOCK !== 0)) return false;
+    for (const label of labels) if (this.units.values[base ^ label] !== -1) return false;
+    return true;
+  }
+
+  /** Units that have been taken leave the chain as the search passes them. */
   #findBase(parent: number, labels: readonly number[]): number {
-    for (const place of this.#free) {
-      const base = place ^ labels[0];
-      const offset = base ^ parent;
-      if (this.#isBase.values[base] || (offset >= NEAR_OFFSETS && offset % BLOCK !== 0)) continue;
-      if (labels.every((label) => this.units.values[base ^ label] === -1)) return base;
+    let lastFree = -1;
+    for (let place = this.#firstFree; place >= 0; place = this.#nextFree.values[place]) {
+      if (this.units.values[place] !== -1) this.#chain(lastFree, this.#nextFree.values[place]);
+      else if (this.#hasRoom(parent, place ^ labels[0], labels)) return place ^ labels[0];
+      else lastFree = place;
     }
-    this.#addBlock();
+    this.#addBlock(lastFree);
     return this.units.length - BLOCK + (parent % BLOCK);
   }
 
-  /** Places the children of the node that the keys from `first` up to `last` share. Label 0 is a key's end. */
-  #addChildren(parent: number, first: number, last: number, depth: number): void {
+  /** Places a node's children, and adds them to `waiting` so that the first comes off first. Label 0 is a key's end. */
+  #addChildren({ parent, first, last, depth }: Branch, waiting: Branch[]): void {
     const labels: number[] = [];
     const bounds: number[] = [];
     for (let index = first; index < last; index++) {
@@ -75,9 +93,11 @@ class TrieBuilder {
     this.#isBase.values[base] = 1;
     this.units.values[parent] |= offset < NEAR_OFFSETS ? offset << 10 : (offset << 2) | IS_FAR;
     if (labels[0] === 0) this.units.values[parent] |= ENDS_KEY;
-    for (const label of labels) this.#take(base ^ label, label || IS_VALUE | (this.values.get(this.keys[first]) ?? 0));
-    for (let child = labels[0] === 0 ? 1 : 0; child < labels.length; child++) {
-      this.#addChildren(base ^ labels[child], bounds[child], bounds[child + 1], depth + 1);
+    for (let child = labels.length - 1; child >= 0; child--) {
+      const label = labels[child];
+      this.units.values[base ^ label] = label || IS_VALUE | (this.values.get(this.keys[first]) ?? 0);
+      if (label)
+        waiting.push({ parent: base ^ label, first: bounds[child], last: bounds[child + 1], depth: depth + 1 });
     }
   }
 }

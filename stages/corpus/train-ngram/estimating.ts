@@ -3,10 +3,12 @@ import type { Task } from '../../../engine/pipeline/stage.js';
 import { sendByKey } from '../../../engine/task/parts.js';
 import type { Shard } from '../../../engine/task/values.js';
 import { numberColumn } from '../../../lib/arrow/columns.js';
+import { take } from '../../../lib/arrow/take.js';
 import { entriesOf } from '../../../lib/text/ngram/entries.js';
-import { type Grams, NONE, refine, take } from '../../../lib/text/ngram/grams.js';
+import { type Grams, refine } from '../../../lib/text/ngram/grams.js';
 import * as kneserNey from '../../../lib/text/ngram/kneser-ney.js';
 import { type Level, spelt } from '../../../lib/text/ngram/levels.js';
+import { PairTable } from '../../../lib/text/ngram/pair-table.js';
 import type { Shape } from './counting.js';
 import { batchOf, levelIn, levelsIn } from './rows.js';
 
@@ -67,19 +69,16 @@ export function estimateBigrams(batch: RecordBatch, task: Task<Estimating & { un
 function probabilitiesAmong(own: Level, list: RecordBatch, ids: number): Float32Array {
   const isOwn = new Uint8Array(ids);
   for (const word of own.words) isOwn[word] = 1;
-  const [words, suffixes] = (['words', 'suffixes'] as const).map((name) => {
-    const joined = new Uint32Array(own[name].length + list.numRows);
-    joined.set(own[name]);
-    joined.set(numberColumn<Uint32Array>(list, name), own[name].length);
-    return joined;
-  });
-  for (let row = 0; row < words.length; row++) if (!isOwn[words[row]]) words[row] = NONE;
-  // The partition's own come first and are distinct, so their groups are their own numbers.
-  const groups = refine(words, ids, suffixes).groupOf.subarray(own.words.length);
+  const [words, suffixes] = ['words', 'suffixes'].map((name) => numberColumn<Uint32Array>(list, name));
   const listed = numberColumn<Float32Array>(list, 'probabilities');
-  const probabilities = new Float32Array(own.words.length);
-  for (let row = 0; row < groups.length; row++)
-    if (groups[row] < probabilities.length) probabilities[groups[row]] = listed[row];
+  const count = own.words.length;
+  const rows = new PairTable(count);
+  for (let row = 0; row < count; row++) rows.numberOf(own.words[row], own.suffixes[row], row);
+  const probabilities = new Float32Array(count);
+  for (let at = 0; at < listed.length; at++) {
+    const row = isOwn[words[at]] ? rows.find(words[at], suffixes[at]) : -1;
+    if (row >= 0) probabilities[row] = listed[at];
+  }
   return probabilities;
 }
 

@@ -9,6 +9,7 @@ const documents = lines(
   SIZES.map((size, at) => ({ id: `d${at}`, text: `page ${at}`, cluster_size: size, score: at / 10 })),
 );
 const timesGiven = (rows) => SIZES.map((_, at) => rows.filter(({ id }) => id === `d${at}`).length);
+const isShard = (name) => name.endsWith('.parquet');
 const texts = { use: 'read', files: 'a.jsonl' };
 
 test('documents are repeated by the table, counted, traced, and kept in one split', async () => {
@@ -42,10 +43,17 @@ test('many copies are cut into shards of the usual size', async () => {
     { 'a.jsonl': lines([{ text: 'brie '.repeat(100_000), cluster_size: 1 }]) },
   );
   const { again } = await project.run();
-  assert.equal(
-    [again.rows, readdirSync(await project.path('again')).filter((name) => name.endsWith('.parquet')).length],
-    [100, 2],
+  assert.equal([again.rows, readdirSync(await project.path('again')).filter(isShard).length], [100, 2]);
+});
+
+test('its flow reads each shard once, so an input with store: false never reaches the disk', async () => {
+  const project = new Project(
+    { texts: { ...texts, store: false }, again: { use: 'repeat', from: 'texts' } },
+    { 'a.jsonl': documents },
   );
+  const summary = await project.run();
+  assert.is(summary.texts.ran, 1);
+  assert.is(readdirSync(project.at('artifacts/objects'), { recursive: true }).filter(isShard).length, 1);
 });
 
 test('a column that is absent or holds no numbers is named', async () => {
