@@ -8,9 +8,9 @@ import { batchFromData, withColumn, withoutColumns } from '../../lib/arrow/batch
 import { TextBuilder } from '../../lib/arrow/builders.js';
 import { columnData, rowOf, textColumn } from '../../lib/arrow/columns.js';
 import { takeRows } from '../../lib/arrow/take.js';
-import { EXTRACTION_REASONS, type Extracted, extract } from '../../lib/text/html/extract.js';
+import { EXTRACTION_REASONS, extract } from '../../lib/text/html/extract.js';
 import { FAVORS } from '../../lib/text/html/favors.js';
-import { documents } from '../../schemas/corpus.js';
+import { DOCUMENT_COLUMNS, documents } from '../../schemas/corpus.js';
 import { withFields } from './shard-fields.js';
 
 const params = z.strictObject({
@@ -21,43 +21,45 @@ const params = z.strictObject({
 
 type Params = z.infer<typeof params>;
 
-const ADDED = (['title', 'published'] as const).map((name) => new Field(name, new Utf8(), true));
+const TITLE = new Field('title', new Utf8(), true);
+const PUBLISHED = new Field('published', new Utf8(), true);
 
-/** The columns that pass through, after those of every document. */
-function otherFields(fields: readonly Field[]): Field[] {
-  return fields.filter(({ name }) => name !== 'html' && !documents.names.includes(name));
+/** The columns of every document, then those that pass through. */
+function documentFields(pageFields: readonly Field[]): Field[] {
+  return [...documents.fields, ...pageFields.filter(({ name }) => name !== 'html' && !DOCUMENT_COLUMNS.includes(name))];
+}
+
+/** The given rows of a batch of pages, with a text in place of each one's HTML. */
+function asDocuments(pages: RecordBatch, rows: number[], texts: TextBuilder): RecordBatch {
+  const others = takeRows(withoutColumns(pages, 'html'), Int32Array.from(rows));
+  const whole = withColumn(others, 'text', new Utf8(), texts.toColumn());
+  const fields = documentFields(pages.schema.fields);
+  const columns = fields.map(({ name }) => columnData(whole, name));
+  return batchFromData(fields, columns);
 }
 
 function map(batch: RecordBatch, task: Task<Params>): RecordBatch {
   const pages = textColumn(batch, 'html');
   const texts = new TextBuilder();
-  const rows: number[] = [];
-  const found: Omit<Extracted, 'text'>[] = [];
+  const kept: { row: number; title?: string; published?: string }[] = [];
+  const dropped: { row: number; reason: string }[] = [];
   for (let row = 0; row < batch.numRows; row++) {
     const result = extract(rowOf(pages, row), task.params.favor);
     if (typeof result === 'string') {
-      // Only the dropped page is filtered, so that the HTML of the others is not copied.
-      filterDocuments(takeRows(batch, Int32Array.of(row)), task, () => result);
-      continue;
+      dropped.push({ row, reason: result });
+    } else {
+      texts.addString(result.text);
+      kept.push({ row, title: result.title, published: result.published });
     }
-    const { text, ...others } = result;
-    texts.addString(text);
-    rows.push(row);
-    found.push(others);
   }
-  const kept = withColumn(
-    takeRows(withoutColumns(batch, 'html'), Int32Array.from(rows)),
-    'text',
-    new Utf8(),
-    texts.toColumn(),
-  );
-  const fields = [...documents.fields, ...otherFields(batch.schema.fields)];
-  const ordered = batchFromData(
-    fields,
-    fields.map(({ name }) => columnData(kept, name)),
-  );
-  const valuesOf = ({ name }: Field): unknown[] => found.map((page) => page[name as keyof typeof page] ?? null);
-  return ADDED.reduce((result, field) => addColumn(result, task, field, valuesOf(field)), ordered);
+  // Only the dropped pages go through the filter, which counts them, so that the HTML of the others is not copied.
+  const droppedRows = Int32Array.from(dropped, ({ row }) => row);
+  filterDocuments(takeRows(batch, droppedRows), task, (at) => dropped[at].reason);
+
+  const rows = kept.map(({ row }) => row);
+  const titles = kept.map(({ title }) => title ?? null);
+  const dates = kept.map(({ published }) => published ?? null);
+  return addColumn(addColumn(asDocuments(batch, rows, texts), task, TITLE, titles), task, PUBLISHED, dates);
 }
 
 export default defineStage<Params>({
@@ -68,7 +70,7 @@ export default defineStage<Params>({
   input: 'pages',
   output: 'documents',
   keepsRows: true,
-  columns: (_, input) => withFields(input && [...documents.fields, ...otherFields(input)], ADDED),
+  columns: (_, input) => withFields(input && documentFields(input), [TITLE, PUBLISHED]),
   phases: { map },
   reasons: EXTRACTION_REASONS,
 });

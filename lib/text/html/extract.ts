@@ -38,13 +38,18 @@ function isBinary(html: Uint8Array): boolean {
   return controls > 2 + MOST_CONTROL_SHARE * length;
 }
 
+/** In Unicode's form NFC. That takes quadratic time on a pile of accents, so a text with one is left as it is. */
+function composed(text: string): string {
+  return /\p{M}{32}/u.test(text) ? text : text.normalize();
+}
+
 function extractPage(html: Uint8Array, favor: Favor): Extracted | ExtractionReason {
   if (isBinary(html)) return 'binary';
   const page = parsePage(Buffer.from(html.buffer, html.byteOffset, html.length));
   if (!page) return 'too-many-elements';
   if (page.blocks.length === 0) return 'no-text';
   const { kept, headline } = findMainText(page, favor);
-  const text = render(page, kept).normalize();
+  const text = composed(render(page, kept));
   if (text.trim() === '') return 'no-main-text';
   return { text, title: titleOf(page, headline), published: publishedOf(page, headline < 0 ? kept[0] : headline) };
 }

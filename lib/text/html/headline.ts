@@ -67,7 +67,7 @@ export function publishedOf(page: Page, start: number): string | undefined {
   for (const block of page.blocks.slice(first, last + 1)) {
     const { element, weight } = block;
     const isDateLine = weight <= LONGEST_DATE_LINE && !element.isInHeading;
-    const written = isDateLine && !element.item?.isInLink && dateIn(textOf(page, block));
+    const written = isDateLine && dateIn(textOf(page, block));
     if (written) return written;
   }
   return undefined;

@@ -4,7 +4,7 @@ import { type Favor, LEANINGS, type Leaning } from './favors.js';
 import { findHeadline } from './headline.js';
 import { BODY, NOTE, TEASER, UNWANTED, VAGUE } from './marks.js';
 import { descendantsOf, inheritedMarks, listedOf, proseOf } from './measures.js';
-import { type Element, type Page, textOf } from './page.js';
+import { type Element, isSimpleCell, type Page, textOf } from './page.js';
 import { isSurelyFurniture, removeMarks, reviewContainer, reviewMarks } from './review.js';
 import { tidy } from './tidy.js';
 
@@ -23,7 +23,7 @@ const SENTENCE_WEIGHT = 60;
 const LIGHTEST_LEAD = 80;
 const MOST_LEAD_LINKS = 0.3;
 /** A page with more prose than this is never read as a listing. */
-const MOST_LISTING_PROSE = 1000;
+const MOST_LISTING_PROSE = 2500;
 /** Even in a listing, a box of nothing but short links is a menu. */
 const FEWEST_MENU_LINES = 3;
 const MENU_LINE_WEIGHT = 13;
@@ -31,33 +31,29 @@ const FEWEST_POSTS = 2;
 const POSTS_SHARE = 0.7;
 const ADDRESS = /^(?:https?:\/\/|www\.)\S+$/;
 
-/** The blocks of the container that lie in no unwanted element and, unless links are wanted, in no box of links. */
+/** Whether an element is marked, or is a box of links. */
+function isUnwanted({ totals }: Page, element: Element, container: Element, mostLinked: number): boolean {
+  const marks = element.marks & UNWANTED;
+  const lines = element.endBlock - element.firstBlock;
+  const prose = totals.prose.of(element);
+  const weight = totals.weight.of(element);
+  const linked = totals.linked.of(element);
+  if (marks === VAGUE) return prose < LEAST_BOX_PROSE || linked > MOST_BOX_LINKS * weight;
+  if (marks !== 0) return true;
+  if (lines < 2 || element.cell || element.name === 'tr') return false;
+  const isMenu = lines >= FEWEST_MENU_LINES && linked === weight && weight < MENU_LINE_WEIGHT * lines;
+  return isMenu || (linked > mostLinked * weight && prose < LARGE_BOX_SHARE * totals.prose.of(container));
+}
+
+/** The blocks of the container that lie in no unwanted element. */
 function unmarkedBlocks(page: Page, container: Element, mostLinked: number): number[] {
-  const { prose, weight, linked } = page.totals;
   const around = inheritedMarks(page, page.elements[0])[container.index];
-  if (isSurelyFurniture(around, prose.of(container))) return [];
-  const isMenu = (element: Element): boolean => {
-    const lines = element.endBlock - element.firstBlock;
-    return (
-      lines >= FEWEST_MENU_LINES &&
-      linked.of(element) === weight.of(element) &&
-      weight.of(element) < MENU_LINE_WEIGHT * lines
-    );
-  };
-  const isUnwanted = (element: Element): boolean => {
-    const marks = element.marks & UNWANTED;
-    if (marks === VAGUE)
-      return prose.of(element) < LEAST_BOX_PROSE || linked.of(element) > MOST_BOX_LINKS * weight.of(element);
-    if (marks !== 0) return true;
-    if (element.endBlock - element.firstBlock < 2 || element.cell || element.name === 'tr') return false;
-    if (isMenu(element)) return true;
-    return (
-      linked.of(element) > mostLinked * weight.of(element) && prose.of(element) < LARGE_BOX_SHARE * prose.of(container)
-    );
-  };
+  if (isSurelyFurniture(around, page.totals.prose.of(container))) return [];
   const isLeftOut = new Uint8Array(page.elements.length);
-  for (const element of descendantsOf(page, container))
-    isLeftOut[element.index] = isLeftOut[(element.parent as Element).index] || Number(isUnwanted(element));
+  for (const element of descendantsOf(page, container)) {
+    const isInLeftOut = isLeftOut[(element.parent as Element).index] === 1;
+    isLeftOut[element.index] = Number(isInLeftOut || isUnwanted(page, element, container, mostLinked));
+  }
   const kept: number[] = [];
   for (let index = container.firstBlock; index < container.endBlock; index++)
     if (!isLeftOut[page.blocks[index].element.index]) kept.push(index);
@@ -72,20 +68,19 @@ function withoutLinks(page: Page, kept: number[], mostLinked: number): number[] 
     const { isInHeading, cell } = block.element;
     if (block.linked <= mostLinked * block.weight || plainWeight(index) > SENTENCE_WEIGHT) return true;
     if (isInHeading) return kept[at + 1] === index + 1 && plainWeight(index + 1) > SENTENCE_WEIGHT;
-    if (cell && cell.endBlock - cell.firstBlock === 1 && (cell.parent as Element).ordinal > 1) return true;
+    if (isSimpleCell(cell) && (cell.parent as Element).ordinal > 1) return true;
     return ADDRESS.test(textOf(page, block));
   });
 }
 
 /** In a thread whose posts have named bodies, what lies between those is names, dates and counts. */
 function onlyPosts(page: Page, container: Element, kept: number[]): number[] {
-  const bodies = descendantsOf(page, container).filter(({ marks }) => marks & BODY);
-  const outermost = bodies.filter((body, at) => at === 0 || body.firstBlock >= bodies[at - 1].endBlock);
-  if (outermost.length < FEWEST_POSTS) return kept;
+  if (!page.metadata.isDiscussion) return kept;
+  if (descendantsOf(page, container).filter(({ marks }) => marks & BODY).length < FEWEST_POSTS) return kept;
   const marks = inheritedMarks(page, container);
   const posts = kept.filter((index) => marks[page.blocks[index].element.index] & BODY);
   const proseIn = (indices: number[]): number => sum(indices, (index) => proseOf(page.blocks[index]));
-  return page.metadata.isDiscussion && proseIn(posts) > POSTS_SHARE * proseIn(kept) ? posts : kept;
+  return proseIn(posts) > POSTS_SHARE * proseIn(kept) ? posts : kept;
 }
 
 /** The paragraphs between the headline and the container, where an article's summary often stands. */

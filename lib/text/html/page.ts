@@ -66,3 +66,8 @@ export function textOf(page: Page, block: Block): string {
 export function holds(element: Element, block: number): boolean {
   return element.firstBlock <= block && block < element.endBlock;
 }
+
+/** A cell of one block, as in a table of data. A table that lays out the page has several in a cell. */
+export function isSimpleCell(cell: Element | undefined): cell is Element {
+  return cell !== undefined && cell.endBlock - cell.firstBlock === 1;
+}

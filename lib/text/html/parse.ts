@@ -57,8 +57,8 @@ class PageBuilder implements TokenHandler {
     if (traits & VOID || (isSelfClosing && !(traits & BLOCK))) return;
 
     const parent = this.#current;
-    // The id of a heading is made of its words, and says nothing of its role.
-    if (traits & HEADING || name === 'section') attributes.id = undefined;
+    // The id of a heading, a section or a defined term is made of its words, and says nothing of its role.
+    if (traits & HEADING || name === 'section' || name === 'dt') attributes.id = undefined;
     // The class names within code are those of its colours, such as `comment`. A button in a heading unfolds it.
     const isPlain = name === 'button' ? parent.isInHeading : parent.isPreformatted;
     const { marks, cause } = isPlain ? NO_HINT : withAttributes(tag.hint, attributes);
@@ -94,12 +94,8 @@ class PageBuilder implements TokenHandler {
   text(start: number, end: number): void {
     const element = this.#current;
     if (element.isSilent || element.isHiddenInline) return;
-    if (
-      element.name === 'a' &&
-      end - start <= LONGEST_SIGN &&
-      PERMALINK_SIGN.test(this.html.toString('utf8', start, end))
-    )
-      return;
+    const isShortLink = element.name === 'a' && end - start <= LONGEST_SIGN;
+    if (isShortLink && PERMALINK_SIGN.test(this.html.toString('utf8', start, end))) return;
     const weight = this.#text.append(start, end, element.isPreformatted);
     if (weight === 0) return;
     if (!this.#holder) this.#stillOpen = element;
@@ -127,7 +123,7 @@ class PageBuilder implements TokenHandler {
     if (traits & BLOCK) {
       if (this.#current.box.name === 'p') this.#end(this.#current.box);
       const drawing =
-        this.#current.isSilent && !this.tags.named('foreignobject').innermost && this.tags.named('svg').innermost;
+        this.#current.isSilent && !this.tags.named('foreignobject').innermost && this.tags.named('svg').open[0];
       if (drawing) this.#end(drawing);
     } else if (name === 'a' && this.#current.name === 'a') this.#end(this.#current);
     if (!implies) return;

@@ -1,12 +1,8 @@
-import { type Block, type Element, type Page, textOf } from './page.js';
+import { type Block, type Element, isSimpleCell, type Page, textOf } from './page.js';
 
 /** Writes blocks as plain text: a line for each paragraph, list item and table row, and code as it was. */
 
 const DEEPEST_INDENT = 6;
-
-function isSimple(cell: Element | undefined): cell is Element {
-  return cell !== undefined && cell.endBlock - cell.firstBlock === 1;
-}
 
 function bulletOf(item: Element): string {
   let depth = 0;
@@ -29,9 +25,10 @@ export function render(page: Page, kept: readonly number[]): string {
     const before = previous?.element.cell;
     const words = textOf(page, block);
     previous = block;
-    if (isSimple(cell) && !isPreformatted) {
+    if (isSimpleCell(cell) && !isPreformatted) {
       // An empty cell leaves its separator, so that the columns still line up.
-      if (isSimple(before) && before.parent === cell.parent) text += `${' |'.repeat(cell.ordinal - before.ordinal)} `;
+      if (isSimpleCell(before) && before.parent === cell.parent)
+        text += `${' |'.repeat(cell.ordinal - before.ordinal)} `;
       else text += '\n';
       text += (cell.parent as Element).ordinal > 1 ? words.replaceAll('\n', ' ') : words;
     } else if (isPreformatted) text += `\n${trimCode(words)}`;

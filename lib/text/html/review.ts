@@ -1,6 +1,6 @@
-import { BODY, COMMENTS, FURNITURE, NOTE, TEASER, UNWANTED } from './marks.js';
+import { BODY, COMMENTS, FURNITURE, HIDDEN, NOTE, TEASER, UNWANTED } from './marks.js';
 import { descendantsOf, discountOf, inheritedMarks, type Measure, proseOf, Total } from './measures.js';
-import { type Block, type Element, holds, type Page } from './page.js';
+import { type Block, type Element, holds, isSimpleCell, type Page } from './page.js';
 
 /** Corrects the marks by the shape of the page. Names mislead: `sidebar-layout` may wrap the whole article. */
 
@@ -10,7 +10,7 @@ const NEARLY_ALL = 0.9;
 /** A word that marks the headline and this share of the prose is the site's name for any box. */
 const COMMON_SHARE = 0.5;
 const LONGEST_NOTE = 600;
-const LONGEST_NOTICE = 800;
+const LONGEST_NOTICE = 400;
 /** The marks within the container are doubted if they leave less than this share of it. */
 const LEAST_UNMARKED = 0.2;
 const MOST_PARDONS = 3;
@@ -96,6 +96,16 @@ function pardonWrappers({ elements, totals: { weight } }: Page, prose: Total, he
   }
 }
 
+/** Code often lies in a box called `source` or `toolbar`, and a table may have a column called `date`. */
+function pardonCodeAndCells({ elements, blocks, totals: { weight } }: Page): void {
+  const code = new Total(blocks, (block) => (block.element.isPreformatted ? block.weight : 0));
+  for (const element of elements) {
+    if (!(element.marks & UNWANTED)) continue;
+    if (code.of(element) > MOSTLY * weight.of(element)) element.marks &= COMMENTS | HIDDEN | BODY;
+    if (isSimpleCell(element.cell)) element.marks &= ~NOTE;
+  }
+}
+
 export function reviewMarks(page: Page, headline: number): void {
   const [root] = page.elements;
   if (page.metadata.isDiscussion) removeMarks(page, COMMENTS);
@@ -103,6 +113,7 @@ export function reviewMarks(page: Page, headline: number): void {
   // Comments may be many times longer than what they comment on.
   const prose = new Total(page.blocks, (block) => (marks[block.element.index] & COMMENTS ? 0 : proseOf(block)));
   pardonWrappers(page, prose, headline);
+  pardonCodeAndCells(page);
   for (const { elements, total } of groupByCause(page.elements, (one) => prose.of(one)))
     if (total > COMMON_SHARE * prose.of(root) && elements.some((element) => holds(element, headline))) pardon(elements);
   markTeasers(page, headline);
