@@ -1,5 +1,6 @@
 import { groupBy } from '../../../lib/algorithms/collections.js';
 import { Random } from '../../../lib/algorithms/random.js';
+import { usualCode } from '../../../lib/text/language/codes.js';
 import { tokensOf } from '../../../tests/support/tokens-of.js';
 import { atLeast, atMost, data, frenchStages, pipeline, python, type Row } from '../harness.js';
 
@@ -31,7 +32,8 @@ export default async function* check(): AsyncIterable<Row> {
       crawl,
       html: { use: 'warc', files: data('html/*.warc.gz') },
       extracted: { use: 'extract', from: 'html' },
-      pages: { ...filtered, from: ['crawl', 'extracted'], language, ...byDocument },
+      labelled: { ...filtered, from: ['crawl', 'extracted'], language: 'all', ...byDocument },
+      pages: { use: 'where', from: 'labelled', keep: `language == '${usualCode(language)}'` },
       // French is judged by the settings that are built in, and datatrove reads them from the file.
       good: { use: 'quality-filter', from: 'pages', language, config: language === 'fra_Latn' ? undefined : config },
     });

@@ -54,7 +54,9 @@ export class TextMeter {
     const describe = (code: number, entry: number): void => this.#describe(code, entry);
     this.#kernel = this.#memory.start('quality', variables, { describe });
     const clitics = [...this.#wordsOf('CLITIC'), ...this.#wordsOf('POSSESSIVE')];
-    const classes = { ...FIXED_CLASSES, ...splitting, STARTS_CLITIC: clitics.map(([first]) => first) };
+    // These two spare most spans a search of the lists. Compounds have hyphens.
+    const hints = { STARTS_CLITIC: clitics.map(([first]) => first), MARK_IN_WHOLE: [splitting.WHOLE, '-'] };
+    const classes = { ...FIXED_CLASSES, ...splitting, ...hints };
     this.#classes = Object.entries(classes).flatMap(([name, members]) =>
       Array.isArray(members) ? [[this.#read(name), members]] : [],
     );

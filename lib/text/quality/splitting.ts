@@ -1,10 +1,12 @@
+import { lazy } from '../../algorithms/collections.js';
+
 /**
  * The terms in which a language says how its text is cut into tokens. lib/kernels/assembly/quality/tokens.ts does the
  * cutting, and has a bit for each class and a number for each list, under the same names.
  */
 
 /** Texts that list characters, and patterns that match one. */
-export type Characters = readonly (string | RegExp)[];
+export type Characters = readonly (string | Pick<RegExp, 'test'>)[];
 
 export interface Classes {
   readonly LETTER: Characters;
@@ -54,14 +56,21 @@ export interface Splitting extends Classes, Lists {
   respace(text: string): string;
 }
 
-export const LOWER = /\p{Ll}/u;
-export const UPPER = /\p{Lu}/u;
-export const CURRENCY = /\p{Sc}/u;
+/** A pattern with a Unicode property takes milliseconds to make, so it is made only when a text is judged. */
+export function oneOf(members: string): Pick<RegExp, 'test'> {
+  const pattern = lazy(() => new RegExp(`[${members}]`, 'u'));
+  return { test: (character) => pattern().test(character) };
+}
+
+export const LOWER = oneOf('\\p{Ll}');
+export const UPPER = oneOf('\\p{Lu}');
+export const CURRENCY = oneOf('\\p{Sc}');
 export const DIGITS = '0123456789';
 export const APOSTROPHES = "'’";
 
-const SPACE = /\p{White_Space}/u;
-const TERMINAL = /\p{Sentence_Terminal}/u;
+/** Unicode's white space, which differs from JavaScript's in two characters. */
+const SPACE = /(?!\ufeff)[\s\x85]/;
+const TERMINAL = oneOf('\\p{Sentence_Terminal}');
 
 /** The classes that are the same in every language. */
 export const FIXED_CLASSES = {
@@ -75,7 +84,7 @@ export const FIXED_CLASSES = {
   APOSTROPHE: [APOSTROPHES],
   TERMINAL: [TERMINAL],
   /** As datatrove has it. A bullet or a currency sign other than the dollar is a word there. */
-  PUNCTUATION: [/[!-/:-@[-`{-~\p{Cc}]/u, TERMINAL, '—–”“„’´«»…►━∶％（），：；～、「」【】《》〈〉'],
+  PUNCTUATION: [/[^ \da-zA-Z\xa0-\uffff]/, TERMINAL, '—–”“„’´«»…►━∶％（），：；～、「」【】《》〈〉'],
 } satisfies Record<string, Characters>;
 
 export function isAmong(character: string, characters: Characters): boolean {

@@ -1,12 +1,12 @@
-import { APOSTROPHES, CURRENCY, DIGITS, LOWER, type Splitting, UPPER } from './splitting.js';
+import { APOSTROPHES, CURRENCY, DIGITS, LOWER, oneOf, type Splitting, UPPER } from './splitting.js';
 import { HANGUL, UNSPACED, withParticlesApart, withWordsApart } from './unspaced.js';
 
 /** How each language is cut into tokens. These follow spaCy's rules for it, with few of their exceptions. */
 
-const LETTER = /\p{L}/u;
-const UNCASED = /\p{Lo}/u;
-const COMBINING = /\p{M}/u;
-const SYMBOL = /\p{So}/u;
+const LETTER = oneOf('\\p{L}');
+const UNCASED = oneOf('\\p{Lo}');
+const COMBINING = oneOf('\\p{M}');
+const SYMBOL = oneOf('\\p{So}');
 const QUOTES = `'"”“\`‘´’‚,„»«「」『』（）〔〕【】《》〈〉`;
 const MARKS = `${QUOTES}…:;!?¿؟¡()[]{}<>_#*&。？！，、；：～·।،۔؛`;
 const ALPHABET = [...'abcdefghijklmnopqrstuvwxyz'];

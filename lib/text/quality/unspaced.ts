@@ -1,4 +1,5 @@
 import { lazy } from '../../algorithms/collections.js';
+import { oneOf } from './splitting.js';
 
 /** Finds the words of scripts that put no spaces between them, with the dictionaries that come with Node. */
 
@@ -9,11 +10,11 @@ const WIDE_FORMS = '\\u3001-\\u303f\\u3099-\\u309c\\u30fb\\u30fc\\uff01-\\uff9f'
 const TSHEG = '\u0f0b';
 const TIBETAN_STOPS = /[\u0f0d-\u0f12]/g;
 
-export const UNSPACED = new RegExp(`[${SCRIPTS}${WIDE_FORMS}${TSHEG}]`, 'u');
+export const UNSPACED = oneOf(SCRIPTS + WIDE_FORMS + TSHEG);
 export const HANGUL = /[가-힣]/;
 
 /** Western quotation marks and dashes stand between such words with no space, so they belong to a run. */
-const RUN = new RegExp(`[${SCRIPTS}${WIDE_FORMS}][${SCRIPTS}${WIDE_FORMS}“”‘’—…·]{0,2000}`, 'gu');
+const runs = lazy(() => new RegExp(`[${SCRIPTS}${WIDE_FORMS}][${SCRIPTS}${WIDE_FORMS}“”‘’—…·]{0,2000}`, 'gu'));
 /** The segmenter's time for each word grows with the length of its text, so it gets a window at a time. */
 const WINDOW = 256;
 /** A word that starts this near a window's end may be cut short, and is left for the next window. */
@@ -36,7 +37,7 @@ function spaced(run: string): string {
 }
 
 export function withWordsApart(text: string): string {
-  return text.replace(RUN, spaced).replaceAll(TSHEG, `${TSHEG} `).replace(TIBETAN_STOPS, ' $& ');
+  return text.replace(runs(), spaced).replaceAll(TSHEG, `${TSHEG} `).replace(TIBETAN_STOPS, ' $& ');
 }
 
 /** Korean has spaces, but its stop words are particles and endings, which are written on to the word before them. */

@@ -31,6 +31,7 @@ export const AFTER_DIGIT: u32 = 1 << 22;
 export const BEFORE_DIGIT: u32 = 1 << 23;
 export const ENDS_ELISION: u32 = 1 << 24;
 export const UNSPACED: u32 = 1 << 25;
+export const MARK_IN_WHOLE: u32 = 1 << 26;
 
 export const STOP: u8 = 0x2e;
 export const HYPHEN: u8 = 0x2d;
@@ -81,27 +82,28 @@ function entryBeyondAscii(at: usize): usize {
   return entry;
 }
 
+/** Node does not inline one WebAssembly function in another, so the hottest calls ask the compiler to. */
 function entryAt(at: usize): usize {
   const byte = u32(load<u8>(at));
   return byte < 0x80 ? characterTable + ENTRY_BYTES * byte : entryBeyondAscii(at);
 }
 
 export function classesAt(at: usize): u32 {
-  return load<u32>(entryAt(at));
+  return load<u32>(inline.always(entryAt(at)));
 }
 
 export function foldedAt(at: usize): u32 {
-  return load<u32>(entryAt(at), 4);
+  return load<u32>(inline.always(entryAt(at)), 4);
 }
 
 /** Whether a character starts at `at`, before `end`, and is of any of the classes. */
 export function isAt(at: usize, end: usize, classes: u32): bool {
-  return at < end && (classesAt(at) & classes) !== 0;
+  return at < end && (inline.always(classesAt(at)) & classes) !== 0;
 }
 
 /** The same for the character that ends at `at`, after `start`. */
 export function isBefore(at: usize, start: usize, classes: u32): bool {
-  return at > start && (classesAt(previous(at)) & classes) !== 0;
+  return at > start && (inline.always(classesAt(previous(at))) & classes) !== 0;
 }
 
 export function pastAll(at: usize, end: usize, classes: u32): usize {

@@ -19,7 +19,7 @@ const slots = memory.data(8 * SLOTS, 8);
 function keyOf(list: u32, start: usize, end: usize): u64 {
   if (list >= UNIT) return mix(hashOf(start, end), list) | 1;
   let key = mix(0, list);
-  for (let at = start; at < end; at = next(at)) key = mix(key, foldedAt(at));
+  for (let at = start; at < end; at = next(at)) key = mix(key, inline.always(foldedAt(at)));
   return key | 1;
 }
 

@@ -57,7 +57,11 @@ function lengthen(listEnd: usize, size: u32): usize {
   return kept;
 }
 
-/** A slot holds an n-gram's index plus 1. */
+/** A slot holds an n-gram's index plus 1. An empty one gives the seeker's own, so that only a collision needs a branch. */
+function firstIn(slot: usize, seeker: u32): u32 {
+  return min(load<u32>(slot) - 1, seeker);
+}
+
 function count(listEnd: usize): void {
   const list = ngrams;
   const table = slots;
@@ -69,12 +73,11 @@ function count(listEnd: usize): void {
     const ngram = list + NGRAM_BYTES * index;
     const hash = load<u64>(ngram);
     let slot = u32(hash >> 32) & mask;
-    let found = load<u32>(table + 4 * slot);
-    while (found !== 0 && load<u64>(list + NGRAM_BYTES * (found - 1)) !== hash) {
+    let first = inline.always(firstIn(table + 4 * slot, index));
+    while (load<u64>(list + NGRAM_BYTES * first) !== hash) {
       slot = (slot + 1) & mask;
-      found = load<u32>(table + 4 * slot);
+      first = inline.always(firstIn(table + 4 * slot, index));
     }
-    const first = select<u32>(index, found - 1, found === 0);
     store<u32>(table + 4 * slot, first + 1);
     store<u32>(ngram, first, FIRST);
     store<u32>(counts + 4 * first, load<u32>(counts + 4 * first) + 1);

@@ -5,26 +5,31 @@ export function mix(hash: u64, value: u64): u64 {
   return product ^ (product >> 32);
 }
 
+function mixBytes(hash: u64, bytes: v128): u64 {
+  return mix(mix(hash, i64x2.extract_lane(bytes, 0)), i64x2.extract_lane(bytes, 1));
+}
+
+/** As signed numbers, the bytes that continue a character are those below -64. */
+function continuationsIn(bytes: v128): u32 {
+  return popcnt(i8x16.bitmask(i8x16.lt_s(bytes, i8x16.splat(-64))));
+}
+
 /** Sixteen bytes, with zeros in place of those from `end` on. */
 function bytesAt(at: usize, end: usize): v128 {
   const places = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
   return v128.and(v128.load(at), i8x16.lt_s(places, i8x16.splat(i8(min(end - at, 16)))));
 }
 
+/** Most spans are words, so the first sixteen bytes are read outside the loop, here and in `countCharacters`. */
 export function hashOf(start: usize, end: usize): u64 {
-  let hash = u64(end - start) * 0xbf58476d1ce4e5b9;
-  for (let at = start; at < end; at += 16) {
-    const bytes = bytesAt(at, end);
-    hash = mix(mix(hash, i64x2.extract_lane(bytes, 0)), i64x2.extract_lane(bytes, 1));
-  }
+  let hash = mixBytes(u64(end - start) * 0xbf58476d1ce4e5b9, bytesAt(start, end));
+  for (let at = start + 16; at < end; at += 16) hash = mixBytes(hash, bytesAt(at, end));
   return hash;
 }
 
 export function countCharacters(start: usize, end: usize): u32 {
-  let characters = u32(end - start);
-  // As signed numbers, the bytes that continue a character are those below -64.
-  for (let at = start; at < end; at += 16)
-    characters -= popcnt(i8x16.bitmask(i8x16.lt_s(bytesAt(at, end), i8x16.splat(-64))));
+  let characters = u32(end - start) - continuationsIn(bytesAt(start, end));
+  for (let at = start + 16; at < end; at += 16) characters -= continuationsIn(bytesAt(at, end));
   return characters;
 }
 

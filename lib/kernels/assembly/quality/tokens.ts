@@ -37,8 +37,8 @@ let tokenCharacters: u32 = 0;
 let stackTop: usize = 0;
 
 function add(start: usize, end: usize): u32 {
-  const characters = countCharacters(start, end);
-  store<u64>(record, hashOf(start, end));
+  const characters = inline.always(countCharacters(start, end));
+  store<u64>(record, inline.always(hashOf(start, end)));
   store<u32>(record, tokenCharacters, CHARACTERS_BEFORE);
   record += TOKEN_BYTES;
   tokenCharacters += characters;
@@ -145,9 +145,9 @@ export function split(start: usize, end: usize, records: usize): u32 {
   store<u16>(end, BLANK_BYTE);
   forgetClassesMet();
   for (let at = start; at < end; ) {
-    const lettersEnd = pastLetters(at);
+    const lettersEnd = inline.always(pastLetters(at));
     if (load<u8>(lettersEnd) === BLANK_BYTE) {
-      if (lettersEnd > at) addLettered(at, lettersEnd);
+      if (lettersEnd > at) inline.always(addLettered(at, lettersEnd));
       at = lettersEnd + 1;
       continue;
     }

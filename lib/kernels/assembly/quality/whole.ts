@@ -1,4 +1,16 @@
-import { APOSTROPHE, DIGIT, foldedAt, HYPHEN, isAt, LETTER, LOWER, next, pastAll, STOP } from './characters';
+import {
+  APOSTROPHE,
+  DIGIT,
+  foldedAt,
+  HYPHEN,
+  isAt,
+  LETTER,
+  LOWER,
+  MARK_IN_WHOLE,
+  next,
+  pastAll,
+  STOP,
+} from './characters';
 import { FIRST_PART, isListed, LINK, NOT_WHOLE, WHOLE } from './lexicon';
 import { countCharacters, find } from './spans';
 
@@ -42,7 +54,8 @@ function isCompound(start: usize, hyphen: usize, end: usize): bool {
 
 /** `lettersEnd` is the span's first character that is no letter. */
 export function isWhole(start: usize, lettersEnd: usize, end: usize, hasCompounds: bool): bool {
-  if (end - start > 4 * REACH || countCharacters(start, end) > REACH) return false;
+  if (!isAt(lettersEnd, end, MARK_IN_WHOLE) || end - start > 4 * REACH || countCharacters(start, end) > REACH)
+    return false;
   if (isListed(WHOLE, start, end)) return true;
   return hasCompounds && lettersEnd > start && load<u8>(lettersEnd) === HYPHEN && isCompound(start, lettersEnd, end);
 }
