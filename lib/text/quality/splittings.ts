@@ -1,5 +1,12 @@
 import { APOSTROPHES, CURRENCY, DIGITS, LOWER, oneOf, type Splitting, UPPER } from './splitting.js';
-import { HANGUL, UNSPACED, withParticlesApart, withWordsApart } from './unspaced.js';
+import {
+  HANGUL,
+  UNSPACED,
+  withChineseApart,
+  withJapaneseApart,
+  withParticlesApart,
+  withWordsApart,
+} from './unspaced.js';
 
 /** How each language is cut into tokens. These follow spaCy's rules for it, with few of their exceptions. */
 
@@ -149,6 +156,8 @@ const BY_LANGUAGE: Readonly<Record<string, Splitting>> = Object.fromEntries(
       ['ita nap scn cat lij ltz', ELIDING],
       ['rus', RUSSIAN],
       ['arb acm aeb apc arq ars ary arz ayp shu', ARABIC],
+      ['cmn hak lzh nan wuu yue', { ...GENERAL, UNIT: '', respace: withChineseApart }],
+      ['jpn', { ...GENERAL, respace: withJapaneseApart }],
       ['kor', { ...GENERAL, UNSPACED: [HANGUL], respace: withParticlesApart }],
     ] as const
   ).flatMap(([codes, splitting]) => codes.split(' ').map((code) => [code, splitting])),

@@ -40,6 +40,21 @@ export function withWordsApart(text: string): string {
   return text.replace(runs(), spaced).replaceAll(TSHEG, `${TSHEG} `).replace(TIBETAN_STOPS, ' $& ');
 }
 
+/**
+ * The tools on which Chinese and Japanese were tuned cut Latin text at every mark, even in an address. That lowers the
+ * share of tokens with a letter. The Chinese one leaves a decimal number and a percentage whole.
+ */
+const CHINESE_PIECE = /\d{1,20}(?:\.\d{1,20}%?|%)|([-.])\1{1,63}|[!-/:-@[-`{-~]/g;
+const JAPANESE_PIECE = /(?<![a-zA-Z\d])\d{1,64}|([-.])\1{1,63}|[!-/:-@[-`{-~]/g;
+
+export function withChineseApart(text: string): string {
+  return withWordsApart(text).replace(CHINESE_PIECE, ' $& ');
+}
+
+export function withJapaneseApart(text: string): string {
+  return withWordsApart(text).replace(JAPANESE_PIECE, ' $& ');
+}
+
 /** Korean has spaces, but its stop words are particles and endings, which are written on to the word before them. */
 const PARTICLE = /(?<=[가-힣\w)])(?:에서|으로|[의이가은는을를에와과로도고다])(?![가-힣])/g;
 
