@@ -12,11 +12,12 @@ import {
   rmSync,
   statSync,
   utimesSync,
+  writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
 import { allEnded } from '../../lib/algorithms/collections.js';
 import { sha256, sha256OfFile } from '../../lib/algorithms/hashing.js';
-import { publish, syncToDisk, writeAtomically } from '../../lib/io/atomic.js';
+import { publish, syncInBackground, syncToDisk, writeAtomically } from '../../lib/io/atomic.js';
 import { parseIfWhole, readIfPresent } from '../../lib/io/optional-files.js';
 import { DataError, UsageError } from '../../lib/messages/errors.js';
 import { shownPath } from '../../lib/messages/paths.js';
@@ -209,15 +210,28 @@ export class Store {
     writeAtomically(path, text, options, this.temporaryPath());
   }
 
-  putBytes(item: Stored, bytes: Uint8Array): void {
+  #keepIfPresent(item: Stored, bytes: Uint8Array): boolean {
     const path = this.objectPath(item);
-    if (this.has(item) && readFileSync(path).equals(bytes)) {
-      // A fresh time tells `gc` that a running job wants it.
-      utimesSync(path, new Date(), new Date());
-      return;
-    }
+    const isPresent = this.has(item) && readFileSync(path).equals(bytes);
+    // A fresh time tells `gc` that a running job wants it.
+    if (isPresent) utimesSync(path, new Date(), new Date());
+    return isPresent;
+  }
+
+  putBytes(item: Stored, bytes: Uint8Array): void {
+    if (this.#keepIfPresent(item, bytes)) return;
+    const path = this.objectPath(item);
     // A shuffle's files seldom outlive the run. One that a power cut tears fails its hash, and is made again.
     writeAtomically(path, bytes, { mode: READ_ONLY, flush: item.format !== 'arrow' }, this.temporaryPath());
+  }
+
+  /** Like `putBytes`, but the caller can go on while the bytes reach the disk. */
+  async putInBackground(item: Stored, bytes: Uint8Array): Promise<void> {
+    if (this.#keepIfPresent(item, bytes)) return;
+    const temporary = this.temporaryPath();
+    writeFileSync(temporary, bytes, { mode: READ_ONLY });
+    await syncInBackground(temporary);
+    publish(temporary, this.objectPath(item));
   }
 
   /** Moves a finished temporary file into the store. */

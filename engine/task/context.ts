@@ -1,5 +1,6 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import type { RecordBatch } from 'apache-arrow';
+import { allEnded } from '../../lib/algorithms/collections.js';
 import { sha256 } from '../../lib/algorithms/hashing.js';
 import { sizeInMemory } from '../../lib/arrow/size.js';
 import { concatBatches } from '../../lib/arrow/take.js';
@@ -86,13 +87,20 @@ export class TaskContext implements Task {
     // Most files make one shard, and need no journal.
     const journal = index > 0 ? this.#journal : undefined;
     let shard = journal?.committed(index);
+    let storing = Promise.resolve();
     if (!shard || (this.work.storesShards && !store.has(shard))) {
-      shard = { ...this.#put(batch, this.#encode(batch, index), this.work.storesShards), folder };
+      const encoded = this.#encode(batch, index);
+      shard = { ...this.#shardOf(batch, encoded), folder };
       // What came from a changed file must not be remembered under the hash of the file as it was.
       if (journal) this.checkSource();
       journal?.commit(index, shard);
+      if (this.work.storesShards) storing = store.putInBackground(shard, encoded.bytes);
     }
     this.#shards.push(shard);
+    await allEnded([storing, this.#runFusedUntimed(shard, batch)]);
+  }
+
+  async #runFusedUntimed(shard: Shard, batch: RecordBatch): Promise<void> {
     const paused = performance.now();
     await this.runFused(shard, batch);
     this.#started += performance.now() - paused;
@@ -125,17 +133,15 @@ export class TaskContext implements Task {
     return recorded === general.hash ? general : encoded;
   }
 
-  #put(batch: RecordBatch, { bytes, hash }: Encoded, isStored: boolean, isReject = false): Shard {
-    const shard = {
+  #shardOf(batch: RecordBatch, { bytes, hash }: Encoded, isReject = false): Shard {
+    return {
       format: 'parquet',
       sha256: hash,
       size: bytes.length,
       rows: batch.numRows,
       // Stages cut and draw shards by this size, which a user's other columns must not change.
       bytes: sizeInMemory(batch, isReject ? undefined : Object.keys(this.work.stage.columns)),
-    } as const;
-    if (isStored) this.services.store.putBytes(shard, bytes);
-    return shard;
+    };
   }
 
   send(batch: RecordBatch, channel = ''): void {
@@ -193,7 +199,10 @@ export class TaskContext implements Task {
   }
 
   reject(rejects: RecordBatch): void {
-    this.#rejects.push(this.#put(rejects, hashed(encodeShard(rejects, this.work.stage.compression)), true, true));
+    const encoded = hashed(encodeShard(rejects, this.work.stage.compression));
+    const shard = this.#shardOf(rejects, encoded, true);
+    this.services.store.putBytes(shard, encoded.bytes);
+    this.#rejects.push(shard);
   }
 
   warn(message: string): void {

@@ -1,6 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, type WriteFileOptions, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  fsync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  renameSync,
+  type WriteFileOptions,
+  writeFileSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
+import { promisify } from 'node:util';
 
 export function syncToDisk(path: string): void {
   const file = openSync(path, 'r');
@@ -9,6 +19,12 @@ export function syncToDisk(path: string): void {
   } finally {
     closeSync(file);
   }
+}
+
+/** The same on another thread, so that this one can compute while the disk works. */
+export function syncInBackground(path: string): Promise<void> {
+  const file = openSync(path, 'r');
+  return promisify(fsync)(file).finally(() => closeSync(file));
 }
 
 /** Gives a finished file its name in one step, so that it is whole or absent. */

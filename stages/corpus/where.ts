@@ -61,6 +61,7 @@ export default defineStage<Params>({
   output: (kind) => kind,
   phases: { map },
   fuses: 'map',
+  readsOnce: true,
   cuts,
   reasons: { condition: 'the condition is false', null: 'a column that the condition needs is null' },
   columns({ keep }, input) {

@@ -77,16 +77,23 @@ class TrieBuilder {
     return this.units.length - BLOCK + (parent % BLOCK);
   }
 
-  /** Places a node's children, and adds them to `waiting` so that the first comes off first. Label 0 is a key's end. */
-  #addChildren({ parent, first, last, depth }: Branch, waiting: Branch[]): void {
-    const labels: number[] = [];
-    const bounds: number[] = [];
-    for (let index = first; index < last; index++) {
+  /** The label of each of a node's children, and the first key below it. Label 0 is a key's end. */
+  #childrenOf({ first, last, depth }: Branch): { labels: number[]; bounds: number[] } {
+    const children = { labels: [] as number[], bounds: [] as number[] };
+    for (let index = first, previous = -1; index < last; index++) {
       const label = depth < this.keys[index].length ? this.keys[index].charCodeAt(depth) : 0;
-      if (index > first && label === labels[labels.length - 1]) continue;
-      labels.push(label);
-      bounds.push(index);
+      if (label === previous) continue;
+      children.labels.push(label);
+      children.bounds.push(index);
+      previous = label;
     }
+    return children;
+  }
+
+  /** Places a node's children, and adds them to `waiting` so that the first comes off first. */
+  #addChildren(branch: Branch, waiting: Branch[]): void {
+    const { parent, first, last, depth } = branch;
+    const { labels, bounds } = this.#childrenOf(branch);
     bounds.push(last);
     const base = this.#findBase(parent, labels);
     const offset = base ^ parent;

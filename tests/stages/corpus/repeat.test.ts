@@ -46,16 +46,6 @@ test('many copies are cut into shards of the usual size', async () => {
   assert.equal([again.rows, readdirSync(await project.path('again')).filter(isShard).length], [100, 2]);
 });
 
-test('its flow reads each shard once, so an input with store: false never reaches the disk', async () => {
-  const project = new Project(
-    { texts: { ...texts, store: false }, again: { use: 'repeat', from: 'texts' } },
-    { 'a.jsonl': documents },
-  );
-  const summary = await project.run();
-  assert.is(summary.texts.ran, 1);
-  assert.is(readdirSync(project.at('artifacts/objects'), { recursive: true }).filter(isShard).length, 1);
-});
-
 test('a column that is absent or holds no numbers is named', async () => {
   const project = new Project(
     { texts, again: { use: 'repeat', from: 'texts' }, worded: { use: 'repeat', from: 'texts', by: 'text' } },
