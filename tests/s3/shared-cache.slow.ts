@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { sum } from '../../lib/algorithms/collections.js';
 import { Random } from '../../lib/algorithms/random.js';
 import { crawlFiles, folderHashes, ran } from '../support/corpus.js';
+import { LID_MODEL } from '../support/fasttext.js';
 import { FaultyProxy } from '../support/faulty-proxy.js';
 import { Project } from '../support/project.js';
 import { ENDPOINT, freshBucket, READER } from '../support/s3.js';
@@ -42,6 +44,37 @@ async function assertSound(cache: Awaited<ReturnType<typeof cacheAt>>, checked =
     }
   }
 }
+
+test('after oscar has run from a bucket, an empty store prints Table 1 for under 1% of the cache', async () => {
+  const [source, cache] = [
+    await freshBucket({ ...crawlFiles(4, 2000), 'lid.ftz': readFileSync(LID_MODEL) }),
+    await cacheAt(await freshAddress()),
+  ];
+  const oscar = [
+    'run',
+    'oscar',
+    '--set',
+    `files=${source}/crawl/*.wet`,
+    '--set',
+    `detector=${source}/lid.ftz`,
+    ...cache.flags,
+  ];
+  const tableOf = (summary: string) => summary.split('\n\n').at(-1);
+  const made = await new Project().succeed(...oscar);
+  const found = await behindProxy(new Project()).succeed(...oscar);
+  assert.match(tableOf(found), /tokens.*\ntable1/);
+  assert.is(tableOf(found), tableOf(made));
+  assert.equal(
+    found
+      .split('\n\n')[0]
+      .split('\n')
+      .slice(1)
+      .filter((row) => row.split(/ +/)[1] !== '0'),
+    [],
+  );
+  const share = proxy.downloaded / sum(await cache.entries(), ({ size }) => size);
+  assert.ok(share < 0.01, `${share}`);
+});
 
 test('a cache that cannot be reached, found or written is named once, and the run goes on', async () => {
   const closed = await FaultyProxy.start(ENDPOINT);

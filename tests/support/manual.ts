@@ -5,6 +5,8 @@ import { promisify } from 'node:util';
 import glob from 'fast-glob';
 import * as assert from 'uvu/assert';
 import { parse } from 'yaml';
+import { loadPipeline } from '../../engine/pipeline/pipeline.js';
+import { builtInStages } from '../../stages/index.js';
 import { miniatureModel } from './datasets.js';
 import { BASE_STAGES, exampleFiles, SMALLER } from './examples.js';
 import { BIN, Project, ROOT } from './project.js';
@@ -60,6 +62,10 @@ export async function runExamples(page: string) {
   for (const [, language, mark, text] of examplesIn(page)) {
     if (CANNOT_RUN.includes(mark)) {
       if (language === 'yaml') await runPipeline(project, text, 'plan');
+    } else if (mark === 'bucket') {
+      // Even a plan would ask the real service for a listing, so the file is only checked.
+      project.write('remote.yaml', text);
+      await loadPipeline({ file: 'remote.yaml', set: [], workingFolder: project.folder }, builtInStages);
     } else if (mark) project.write(mark, text);
     else if (language === 'yaml') await runPipeline(project, text, 'run');
     else if (language === 'sh') await runCommands(project, text);
