@@ -1,22 +1,21 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { dirname, relative, resolve } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
-import { setFlagsFromString } from 'node:v8';
+import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-import { ROOMY_HEAP } from '../dist/engine/executors/threads.js';
-import { BUNDLE_PATH, bytecodePath, compileBundle, startBundle } from '../dist/lib/system/bundle.js';
+import { BUNDLE_PATH } from '../dist/lib/system/bundle.js';
 import { builtInStages } from '../dist/stages/index.js';
 
 // Joins the compiled modules into the script that lib/system/bundle.ts runs. Each is still evaluated only when imported.
 
 const DIST = resolve('dist');
 const FOLDER = dirname(BUNDLE_PATH);
-const STAGES = [...builtInStages.values()].map((url) => relative(DIST, fileURLToPath(url)));
-/** These are evaluated here, so that the bytecode holds what their evaluation compiles. */
-const WARMED = ['cli/commands.js', 'cli/run.js', 'engine/executors/thread-task.js', ...STAGES];
-/** The modules that can be imported by their URL. */
-const ENTRIES = ['cli/start.js', 'api/index.js', 'engine/task/engine-phases.js', ...WARMED];
+/** The modules that can be imported by their URL: the entry points, the stages, and what cache-bytecode.js runs. */
+const ENTRIES = [
+  ...['cli/start.js', 'api/index.js', 'engine/executors/thread-task.js', 'engine/task/engine-phases.js'],
+  ...[...builtInStages.values()].map((url) => relative(DIST, fileURLToPath(url))),
+  ...['cli/commands.js', 'cli/run.js', 'api/open.js', 'engine/schedule/run.js'],
+];
 /** The packages that nearly every run needs. The others stay in their folders, where many keep files of their own. */
 const INCLUDED =
   'apache-arrow brace-expansion commander fast-glob fastest-levenshtein p-queue picomatch yaml zod'.split(' ');
@@ -58,6 +57,11 @@ const ownModules = {
   },
 };
 
+/** One character beyond ASCII, in a regular expression, would double what each thread holds of the script. */
+function inAscii(code) {
+  return code.replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
 function licencesOf(files) {
   const folders = new Set(files.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []));
   return [...folders].flatMap((folder) =>
@@ -76,6 +80,8 @@ const { outputFiles, metafile } = await build({
   bundle: true,
   format: 'esm',
   platform: 'node',
+  // A tagged template would take the escapes of `inAscii` as they are written.
+  supported: { 'template-literal': false },
   legalComments: 'none',
   write: false,
   metafile: true,
@@ -83,13 +89,5 @@ const { outputFiles, metafile } = await build({
 });
 rmSync(FOLDER, { recursive: true, force: true });
 mkdirSync(FOLDER);
-writeFileSync(BUNDLE_PATH, outputFiles[0].contents);
+writeFileSync(BUNDLE_PATH, inAscii(outputFiles[0].text));
 writeFileSync(`${FOLDER}/LICENSES.txt`, licencesOf(Object.keys(metafile.inputs)).join('\n\n'));
-
-const script = compileBundle();
-const load = await startBundle(script);
-for (const entry of WARMED) await load(pathToFileURL(`${DIST}/${entry}`).href);
-writeFileSync(bytecodePath(), script.createCachedData());
-// Workers run with this flag, and so need bytecode of their own.
-setFlagsFromString(ROOMY_HEAP);
-writeFileSync(bytecodePath(), script.createCachedData());

@@ -6,8 +6,9 @@ import { Script } from 'node:vm';
 
 /**
  * The command and each worker would find, read and compile a few hundred modules one by one, which is most of a short
- * run. So `scripts/bundle.js` joins them into one script, and keeps V8's bytecode for it. A thread takes all of its
- * modules from the bundle or none, since two copies of a class would not recognise each other's objects.
+ * run. So `scripts/bundle.js` joins them into one script, for which `scripts/cache-bytecode.js` keeps V8's bytecode. A
+ * thread takes all of its modules from the bundle or none, since two copies of a class would not recognise each other's
+ * objects.
  */
 
 type Module = Record<string, unknown>;
@@ -25,7 +26,7 @@ export function bytecodePath(): string {
 
 export function compileBundle(): Script {
   const cachedData = existsSync(bytecodePath()) ? readFileSync(bytecodePath()) : undefined;
-  return new Script(readFileSync(BUNDLE_PATH, 'utf8'), { filename: BUNDLE_PATH, cachedData });
+  return new Script(readFileSync(BUNDLE_PATH, 'latin1'), { filename: BUNDLE_PATH, cachedData });
 }
 
 /** Gives a function that imports from the bundle what it has, and anything else from its own file. */

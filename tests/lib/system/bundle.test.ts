@@ -12,7 +12,7 @@ test('the bundle has every stage, as a module apart from its file', async () => 
 });
 
 test('no import is left in it, which a script could not carry out', () => {
-  const inTextOfUsersStages = /`import\(|import: \(name, options\)/;
+  const inTextOfUsersStages = /"import\(|import: \(name, options\)/;
   const lines = readFileSync(BUNDLE_PATH, 'utf8').split('\n');
   const left = lines.filter((line) => /(?<![\w.])import\(/.test(line) && !/^\s*(\/\/|\*)/.test(line));
   assert.equal(
