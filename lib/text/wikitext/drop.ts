@@ -1,6 +1,6 @@
 import { decodeHTMLStrict } from 'entities/decode';
 import { HEADING, hasWords, NOT_A_PARAGRAPH, TABLE_END, TABLE_START } from './blocks.js';
-import { prefixOf, replaceLinks } from './links.js';
+import { prefixOf, replaceExternalLinks, replaceInternalLinks } from './links.js';
 import { replacePairs, TEMPLATE_BRACES } from './nesting.js';
 import { COMMON_ELEMENTS, replaceTags } from './tags.js';
 
@@ -24,17 +24,21 @@ function numbered(word: string): () => string {
 }
 
 /** Most lines have nothing to tidy, and one search is quicker than the replacements. */
-const UNTIDY = /''|<<|>>|\t| [ ]|\.\.\.\.|,[,.]|__/;
+const UNTIDY = /<<|>>|\t| [ ]|\.\.\.\.|,[,.]/;
 /** An item of a list or a table's cell, which no tidying can turn into a paragraph or the end of a table. */
-const NEVER_KEPT = /^(?:[*#;!]|\|[^}'_])/;
+const NEVER_KEPT = /^(?:[*#;!]|\|[^}'_[])/;
 
-function tidy(line: string): string {
-  if (NEVER_KEPT.test(line)) return '';
+function withoutMarkup(source: string): string {
+  const linked = replaceExternalLinks(source, '');
+  const line = linked.includes('__') ? linked.replace(BEHAVIOUR_SWITCH, '') : linked;
+  return line.includes("''") ? line.replace(/'''(?:'')?/g, '').replace(/"?''"?/g, '"') : line;
+}
+
+function tidy(source: string): string {
+  if (source === '' || NEVER_KEPT.test(source)) return '';
+  const line = withoutMarkup(source);
   if (!UNTIDY.test(line)) return line;
   return line
-    .replace(BEHAVIOUR_SWITCH, '')
-    .replace(/'{5}|'{3}/g, '')
-    .replace(/"?''"?/g, '"')
     .replaceAll('<<', '«')
     .replaceAll('>>', '»')
     .replaceAll('\t', ' ')
@@ -76,7 +80,7 @@ export function dropTemplates(wikitext: string): string {
     .set('math', numbered('formula'))
     .set('code', numbered('codice'));
   const plain = replacePairs(replaceTags(wikitext, elements, ''), TEMPLATE_BRACES, () => '');
-  return paragraphLines(replaceLinks(plain, labelOf).split('\n').map(tidy))
+  return paragraphLines(replaceInternalLinks(plain, labelOf).split('\n').map(tidy))
     .map((line) => (line.includes('&') ? decodeHTMLStrict(line) : line).trim())
     .filter(isKept)
     .join('\n');

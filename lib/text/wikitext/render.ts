@@ -5,7 +5,7 @@ import { withoutEmphasis } from './emphasis.js';
 import { plainChemistry, plainFormula, superscript } from './formulas.js';
 import { BOX, type Count, GAP, HOLE, withoutHoles } from './holes.js';
 import { linkLabels, MEDIA_FILE } from './link-labels.js';
-import { type LinkRule, replaceLinks } from './links.js';
+import { type LinkRule, replaceExternalLinks, replaceInternalLinks } from './links.js';
 import { Paragraphs } from './paragraphs.js';
 import { withoutTables } from './tables.js';
 import { COMMON_ELEMENTS, type ElementRules, LATER_BOXES, LATER_WRAPPERS, replaceTags, SPACE, shield } from './tags.js';
@@ -135,7 +135,7 @@ class Page {
   }
 
   #withLabels(wikitext: string): string {
-    return withOneVariant(replaceLinks(wikitext, this.#labelOf, BOX));
+    return withOneVariant(replaceExternalLinks(replaceInternalLinks(wikitext, this.#labelOf), BOX));
   }
 
   #toProse(line: string): string {
