@@ -26,7 +26,7 @@ defineStage({
   },
 });
 // @ts-expect-error: there is no such kind of rows
-defineStage({ name: 'b', params, output: 'pages', phases: {} });
+defineStage({ name: 'b', params, output: 'pictures', phases: {} });
 
 function onEvent(event: RunEvent): number {
   if (event.type === 'finished') return event.summary.rows;

@@ -30,7 +30,7 @@ test('init refuses what it cannot use, and writes over nothing', async () => {
       { language, output: project.at(output) },
     ).catch(String);
   assert.match(await refusal(['a.wet'], 'es', 'mine.yaml'), /UsageError: .*mine.yaml exists/);
-  assert.match(await refusal(['a.wet'], 'spanish'), 'does not know the language "spanish"');
+  assert.match(await refusal(['a.wet'], 'spnish'), 'does not know the language "spnish"');
   assert.match(await refusal(['a.wet', 'b.txt']), 'need different readers');
   assert.match(await refusal(['c.pdf']), 'its extension is none of');
   assert.match(await refusal(['*.xml']), 'no file matches');

@@ -131,7 +131,7 @@ test('recorded answers give the same keys in another folder, with no file and no
   assert.equal(canonical(replay.sources), canonical(sources));
   assert.equal(JSON.stringify(replay.resolutions), JSON.stringify(resolutions));
   assert.equal(hub.requests, []);
-  assert.match(await failureOf(resolved(other, ['data/*.md'], recorded)), 'does not have data/*.md');
+  assert.match(await failureOf(resolved(other, ['data/*.md'], recorded)), 'no file matches');
 });
 
 test.run();
