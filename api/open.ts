@@ -27,11 +27,14 @@ export interface PipelineOptions {
   readonly warn: (message: string) => void;
 }
 
-export type StoreOptions = Pick<PipelineOptions, 'artifacts' | 'remote' | 'remoteReadOnly' | 'warn'>;
+export type StoreOptions = Pick<PipelineOptions, 'artifacts' | 'remote' | 'remoteReadOnly' | 'warn'> & {
+  /** Whether the command runs tasks, whose results go to the shared cache. */
+  readonly publishes?: boolean;
+};
 
 /** A store of an earlier format is brought up to date first. `file` is the pipeline that it is opened for. */
 export async function openStore(options: StoreOptions, file = ''): Promise<Store> {
-  const { artifacts, remote, remoteReadOnly: isReadOnly = false, warn } = options;
+  const { artifacts, remote, remoteReadOnly: isReadOnly = false, publishes = false, warn } = options;
   const store = new Store(localPath(artifacts, '--artifacts'), newRunId());
   if (store.format() === 1) {
     if (store.isReadOnly)
@@ -49,7 +52,7 @@ export async function openStore(options: StoreOptions, file = ''): Promise<Store
   }
   if (remote !== undefined) {
     const { openSharedCache } = await import('../engine/store/shared/open.js');
-    store.shared = await openSharedCache(store, remote, { isReadOnly, warn });
+    store.shared = await openSharedCache(store, remote, { isReadOnly, publishes, warn });
   }
   return store;
 }

@@ -54,7 +54,7 @@ export async function run(file: string, options: RunOptions): Promise<Record<str
   const translate = translator();
   const run: Run = new Run(pipeline, {
     ...open.selection(pipeline, stages, { force: options.force }),
-    store: await open.openStore(commandOptions, file),
+    store: await open.openStore({ ...commandOptions, publishes: true }, file),
     executor: new LocalExecutor(workers),
     overwrite: options.overwrite,
     disk: options.disk,

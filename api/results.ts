@@ -130,7 +130,15 @@ export async function withAdvice(error: unknown, advice: string, openEarlier: ()
 
 export async function finishedStage(file: string, wanted: string, options: PipelineOptions): Promise<Finished> {
   const store = await openStore(options, file);
-  if (options.at !== undefined) return recordedStage(store, file, wanted, options.at, options);
+  const finished = await (options.at === undefined
+    ? currentStageOrAdvice(store, file, wanted, options)
+    : recordedStage(store, file, wanted, options.at, options));
+  // The shared cache may have the rows that a disk budget has freed here.
+  if (finished.manifest.isFreeable) await lookUpResult(store, { ...finished.manifest, isFreeable: false });
+  return finished;
+}
+
+function currentStageOrAdvice(store: Store, file: string, wanted: string, options: PipelineOptions): Promise<Finished> {
   return currentStage(store, file, wanted, options).catch(async (error) => {
     const advice = `The store has "${wanted}" as it last finished. Add --at last to open that.`;
     const isWhole = async (): Promise<boolean> =>

@@ -1,5 +1,8 @@
 import { findCached, openPipeline, openStore, type PipelineOptions } from '../api/open.js';
-import { SharedGarbage } from '../engine/store/shared/garbage.js';
+import type { StageRun } from '../engine/schedule/stage-run.js';
+import { History, lastFinished } from '../engine/store/history.js';
+import { findManifest } from '../engine/store/manifest.js';
+import { SharedGarbage, type Wanted } from '../engine/store/shared/garbage.js';
 import type { Area } from '../engine/store/shared/layout.js';
 import type { Store } from '../engine/store/store.js';
 import { sum } from '../lib/algorithms/collections.js';
@@ -20,23 +23,34 @@ const TITLES: Record<Area, string> = {
   objects: 'shards and files',
 };
 
-async function stageKeysOf(file: string, store: Store, options: Options): Promise<string[]> {
-  const pipeline = await openPipeline(file, options);
-  const { stages } = await findCached(pipeline, {
-    store,
-    targets: pipeline.withAllVariables([...pipeline.nodes.values()]),
-  });
-  return [...stages.values()].flatMap(({ key }) => key ?? []);
+/** The store's tagged runs, and what the named pipelines reach. A stage that is not up to date keeps its last result. */
+async function wantedBy(files: readonly string[], store: Store, options: Options): Promise<Wanted> {
+  const recorded = History.all(store).flatMap((history) =>
+    history.tags().flatMap(({ record }) => record?.stages ?? []),
+  );
+  const reached: StageRun[] = [];
+  for (const file of files) {
+    const pipeline = await openPipeline(file, options);
+    const run = await findCached(pipeline, { store, targets: pipeline.withAllVariables([...pipeline.nodes.values()]) });
+    reached.push(...run.stages.values());
+    recorded.push(...lastFinished(run.history.records()).filter(({ name }) => !run.stages.get(name)?.manifest));
+  }
+  const manifests = [
+    ...reached.map(({ manifest }) => manifest),
+    ...recorded.map(({ manifest }) => findManifest(store, manifest)),
+  ];
+  return {
+    results: new Set(manifests.flatMap((manifest) => manifest?.digest ?? [])),
+    tasks: reached.flatMap(({ manifest, flow }) => (manifest || !flow ? [] : [...flow.keys()])),
+  };
 }
 
-/** Cleans the shared cache, and leaves the store as it is. The results of the named pipelines stay at any age. */
+/** Cleans the shared cache, and leaves the store as it is. */
 export async function gcShared(files: string[], options: Options): Promise<void> {
   const store = await openStore({ ...options, remoteReadOnly: true }, files[0]);
   if (!store.shared) throw new UsageError('--older-than cleans a shared cache, so it needs --remote');
   const garbage = new SharedGarbage(store, store.shared, Date.now() - options.olderThan);
-  const kept: string[] = [];
-  for (const file of files) kept.push(...(await stageKeysOf(file, store, options)));
-  await garbage.find(kept);
+  await garbage.find(await wantedBy(files, store, options));
   const found = [...garbage.files].filter(([, some]) => some.length > 0);
   if (found.length === 0) return print(`Nothing to remove from ${store.shared.remote.address}.`);
   const bytesOf = (some: readonly { size: number }[]): string => formatBytes(sum(some, ({ size }) => size));

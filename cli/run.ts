@@ -41,7 +41,7 @@ async function boardFor({ tensorboard }: Options, progress: Progress): Promise<B
 
 export async function run(file: string, names: string[], options: Options): Promise<void> {
   const pipeline = await openPipeline(file, options);
-  const store = await openStore(options, file);
+  const store = await openStore({ ...options, publishes: true }, file);
   const chosen = selection(pipeline, names, options);
   const progress = new Progress();
   const board = await boardFor(options, progress);

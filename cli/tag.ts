@@ -1,6 +1,8 @@
 import { openRuns, openStore, type PipelineOptions } from '../api/open.js';
 import { lostMessage } from '../api/results.js';
 import { lookUpRuns, lostStages } from '../engine/lineage/runs.js';
+import type { RecordedStage } from '../engine/store/history.js';
+import { neededObjectsOf, readManifest } from '../engine/store/manifest.js';
 import { UsageError } from '../lib/messages/errors.js';
 import { plural } from '../lib/messages/units.js';
 import { print, tell } from './terminal.js';
@@ -20,6 +22,15 @@ export async function tag(file: string, name: string, options: PipelineOptions &
   store.removeTemporaries();
   const lost = lostStages(store, record);
   if (lost.length > 0) tell(`warning: ${lostMessage(record, lost)}`);
+  const isFetched = ({ manifest }: RecordedStage): boolean =>
+    [...neededObjectsOf(store, readManifest(store, manifest))].every((item) => store.has(item));
+  const shared = record.stages.filter((stage) => store.shared && !lost.includes(stage.name) && !isFetched(stage));
+  if (shared.length > 0) {
+    const names = shared.map((stage) => `"${stage.name}"`).join(', ');
+    tell(
+      `warning: only the shared cache has ${names}, where a gc on another machine may remove them. "path" downloads a stage.`,
+    );
+  }
   const state =
     record.outcome === 'done' ? '' : ` The run ${record.outcome === 'failed' ? 'failed' : 'did not finish'}.`;
   const settings = (record.set ?? []).map((setting) => ` --set ${setting}`).join('');

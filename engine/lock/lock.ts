@@ -111,7 +111,7 @@ export class Lock {
     return [
       isOfModel
         ? 'it comes from a model, whose last digits depend on the processor'
-        : 'its settings and input are the same, so it does not always give the same bytes',
+        : 'its settings and input are the same, so it does not always give the same bytes, or the lock was edited',
     ];
   }
 }

@@ -22,6 +22,8 @@ type ListRemote = (text: string, exclusions: readonly Pattern[]) => Promise<stri
 
 function refuseScheme(text: string, origin: Origin, advice: string): void {
   const scheme = schemeOf(text);
+  if (scheme && !text.startsWith(`${scheme}://`))
+    refuse(origin, `${scheme}: must be followed by two slashes. ${advice}`);
   if (scheme) refuse(origin, `the scheme ${scheme}:// is not supported here. ${advice}`);
 }
 
@@ -153,6 +155,8 @@ function linkOf(
   const [text] = texts;
   const { origin } = written;
   if (target.is === 'path' || target.is === 'destination') {
+    if (isOnS3(text) && /\/\.\.?(\/|$)/.test(text))
+      refuse(origin, `a bucket has no folders "." and "..", so write ${text} without them`);
     if (target.is === 'path' ? isRemote(text) : isOnS3(text)) return text.replace(/\/+$/, '');
     refuseScheme(
       text,

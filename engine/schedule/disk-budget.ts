@@ -26,6 +26,8 @@ export class DiskBudget {
   /** The paths of the objects that have no holder. */
   readonly #spent = new Set<string>();
   readonly #stored: StoredShards;
+  /** The finished stages whose shards have been made again, for some stage below them. */
+  readonly #remade = new Set<StageRun>();
   readonly #published = new Map<StageRun, Promise<void>>();
   #checkedAt = -Infinity;
   #isAlone = true;
@@ -71,11 +73,13 @@ export class DiskBudget {
   /** Counts what one worker has made. A shard that is to be published stays until it has been. */
   async addTasks(tasks: readonly [StageRun, MadeTask][], published: Promise<unknown>): Promise<void> {
     for (const [stage, { record }] of tasks) this.#hold(stage, keptOutputsOf(record, true));
+    for (const [stage] of tasks) if (stage.manifest) this.#remade.add(stage);
     await published;
     for (const [stage, { record, fused }] of tasks) {
       const hasRead = ({ name, node }: StageRun): boolean =>
         fused.includes(name) && (!node.stage.flow || node.stage.readsOnce === true);
-      if (stage.isFreeable && stage.dependants.every(hasRead)) this.#release(stage, record.shards);
+      if (stage.isFreeable && !this.#remade.has(stage) && stage.dependants.every(hasRead))
+        this.#release(stage, record.shards);
     }
     this.#free();
   }
@@ -89,13 +93,20 @@ export class DiskBudget {
       (item) => !stage.isFreeable || !this.#spent.has(store.objectPath(item)),
     );
     this.#hold(stage, uncounted);
-    const read = stage.needs.filter(({ dependants }) => dependants.every((one) => this.#published.has(one)));
-    for (const need of read.filter(({ manifest }) => manifest?.isFreeable || manifest?.isStored === false)) {
-      if (need.manifest?.cost) continue;
+    for (const need of new Set([...stage.needs, ...this.#remade])) {
+      const { isFreeable, isStored, cost, shards } = need.manifest ?? {};
+      if (!shards || cost || (isStored && !isFreeable) || !this.#isRead(need, this.#remade.has(need))) continue;
       await this.#published.get(need);
-      this.#release(need, shardsIn(store, (need.manifest as Manifest).shards));
+      this.#release(need, shardsIn(store, shards));
     }
     this.#free();
+  }
+
+  /** Whether the stages that read a stage have finished, and with `isDeep` all those below them too. */
+  #isRead(stage: StageRun, isDeep: boolean): boolean {
+    const below = new Set(stage.dependants);
+    if (isDeep) for (const one of below) for (const next of one.dependants) below.add(next);
+    return [...below].every((one) => this.#published.has(one));
   }
 
   #free(): void {

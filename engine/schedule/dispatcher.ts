@@ -1,5 +1,6 @@
 import { downloadLimitAt } from '../../lib/io/download-limit.js';
 import type { Executor } from '../executors/executor.js';
+import { checkPresence } from '../lock/presence.js';
 import { claim } from '../store/claims.js';
 import type { Store } from '../store/store.js';
 import { checkpointKeyOf } from '../task/key.js';
@@ -21,6 +22,7 @@ export interface DispatchServices {
   readonly executor?: Executor;
   readonly failures: Failures;
   readonly emit: (event: RunEvent) => void;
+  readonly isLocked?: boolean;
   /** Hears of each task that has run, with those that were fused with it. */
   readonly onMade?: (tasks: MadeTask[]) => void;
 }
@@ -46,6 +48,7 @@ export class Dispatcher {
   }
 
   async #retrying(task: ScheduledTask, placement: Placement): Promise<void> {
+    if (this.services.isLocked) await checkPresence(task.work, this.services.store);
     const lost = new Set<string>();
     for (let crashes = 0; ; ) {
       if (await this.recovery.restoreInputs(task)) return;

@@ -24,9 +24,14 @@ function comesFromDownload({ node, needs }: StageRun): boolean {
 export function isIntermediate(stage: StageRun): boolean {
   const { node, dependants, services } = stage;
   const family = FAMILIES.find((kinds) => kinds.includes(node.kind));
-  if (!family || node.options.store !== undefined || node.stage.process || services.named.includes(node)) return false;
+  if (!family || node.options.store !== undefined || node.stage.process || services.named?.includes(node)) return false;
   const passesOn = ({ node: { kind } }: StageRun): boolean => kind === 'exported-files' || family.includes(kind);
   const isStep =
     dependants.some(passesOn) && dependants.every((one) => passesOn(one) || SIDE_KINDS.includes(one.node.kind));
   return isStep && !comesFromDownload(stage);
+}
+
+/** Whether a result that a disk budget has freed still counts as done. To a command that only opens results, it does. */
+export function staysFreed(stage: StageRun): boolean {
+  return stage.services.named === undefined || isIntermediate(stage);
 }

@@ -14,7 +14,7 @@ export class Keeping {
   readonly #counting = new Set<Promise<void>>();
 
   constructor(
-    store: Store,
+    private readonly store: Store,
     diskBytes: number | undefined,
     private readonly failures: Failures,
     private readonly stageNamed: (name: string) => StageRun,
@@ -62,7 +62,9 @@ export class Keeping {
     const { objects = 0, bytes = 0 } = this.#publisher?.sent ?? {};
     const { freedBytes = 0, excess } = this.#budget ?? {};
     return [
-      ...(objects > 0 ? [`published ${plural(objects, 'file')}, ${formatBytes(bytes)}, to the shared cache`] : []),
+      ...(objects > 0
+        ? [`published ${plural(objects, 'file')}, ${formatBytes(bytes)}, to ${this.store.shared?.remote.address}`]
+        : []),
       ...(freedBytes > 0 ? [`freed ${formatBytes(freedBytes)} of intermediate shards`] : []),
       ...(excess ? [excess] : []),
     ];

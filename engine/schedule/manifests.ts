@@ -14,7 +14,7 @@ import { digestOf } from '../task/key.js';
 import type { Input } from '../task/values.js';
 import { partsOf } from './definition.js';
 import type { FlowRun } from './flow.js';
-import { isIntermediate } from './intermediate.js';
+import { staysFreed } from './intermediate.js';
 import type { StageRun } from './stage-run.js';
 
 /** Finds the manifest of a stage that is cached, and writes that of one whose flow has ended. */
@@ -41,7 +41,7 @@ export async function stageKeyOf(stage: StageRun, upstream: Upstream): Promise<s
 
 /** How the stage keeps today a result that it had made before. */
 function keepingOf(stage: StageRun, manifest: Manifest): Pick<Manifest, 'isStored' | 'isFreeable'> {
-  return { isStored: stage.isStored, isFreeable: (manifest.isFreeable && isIntermediate(stage)) || undefined };
+  return { isStored: stage.isStored, isFreeable: (manifest.isFreeable && staysFreed(stage)) || undefined };
 }
 
 /** Whether a manifest can be used as it is, without running the stage's flow. */

@@ -73,7 +73,7 @@ export class Run {
     private readonly options: RunOptions,
   ) {
     const executor = this.#executor;
-    const { store, keepGoing = false, keepsTasks, targets, named = [], forced = [], disk, onEvent } = options;
+    const { store, keepGoing = false, keepsTasks, targets, named, forced = [], disk, onEvent } = options;
     const { file, trial, workingFolder, isLocked } = pipeline.request;
     const lock = isLocked ? new Lock(lockPathOf(pipeline.request)) : undefined;
     this.#lock = lock;
@@ -87,7 +87,7 @@ export class Run {
     this.failures = new Failures(keepGoing, () => void executor?.saveWork());
     this.#keeping = new Keeping(store, disk, this.failures, (name) => this.stage(name));
     const onMade = store.shared || disk ? (tasks: MadeTask[]): void => this.#keeping.addTasks(tasks) : undefined;
-    this.scheduler = new Scheduler({ store, executor, failures: this.failures, emit, onMade });
+    this.scheduler = new Scheduler({ store, executor, failures: this.failures, emit, isLocked, onMade });
     this.history = History.of(store, placeOf(store, file));
     const fingerprints = new Fingerprints(store);
     const projectFolder = recipeNameOf(file) ? workingFolder : dirname(file);

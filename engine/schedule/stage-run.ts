@@ -2,7 +2,7 @@ import { allEnded } from '../../lib/algorithms/collections.js';
 import { DataError, UserError } from '../../lib/messages/errors.js';
 import { isCorpus } from '../../schemas/kinds.js';
 import type { Lock } from '../lock/lock.js';
-import { absentFile, checkPresence } from '../lock/presence.js';
+import { absenceOf } from '../lock/presence.js';
 import { isLink, replaceAll, StageLink } from '../pipeline/links.js';
 import { refuse } from '../pipeline/located.js';
 import { pickOutput } from '../pipeline/outputs.js';
@@ -27,7 +27,7 @@ import { type Failures, Stale, type Staleness, withStageName } from './failures.
 import { FlowRun, type FlowServices, type Producer } from './flow.js';
 import { placementFor } from './fusion.js';
 import { joinInputs, linkedResult, pickPart } from './inputs.js';
-import { isIntermediate } from './intermediate.js';
+import { isIntermediate, staysFreed } from './intermediate.js';
 import type { Keeping } from './keeping.js';
 import { fetchFlowFiles, storeResult } from './local-files.js';
 import { cachedManifest, newManifest, stageKeyOf, type Upstream, withCurrentInputs } from './manifests.js';
@@ -43,8 +43,8 @@ export interface StageServices extends FlowServices {
   readonly upgrades: Upgrades;
   readonly keeping: Keeping;
   readonly lock?: Lock;
-  /** The stages that the user asked for by name. */
-  readonly named: readonly StageNode[];
+  /** The stages that the user asked for by name. It is not set for a command that only opens results. */
+  readonly named?: readonly StageNode[];
   /** What the names of files in manifests are relative to. */
   readonly projectFolder: string;
   readonly info: Omit<RunInfo, 'stage' | 'from' | 'note' | 'provenance' | 'resultOf'>;
@@ -71,8 +71,6 @@ export class StageRun implements TaskOwner {
   isStored = true;
   /** Whether a disk budget may free its shards, or did in the run that this one goes on from. */
   isFreeable = false;
-  /** What its manifest is found by, once the stages above it have finished. */
-  key?: string;
   manifest?: StoredManifest;
   /** The corrections of later versions that its result lacks, or that its unfinished training will. */
   missingCorrections: readonly string[] = [];
@@ -172,16 +170,21 @@ export class StageRun implements TaskOwner {
   async check(): Promise<void> {
     const { stage, origin } = this.node;
     await this.#files.find();
-    const { lock, store } = this.services;
-    if (!stage.check && !lock) return;
+    if (!stage.check && !this.services.lock) return;
     try {
       const files = await this.#files.resolve();
-      if (!lock || !absentFile(files, store)) await stage.check?.(this.#withFiles(files), this.#info);
+      if (!(await this.absence())) await stage.check?.(this.#withFiles(files), this.#info);
     } catch (error) {
       if (error instanceof UserError && error.exitStatus === 2)
         refuse(origin, `stage "${this.name}": ${error.message}`);
       throw withStageName(this.name, error);
     }
+  }
+
+  /** In a locked run, the error for a file of its parameters that is not there. It is thrown only if the file is needed. */
+  async absence(): Promise<DataError | undefined> {
+    const { lock, store } = this.services;
+    return lock && absenceOf([...(await this.#files.resolve()).values()].flat(), store);
   }
 
   #withFiles(files: ResolvedFiles, results?: ReadonlyMap<string, Input | undefined>): Record<string, unknown> {
@@ -293,10 +296,9 @@ export class StageRun implements TaskOwner {
     if (failures.has(this.name)) return;
     const upstream = this.#upstream;
     const key = upstream && (await stageKeyOf(this, upstream));
-    this.key = key;
     const last = key ? findManifest(store, readIndex(store, key)) : undefined;
     this.missingCorrections = [...new Set(this.needs.flatMap((need) => need.missingCorrections))];
-    this.isFreeable ||= last?.isFreeable === true && isIntermediate(this);
+    this.isFreeable ||= last?.isFreeable === true && staysFreed(this);
     const cached = key ? await cachedManifest(this, key, last) : undefined;
     const manifest =
       upstream && cached
@@ -342,7 +344,10 @@ export class StageRun implements TaskOwner {
       if (!info.isPlan) this.#info.note(resumesMessage(this));
     }
     const flow = this.flow as FlowRun;
-    const result = await this.runFlow(flow, upstream);
+    const result = await this.runFlow(flow, upstream).catch(async (error) => {
+      // A flow may open its files itself.
+      throw error instanceof Stale ? error : ((await this.absence()) ?? error);
+    });
     await storeResult(this, flow, result, upstream);
     flow.removeShuffleFiles();
     this.#result = result;
@@ -360,7 +365,6 @@ export class StageRun implements TaskOwner {
     const params = await this.params(results);
     const inputs = this.#inputsFrom((name) => results.get(name));
     const input = joinInputs(inputs);
-    if (this.services.lock) await checkPresence(await this.#resolvedFiles(), this.services.store);
     await fetchFlowFiles(this, run, params, inputs);
     const flow = run.flow(params, input, inputs, this.#info);
     const made = await (node.stage.flow?.(flow) ?? mapEveryShard(flow, node.stage.phases.map as MapPhase<unknown>));

@@ -30,12 +30,13 @@ function scatter(batch: RecordBatch, task: Task<Scatter>): void {
   sendByPart(isLast ? withoutColumns(batch, 'to') : batch, parts, order, task);
 }
 
-async function download({ location, expectedSha256, listedVersion, secret }: Source, task: Task): Promise<void> {
+async function download({ location, size, expectedSha256, listedVersion, secret }: Source, task: Task): Promise<void> {
   const { readBytes } = await import('../../lib/io/bytes.js');
   const body = readBytes(secret?.url ?? location, {
     headers: secret?.headers,
     sha256: expectedSha256,
     version: listedVersion,
+    size,
     signal: task.signal,
   });
   await pipeline(body, createWriteStream(task.file('download')));

@@ -108,10 +108,11 @@ export class SourceFile implements RecordFile {
   }
 
   #read(range?: ByteRange, version = this.source.listedVersion): Chunks {
-    const { location, secret, expectedSha256: sha256 } = this.source;
+    const { location, secret, size, expectedSha256: sha256 } = this.source;
     return readBytes(secret?.url ?? location, {
       range,
       version,
+      size,
       sha256,
       headers: secret?.headers,
       signal: this.task.signal,

@@ -1,7 +1,7 @@
-import { statSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { crawlFiles, folderHashes, ran, USER_FILES } from '../support/corpus.js';
+import { CORPUS_STAGES, crawlFiles, folderHashes, ran, USER_FILES } from '../support/corpus.js';
 import { Project } from '../support/project.js';
 import { corpusProject } from '../support/shared-cache-suite.js';
 import { filesUnder } from '../support/small.js';
@@ -21,7 +21,7 @@ test('a budget frees intermediate shards, keeps the corpus and the training shar
   assert.equal(ran(await frugal.run()), {});
   for (const stage of ['unique', 'shards'])
     assert.equal(await folderHashes(frugal, stage), await folderHashes(whole, stage));
-  assert.match((await frugal.affinage('cat', FILE, 'crawl', '--at', 'last')).stderr, '--disk freed the rows');
+  assert.match((await frugal.affinage('cat', FILE, 'crawl')).stderr, '--disk freed the rows');
   assert.not.match(await frugal.succeed('log', FILE), 'lost');
 
   const changed = ['--set', 'masked.seed=5'];
@@ -29,6 +29,20 @@ test('a budget frees intermediate shards, keeps the corpus and the training shar
   assert.equal(await folderHashes(frugal, 'shards', ...changed), await folderHashes(whole, 'shards', ...changed));
   await frugal.run('crawl');
   assert.equal(await frugal.cat('crawl'), await whole.cat('crawl'));
+});
+
+test('a chain that was freed whole is made again under the same budget, and can be locked', async () => {
+  const { crawl, long, unique } = CORPUS_STAGES;
+  const stages = { crawl, long, unique, out: { use: 'export', from: 'unique', to: 'out.jsonl' } };
+  const project = new Project(stages, { ...crawlFiles(3, 60), ...USER_FILES });
+  await project.run('--disk', '1kB');
+  await project.succeed('lock', FILE);
+  const exported = project.read('out.jsonl');
+  rmSync(project.at('out.jsonl'));
+  await project.run('--disk', '1kB');
+  assert.is(project.read('out.jsonl'), exported);
+  await project.run('--disk', '1kB', '--set', 'unique.unit=document');
+  assert.ok(storedBytes(project) < 3000);
 });
 
 test('fused stages stay within the budget while they run', async () => {

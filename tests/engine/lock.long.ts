@@ -45,6 +45,7 @@ test('with a shared cache a colleague needs no raw file, and without one is told
   assert.match(await second.fail(1, '--locked'), 'the locked file in/a.jsonl is not there');
   assert.equal(Object.keys(ran(await second.run('--locked', '--remote', first.at('cache')))), ['out']);
   assert.is(second.read('out.jsonl'), first.read('out.jsonl'));
+  assert.match(await second.succeed('trace', FILE, 'doc-21', '--locked', '--remote', first.at('cache')), 'duplicate');
 });
 
 test('a result that differs is an error, and nothing below it runs', async () => {

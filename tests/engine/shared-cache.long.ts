@@ -5,6 +5,7 @@ import { withChecksum } from '../../engine/store/documents.js';
 import { digestOf } from '../../engine/task/key.js';
 import { ran } from '../support/corpus.js';
 import { Project } from '../support/project.js';
+import { jsonLines } from '../support/prose.js';
 import { cacheAt, sharedName, testSharedCache } from '../support/shared-cache-suite.js';
 import { filesUnder, json, SMALL_STAGES, smallProject } from '../support/small.js';
 
@@ -66,7 +67,11 @@ test('gc cleans a cache by age, keeps what was used since, and leaves other file
   assert.is((await json(reader, 'plan', FILE, ...cache.flags)).stages.unique.state, 'stale');
 
   age();
+  project.write('in/c.jsonl', jsonLines(['une ligne de plus']));
   assert.match(await gc(FILE, ...other), 'Nothing to remove');
+  await project.succeed('tag', FILE, 'v1');
+  assert.match(await gc(), 'Nothing to remove');
+  await project.succeed('tag', FILE, 'v1', '--delete');
   await gc('--yes');
   assert.equal(await cache.names(), ['objects/notes.txt']);
 });
@@ -104,6 +109,7 @@ test('an address that is no cache is refused, and a cache that cannot be written
   const project = smallProject(SMALL_STAGES, { 'a-file': '' });
   assert.match(await project.fail(2, '--remote', 'gs://bucket/cache'), 's3://bucket/prefix, or a folder');
   assert.match(await project.fail(2, '--remote', 'artifacts/cache'), 'needs a folder of its own');
+  assert.match((await project.affinage('plan', FILE, '--remote', 'typo')).stderr, /no shared cache at .*typo yet/);
   const { status, stderr } = await project.affinage('run', FILE, '--remote', 'a-file');
   assert.equal([status, stderr.match(/shared cache/g)?.length], [0, 1]);
 });

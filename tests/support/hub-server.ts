@@ -34,6 +34,8 @@ export class HubServer {
   url = '';
   storageUrl = '';
   pageSize = 1000;
+  /** What it serves in place of a file's bytes. */
+  damage = (content: Buffer) => content;
   /** Names the second server for a listing's next page. */
   pagesElsewhere = false;
   requests: { path: string; isHub: boolean; headers: IncomingHttpHeaders }[] = [];
@@ -119,7 +121,7 @@ export class HubServer {
     const [, first, last] = /^bytes=(\d+)-(\d*)$/.exec(range ?? '') ?? [];
     const start = Number(first ?? 0);
     if (range && start >= content.length) return response.writeHead(416).end();
-    const body = content.subarray(start, last ? Number(last) + 1 : undefined);
+    const body = this.damage(content).subarray(start, last ? Number(last) + 1 : undefined);
     if (range) response.setHeader('content-range', `bytes ${start}-${start + body.length - 1}/${content.length}`);
     this.sent += body.length;
     return response.writeHead(range ? 206 : 200, { etag, 'content-length': body.length }).end(body);

@@ -16,7 +16,8 @@ export async function cacheAt(address: string) {
   const at = (name: string) => below(address, `affinage-1/${name}`);
   const entries = async (area = '') => {
     const all = [];
-    for await (const entry of location.list(at(''), { startingWith: area })) all.push(entry);
+    for await (const entry of location.list(at(''), { startingWith: area }))
+      if (entry.name.includes('/')) all.push(entry);
     return all.sort((left, right) => (left.name < right.name ? -1 : 1));
   };
   return {

@@ -12,6 +12,14 @@ const READS_AT_ONCE = 64;
 
 type CacheFile = Pick<ListedEntry, 'name' | 'size'>;
 
+/** What stays at any age. */
+export interface Wanted {
+  /** The digests of results. */
+  readonly results: ReadonlySet<string>;
+  /** The keys of tasks. */
+  readonly tasks: readonly string[];
+}
+
 /**
  * What a shared cache holds that no recent manifest or task names. Others may work meanwhile: what they publish is
  * recent, and a record whose object has gone is only a miss.
@@ -27,15 +35,26 @@ export class SharedGarbage {
     private readonly since: number,
   ) {}
 
-  /** The results under `stageKeys` are kept at any age. Each area names only those that come after it. */
-  async find(stageKeys: readonly string[]): Promise<void> {
-    for (const key of stageKeys) this.#kept.add(documentName('stages', key));
+  /** Each area names only those that come after it. */
+  async find({ results, tasks }: Wanted): Promise<void> {
+    for (const key of tasks) this.#kept.add(documentName('tasks', key));
+    if (results.size > 0) await this.#keepResults(results);
     for (const area of AREAS) {
       const kept = await this.#sort(area);
       if (area === 'stages') await forEachInWaves(kept, READS_AT_ONCE, (name) => this.#keepStage(idIn(name)));
       if (area === 'tasks') await forEachInWaves(kept, READS_AT_ONCE, (name) => this.#keepTask(idIn(name)));
     }
     if (!this.cache.remote.isOpen) throw new DataError('gc cannot tell what to keep, so nothing was removed');
+  }
+
+  async #keepResults(digests: ReadonlySet<string>): Promise<void> {
+    const { location, folder } = this.cache.remote;
+    const names: string[] = [];
+    for await (const { name } of location.list(folder, { startingWith: 'stages/' }))
+      if (isOwnName(name) && name.endsWith('.json')) names.push(name);
+    await forEachInWaves(names, READS_AT_ONCE, async (name) => {
+      if (digests.has((await this.cache.readManifest(idIn(name)))?.digest ?? '')) this.#kept.add(name);
+    });
   }
 
   /** Returns the records of an area that stay. */

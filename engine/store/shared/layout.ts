@@ -8,6 +8,12 @@ import type { Store, Stored } from '../store.js';
 
 export const CACHE_FOLDER = 'affinage-1';
 
+/** The first run that publishes writes this file, so that a mistyped or unmounted cache can be told from a sound one. */
+export const NOTICE = {
+  name: 'README.txt',
+  text: 'This is a shared cache of affinage. Clean it with "affinage gc --remote ... --older-than 30d".\n',
+} as const;
+
 /** `tasks` has a record for each task's key, and `stages` a manifest for each stage's key. The others are by hash. */
 export const AREAS = ['stages', 'tasks', 'lists', 'objects'] as const;
 export type Area = (typeof AREAS)[number];

@@ -6,6 +6,7 @@ import { shownPath } from '../../../lib/messages/paths.js';
 import { isWithin, realPath, schemeOf } from '../ownership/locations.js';
 import type { Store } from '../store.js';
 import { SharedCache } from './cache.js';
+import { NOTICE } from './layout.js';
 import { Remote, type RemoteOptions } from './remote.js';
 
 const BUCKET = /^s3:\/\/[\w.-]+(\/.*)?$/i;
@@ -19,10 +20,19 @@ function checkedAddress(written: string, store: Store): string {
   return folder;
 }
 
-/** Makes no request. */
-export async function openSharedCache(store: Store, written: string, options: RemoteOptions): Promise<SharedCache> {
+/** A command that `publishes` starts the cache if there is none yet. Any other warns of that. */
+export async function openSharedCache(
+  store: Store,
+  written: string,
+  options: RemoteOptions & { readonly publishes: boolean },
+): Promise<SharedCache> {
   const address = checkedAddress(written, store);
   if (store.isReadOnly)
     throw new UsageError(`--remote downloads into the store, but ${shownPath(store.root)} is read-only`);
-  return new SharedCache(store, new Remote(address, await locationOf(address, HASTY), options), options.warn);
+  const remote = new Remote(address, await locationOf(address, HASTY), options);
+  if ((await remote.readText(NOTICE.name)) === undefined && remote.isOpen) {
+    if (options.publishes && !options.isReadOnly) await remote.writeText(NOTICE.name, NOTICE.text);
+    else options.warn(`there is no shared cache at ${address} yet`);
+  }
+  return new SharedCache(store, remote, options.warn);
 }

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import type { ListFileEntry } from '@huggingface/hub';
 import { memoised } from '../../algorithms/collections.js';
@@ -23,6 +24,19 @@ import { type Patience, waitToRetry } from './retries.js';
 
 /** A listing may withhold a hash, as for a gated repository. */
 const HASH = /^[\da-f]{40,64}$/;
+
+const GIT_HASH = /^[\da-f]{40}$/;
+
+/** Git's hash of a file covers its size and then its bytes. */
+async function* checkedAsBlob(chunks: Chunks, address: string, size: number, expected: string): Chunks {
+  const hash = createHash('sha1').update(`blob ${size}\0`);
+  for await (const chunk of chunks) {
+    hash.update(chunk);
+    yield chunk;
+  }
+  if (hash.digest('hex') !== expected)
+    throw new LocationError('changed', address, 'the server gave other bytes than its listing names. Run again');
+}
 
 function fileAt({ type, repo, revision, path }: HubAddress): HubFile {
   return { ...hubFile(repo, revision, path), type };
@@ -87,7 +101,7 @@ export class Hub implements Location {
     return file && entryOf(address, file, commit);
   }
 
-  async *read(address: string, { range, version, signal }: ReadOptions = {}): Chunks {
+  async *read(address: string, { range, version, size, signal }: ReadOptions = {}): Chunks {
     checkOnline(address);
     const written = parseHubAddress(address);
     const revision = await this.commitOf(address, { signal });
@@ -100,7 +114,9 @@ export class Hub implements Location {
       last = answer;
     };
     try {
-      yield* download(urlOf(file), { ...this.#options(signal), range, onResponse });
+      const chunks = download(urlOf(file), { ...this.#options(signal), range, onResponse });
+      const isCheckable = !range && size !== undefined && version !== undefined && GIT_HASH.test(version);
+      yield* isCheckable ? checkedAsBlob(chunks, address, size, version) : chunks;
     } catch (error) {
       const isRefused = isMissing(error) || (error instanceof LocationError && error.trouble === 'refused');
       throw isRefused && last ? refusal(address, last) : error;

@@ -40,6 +40,8 @@ export interface ReadOptions extends CallOptions {
   readonly range?: ByteRange;
   /** The version that the file must have. Without it, the file must only stay the same while it is read. */
   readonly version?: string;
+  /** The size that was listed with that version. With it, a small file on the hub is checked against git's hash. */
+  readonly size?: number;
 }
 
 export interface WriteOptions extends CallOptions {

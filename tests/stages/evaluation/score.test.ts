@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url';
 import { suite } from 'uvu';
 import * as assert from 'uvu/assert';
 import { Project } from '../../support/project.js';
@@ -59,6 +60,8 @@ const project = new Project(
   },
   { 'model.js': MODEL, 'loss.js': LOSS, 'package.json': '{"type": "module"}' },
 );
+// These stages import the engine's own modules, so the command must run those and not its bundle.
+project.bin = fileURLToPath(built('cli/start'));
 let stderr = '';
 
 test.before(async () => {

@@ -46,6 +46,9 @@ test('a branch is followed, an unchanged file reruns nothing, and no other revis
   const project = projectOf(at('main'));
   assert.is((await project.run()).docs.ran, 2);
   hub.commit('datasets/dairy/moving', { 'b.txt': 'tomme\ncantal\n' });
+  hub.damage = (content) => Buffer.from(String(content).toUpperCase());
+  assert.match(await project.fail(1), /b\.txt: the server gave other bytes than its listing names/);
+  hub.damage = (content) => content;
   hub.sent = 0;
   const { docs } = await project.run();
   assert.equal([docs.ran, docs.rows, hub.sent], [1, 2002, 13]);
