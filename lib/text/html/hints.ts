@@ -67,7 +67,8 @@ const HIDDEN_NAME = /^(?:hidden|hide|invisible|sr-only|visually-?hidden|screen-r
 const INCIDENTAL_NAME = /^(?:tag|category|format)-|(?:^|[-_])(?:has|with|no|not|without)[-_A-Z]|[:[]/;
 const SHOWN_ON_WIDE_SCREENS = /\b(?:sm|md|lg|xl):(?:block|flex|grid|inline|table)/;
 const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
-const HIDING: Hint = { marks: HIDDEN, cause: 'hidden' };
+const LINE_NUMBER_NAME = /^(?:linenos?|linenumber|lnt?)(?: |$)/;
+export const HIDING: Hint = { marks: HIDDEN, cause: 'hidden' };
 const SPACE = 0x20;
 /** The names that are being read, since bytes are faster to read than a string. */
 const scratch = new Uint8Array(1024);
@@ -111,6 +112,11 @@ function hintOfNames(names: string): Hint {
 
 export function hintOfTag(name: string): Hint {
   return TAGS.get(name) ?? NO_HINT;
+}
+
+/** The class names within code are those of its colours, such as `comment`, or of its line numbers. */
+export function hintWithinCode({ class: classes }: Attributes): Hint {
+  return classes && LINE_NUMBER_NAME.test(classes) ? HIDING : NO_HINT;
 }
 
 export function withAttributes(ofTag: Hint, attributes: Attributes): Hint {

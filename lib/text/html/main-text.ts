@@ -1,5 +1,6 @@
 import { sum } from '../../algorithms/collections.js';
-import { findContainer } from './container.js';
+import { FEWEST_PARAGRAPHS, findContainer } from './container.js';
+import { withCounterparts } from './counterparts.js';
 import { type Favor, LEANINGS, type Leaning } from './favors.js';
 import { findHeadline } from './headline.js';
 import { BODY, NOTE, TEASER, UNWANTED, VAGUE } from './marks.js';
@@ -37,7 +38,7 @@ function isUnwanted({ totals }: Page, element: Element, container: Element, most
   const lines = element.endBlock - element.firstBlock;
   const prose = totals.prose.of(element);
   const weight = totals.weight.of(element);
-  const linked = totals.linked.of(element);
+  const linked = totals.linked.of(element) - totals.tabulated.of(element);
   if (marks === VAGUE) return prose < LEAST_BOX_PROSE || linked > MOST_BOX_LINKS * weight;
   if (marks !== 0) return true;
   if (lines < 2 || element.cell || element.name === 'tr') return false;
@@ -45,18 +46,20 @@ function isUnwanted({ totals }: Page, element: Element, container: Element, most
   return isMenu || (linked > mostLinked * weight && prose < LARGE_BOX_SHARE * totals.prose.of(container));
 }
 
-/** The blocks of the container that lie in no unwanted element. */
-function unmarkedBlocks(page: Page, container: Element, mostLinked: number): number[] {
+/** The blocks of `parts`, which are the container and its counterparts, that lie in no unwanted element. */
+function unmarkedBlocks(page: Page, container: Element, parts: Element[], mostLinked: number): number[] {
   const around = inheritedMarks(page, page.elements[0])[container.index];
   if (isSurelyFurniture(around, page.totals.prose.of(container))) return [];
   const isLeftOut = new Uint8Array(page.elements.length);
-  for (const element of descendantsOf(page, container)) {
-    const isInLeftOut = isLeftOut[(element.parent as Element).index] === 1;
-    isLeftOut[element.index] = Number(isInLeftOut || isUnwanted(page, element, container, mostLinked));
-  }
   const kept: number[] = [];
-  for (let index = container.firstBlock; index < container.endBlock; index++)
-    if (!isLeftOut[page.blocks[index].element.index]) kept.push(index);
+  for (const part of parts) {
+    for (const element of descendantsOf(page, part)) {
+      const isInLeftOut = isLeftOut[(element.parent as Element).index] === 1;
+      isLeftOut[element.index] = Number(isInLeftOut || isUnwanted(page, element, container, mostLinked));
+    }
+    for (let index = Math.max(part.firstBlock, (kept.at(-1) ?? -1) + 1); index < part.endBlock; index++)
+      if (!isLeftOut[page.blocks[index].element.index]) kept.push(index);
+  }
   return kept;
 }
 
@@ -83,17 +86,24 @@ function onlyPosts(page: Page, container: Element, kept: number[]): number[] {
   return proseIn(posts) > POSTS_SHARE * proseIn(kept) ? posts : kept;
 }
 
-/** The paragraphs between the headline and the container, where an article's summary often stands. */
+/**
+ * What is kept of the blocks between the headline and the container. A paragraph or two are an article's summary, and
+ * code is what a manual's page describes. More paragraphs are the opening of the text, and all is kept.
+ */
 function leadOf(page: Page, headline: number, container: Element, leaning: Leaning): number[] {
   if (headline < 0 || headline >= container.firstBlock) return [];
   const marks = inheritedMarks(page, page.elements[0]);
   const unwanted = UNWANTED & ~VAGUE & ~marks[container.index] & ~marks[page.blocks[headline].element.index];
-  const lead: number[] = [];
-  for (let index = headline + 1; index < container.firstBlock && lead.length < leaning.leadParagraphs; index++) {
+  const between: number[] = [];
+  for (let index = headline + 1; index < container.firstBlock; index++) {
     const { weight, linked, element } = page.blocks[index];
-    if (weight >= LIGHTEST_LEAD && linked < MOST_LEAD_LINKS * weight && !(marks[element.index] & unwanted))
-      lead.push(index);
+    if (linked < MOST_LEAD_LINKS * weight && !(marks[element.index] & unwanted)) between.push(index);
   }
+  const elementOf = (index: number): Element => page.blocks[index].element;
+  const long = between.filter((index) => page.blocks[index].weight >= LIGHTEST_LEAD);
+  const isOpening = long.filter((index) => elementOf(index).box.name === 'p').length >= FEWEST_PARAGRAPHS;
+  const summary = long.slice(0, leaning.leadParagraphs);
+  const lead = between.filter((index) => isOpening || summary.includes(index) || elementOf(index).isPreformatted);
   return leaning.keepsMargins ? [headline, ...lead] : lead;
 }
 
@@ -101,7 +111,7 @@ function readAsListing(page: Page, headline: number, leaning: Leaning): number[]
   removeMarks(page, TEASER | VAGUE);
   const container = findContainer(page, headline, listedOf, leaning);
   reviewContainer(page, container, listedOf);
-  return [...leadOf(page, headline, container, leaning), ...unmarkedBlocks(page, container, 1)];
+  return [...leadOf(page, headline, container, leaning), ...unmarkedBlocks(page, container, [container], 1)];
 }
 
 /** The indices of the main text's blocks, in order, and that of the headline, or -1. It changes the page's marks. */
@@ -114,8 +124,10 @@ export function findMainText(page: Page, favor: Favor): { kept: number[]; headli
   if (leaning.keepsMargins) removeMarks(page, NOTE);
   const container = findContainer(page, headline, proseOf, leaning);
   reviewContainer(page, container, proseOf);
-  const inside = withoutLinks(page, unmarkedBlocks(page, container, leaning.mostLinked), leaning.mostLinked);
-  let kept = [...leadOf(page, headline, container, leaning), ...onlyPosts(page, container, inside)];
+  const parts = withCounterparts(page, container, headline);
+  const inside = withoutLinks(page, unmarkedBlocks(page, container, parts, leaning.mostLinked), leaning.mostLinked);
+  const posts = parts.length > 1 ? inside : onlyPosts(page, container, inside);
+  let kept = [...leadOf(page, headline, parts[0], leaning), ...posts];
 
   const prose = sum(kept, (index) => proseOf(blocks[index]));
   const isArticle = container.marks & BODY || metadata.isDiscussion || (metadata.isArticle && metadata.published);

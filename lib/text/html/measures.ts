@@ -1,5 +1,5 @@
 import { ASIDE, COMMENTS, FURNITURE, HIDDEN, NOTE, TEASER, VAGUE } from './marks.js';
-import type { Block, Element, Page } from './page.js';
+import { type Block, type Element, isSimpleCell, type Page } from './page.js';
 
 /** How much a block or an element looks like main text. No measure knows any language. */
 
@@ -50,6 +50,9 @@ export function totalsOf(blocks: readonly Block[]): Page['totals'] {
   return {
     weight: new Total(blocks, (block) => block.weight),
     linked: new Total(blocks, (block) => block.linked),
+    tabulated: new Total(blocks, ({ element: { cell }, linked }) =>
+      isSimpleCell(cell) && cell.table?.hasHeader ? linked : 0,
+    ),
     prose: new Total(blocks, proseOf),
   };
 }

@@ -1,5 +1,6 @@
 import type { Total } from './measures.js';
 import type { Metadata } from './metadata.js';
+import type { OrderedList, Table } from './numbering.js';
 import type { Tag } from './tags.js';
 
 /** A page as the extractor sees it: a tree of elements, and its text cut into blocks. */
@@ -12,8 +13,13 @@ export class Element {
   /** The nearest list item and the nearest table cell, which may be this element. */
   item: Element | undefined = undefined;
   cell: Element | undefined = undefined;
-  /** For a list item or a table cell, its number among its siblings. For their parent, the last such number. */
+  /** The number of an item in an ordered list, the column of a cell, or the column of a row's last cell. */
   ordinal = 0;
+  /** The numbering of an `<ol>`, and the table that a `<table>` starts or a cell is in. */
+  list: OrderedList | undefined = undefined;
+  table: Table | undefined = undefined;
+  /** Its `class` attribute. */
+  classes = '';
   isInLink = false;
   isInHeading = false;
   isPreformatted = false;
@@ -54,7 +60,8 @@ export interface Page {
   /** In the order of their start tags, so a parent comes before its children. The first is the root. */
   readonly elements: readonly Element[];
   readonly blocks: readonly Block[];
-  readonly totals: Readonly<Record<'weight' | 'linked' | 'prose', Total>>;
+  /** `tabulated` is the linked text in the cells of tables of data. */
+  readonly totals: Readonly<Record<'weight' | 'linked' | 'tabulated' | 'prose', Total>>;
   readonly text: Buffer;
   readonly metadata: Metadata;
 }

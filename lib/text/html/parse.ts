@@ -1,9 +1,10 @@
-import { NO_HINT, withAttributes } from './hints.js';
+import { HIDING, type Hint, hintWithinCode, NO_HINT, withAttributes } from './hints.js';
 import { HIDDEN } from './marks.js';
 import { totalsOf } from './measures.js';
 import { Metadata } from './metadata.js';
+import { assignNumber } from './numbering.js';
 import { type Block, Element, type Page } from './page.js';
-import { BLOCK, CELL, HEADING, PREFORMATTED, SILENT, type Tag, Tags, VOID } from './tags.js';
+import { BLOCK, CELL, HEADING, NUMBERED, PREFORMATTED, SHIFTED, SILENT, type Tag, Tags, VOID } from './tags.js';
 import { TextBuffer } from './text-buffer.js';
 import { type Attributes, type TokenHandler, tokenize } from './tokens.js';
 
@@ -17,8 +18,10 @@ export const MOST_NODES = 500_000;
 
 class TooManyNodes extends Error {}
 
-/** The whole text of a link that documentation puts after each heading. */
+/** The whole text of a link that documentation puts beside each heading. */
 const PERMALINK_SIGN = /^(?:¶|&para;|🔗|\u200b|\uf0c1)$/u;
+/** These are words or parts of words too, anywhere but in a heading. */
+const HEADING_SIGN = /^(?:§|&sect;|#)$/;
 const LONGEST_SIGN = 6;
 
 const TABLE_PARTS = new Set(['table', 'tbody', 'thead', 'tfoot', 'tr', 'td', 'th']);
@@ -28,11 +31,16 @@ function leadsAway(href: string | undefined, parent: Element): boolean {
   return href !== undefined && !(parent.isInHeading && /#./.test(href));
 }
 
+function isPermalink(link: Element, text: string): boolean {
+  return PERMALINK_SIGN.test(text) || (link.isInHeading && HEADING_SIGN.test(text));
+}
+
 class PageBuilder implements TokenHandler {
   readonly #metadata: Metadata;
   readonly #text: TextBuffer;
   readonly #blocks: Block[] = [];
   readonly tags = new Tags();
+  readonly #tableTag = this.tags.named('table');
   #current = new Element(this.tags.named('main'), 0, '', undefined, 0, 0);
   readonly #elements = [this.#current];
   /** The innermost element that holds all the text of the unfinished block, if that has any. */
@@ -41,6 +49,8 @@ class PageBuilder implements TokenHandler {
   #stillOpen = this.#current;
   #weight = 0;
   #linked = 0;
+  /** Where the text of the last `<sup>` or `<sub>` starts. */
+  #shiftedFrom = 0;
 
   constructor(private readonly html: Buffer) {
     this.#text = new TextBuffer(html);
@@ -59,10 +69,9 @@ class PageBuilder implements TokenHandler {
     const parent = this.#current;
     // The id of a heading, a section or a defined term is made of its words, and says nothing of its role.
     if (traits & HEADING || name === 'section' || name === 'dt') attributes.id = undefined;
-    // The class names within code are those of its colours, such as `comment`. A button in a heading unfolds it.
-    const isPlain = name === 'button' ? parent.isInHeading : parent.isPreformatted;
-    const { marks, cause } = isPlain ? NO_HINT : withAttributes(tag.hint, attributes);
+    const { marks, cause } = this.#hintOf(tag, attributes);
     const element = new Element(tag, marks, cause, parent, this.#elements.length, this.#blocks.length);
+    element.classes = attributes.class ?? '';
     element.box = traits & BLOCK ? element : parent.box;
     element.item = name === 'li' ? element : parent.item;
     element.cell = traits & CELL ? element : parent.cell;
@@ -71,8 +80,8 @@ class PageBuilder implements TokenHandler {
     element.isInHeading = parent.isInHeading || (traits & HEADING) !== 0;
     element.isPreformatted = parent.isPreformatted || (traits & PREFORMATTED) !== 0;
     element.isSilent = parent.isSilent || (traits & SILENT) !== 0;
-    if (name === 'li' || traits & CELL) element.ordinal = ++parent.ordinal;
-    if (name === 'ol' && /^\d{1,6}$/.test(attributes.start ?? '')) element.ordinal = Number(attributes.start) - 1;
+    if (traits & NUMBERED) assignNumber(element, attributes, this.#tableTag.innermost?.table);
+    if (traits & SHIFTED) this.#shiftedFrom = this.#text.length;
     this.#push(element);
   }
 
@@ -94,8 +103,8 @@ class PageBuilder implements TokenHandler {
   text(start: number, end: number): void {
     const element = this.#current;
     if (element.isSilent || element.isHiddenInline) return;
-    const isShortLink = element.name === 'a' && end - start <= LONGEST_SIGN;
-    if (isShortLink && PERMALINK_SIGN.test(this.html.toString('utf8', start, end))) return;
+    const isShortLink = element.name === 'a' && !element.isPreformatted && end - start <= LONGEST_SIGN;
+    if (isShortLink && isPermalink(element, this.html.toString('utf8', start, end))) return;
     const weight = this.#text.append(start, end, element.isPreformatted);
     if (weight === 0) return;
     if (!this.#holder) this.#stillOpen = element;
@@ -117,6 +126,13 @@ class PageBuilder implements TokenHandler {
       text: this.#text.toBuffer(),
       metadata: this.#metadata,
     };
+  }
+
+  #hintOf(tag: Tag, attributes: Attributes): Hint {
+    const { isInHeading, isPreformatted } = this.#current;
+    // A button that starts a heading holds its words, and unfolds it. One after the words is a tool, such as "Copy".
+    if (tag.name === 'button' && isInHeading) return this.#weight > LONGEST_SIGN ? HIDING : NO_HINT;
+    return isPreformatted && tag.name !== 'button' ? hintWithinCode(attributes) : withAttributes(tag.hint, attributes);
   }
 
   #endImplied({ name, traits, implies }: Tag): void {
@@ -144,6 +160,8 @@ class PageBuilder implements TokenHandler {
     for (let element: Element | undefined; element !== outermost; ) {
       element = this.#current;
       if (element.tag.traits & BLOCK) this.#endBlock();
+      else if (element.tag.traits & SHIFTED) this.#text.shift(this.#shiftedFrom, element.name === 'sup');
+      element.list?.end();
       element.endBlock = this.#blocks.length;
       element.tag.open.pop();
       this.#current = element.parent ?? element;

@@ -1,3 +1,4 @@
+import type { Table } from './numbering.js';
 import { type Block, type Element, isSimpleCell, type Page, textOf } from './page.js';
 
 /** Writes blocks as plain text: a line for each paragraph, list item and table row, and code as it was. */
@@ -16,7 +17,21 @@ function trimCode(code: string): string {
   return code.slice(code.lastIndexOf('\n', indent) + 1).trimEnd();
 }
 
+/** The column where each table's rows of several cells start. Those before it hold only pictures or space. */
+function firstColumns({ blocks }: Page, kept: readonly number[]): Map<Table | undefined, number> {
+  const columns = new Map<Table | undefined, number>();
+  let before: Element | undefined;
+  for (const index of kept) {
+    const { cell } = blocks[index].element;
+    if (isSimpleCell(cell) && isSimpleCell(before) && before.parent === cell.parent)
+      columns.set(cell.table, Math.min(before.ordinal, columns.get(cell.table) ?? before.ordinal));
+    before = cell;
+  }
+  return columns;
+}
+
 export function render(page: Page, kept: readonly number[]): string {
+  const starts = firstColumns(page, kept);
   let text = '';
   let previous: Block | undefined;
   for (const index of kept) {
@@ -26,10 +41,10 @@ export function render(page: Page, kept: readonly number[]): string {
     const words = textOf(page, block);
     previous = block;
     if (isSimpleCell(cell) && !isPreformatted) {
-      // An empty cell leaves its separator, so that the columns still line up.
+      // A cell that is empty or is spanned leaves its separator, so that the columns still line up.
       if (isSimpleCell(before) && before.parent === cell.parent)
-        text += `${' |'.repeat(cell.ordinal - before.ordinal)} `;
-      else text += '\n';
+        text += `${' |'.repeat(Math.max(1, cell.ordinal - before.ordinal))} `;
+      else text += `\n${'| '.repeat(Math.max(0, cell.ordinal - (starts.get(cell.table) ?? cell.ordinal)))}`;
       text += (cell.parent as Element).ordinal > 1 ? words.replaceAll('\n', ' ') : words;
     } else if (isPreformatted) text += `\n${trimCode(words)}`;
     else text += `\n${item?.firstBlock === index && !isInHeading ? bulletOf(item) : ''}${words}`;

@@ -14,16 +14,21 @@ export const SILENT = 8;
 export const HEADING = 16;
 export const CELL = 32;
 export const PREFORMATTED = 64;
+/** It bears on the numbers of list items or on the columns of cells. */
+export const NUMBERED = 128;
+/** Its text is raised or lowered. */
+export const SHIFTED = 256;
 
 const NAMES_BY_TRAIT: [number, string][] = [
   [
     BLOCK,
     'address article aside blockquote caption center dd details dialog dir div dl dt fieldset figcaption figure ' +
-      'footer form header hgroup legend li main menu nav ol p search section summary table tbody tfoot ' +
-      'thead tr ul',
+      'footer form header hgroup legend main menu nav p search section summary ul',
   ],
+  [BLOCK | NUMBERED, 'ol li table thead tbody tfoot tr'],
   [BLOCK | HEADING, 'h1 h2 h3 h4 h5 h6'],
-  [BLOCK | CELL, 'td th'],
+  [BLOCK | NUMBERED | CELL, 'td th'],
+  [SHIFTED, 'sup sub'],
   [BLOCK | PREFORMATTED, 'pre listing xmp plaintext'],
   [BLOCK | VOID, 'hr'],
   [VOID, 'area base basefont br col embed frame image img input keygen link meta param source track wbr'],

@@ -1,4 +1,5 @@
 import { decodeHTML } from 'entities/decode';
+import { shifted } from './shifted.js';
 
 /** Gathers a page's text as a browser shows it, with white space collapsed, and weighs it as it goes. */
 
@@ -11,6 +12,17 @@ const [LATIN_LEAD, NO_BREAK_SPACE, SOFT_HYPHEN] = [0xc2, 0xa0, 0xad];
  * character, 2 for kana and for a Korean syllable, and 1 for any other.
  */
 const WEIGHTS = new Uint8Array(256).fill(1).fill(0, 0x80, 0xc0).fill(2, 0xe3, 0xee).fill(3, 0xe4, 0xea);
+
+/** A gap that holds a line break of the source. It is a space, except within Chinese or Japanese text. */
+const WRAP = 1;
+const WIDE_BYTES = 3;
+const LONGEST_SHIFTED = 24;
+
+/** Whether a Chinese character, kana or their punctuation starts here: U+3000 to U+9FFF, or U+FF00 to U+FF7F. */
+function isWide(bytes: Buffer, at: number): boolean {
+  const lead = bytes[at];
+  return (lead >= 0xe3 && lead <= 0xe9) || (lead === 0xef && (bytes[at + 1] === 0xbc || bytes[at + 1] === 0xbd));
+}
 
 export class TextBuffer {
   #bytes: Buffer;
@@ -50,6 +62,15 @@ export class TextBuffer {
     }
   }
 
+  /** Raises or lowers the text from `start` on. */
+  shift(start: number, isRaised: boolean): void {
+    if (start < this.blockStart || start >= this.length || this.length - start > LONGEST_SHIFTED) return;
+    const before = start > this.blockStart ? String.fromCharCode(this.#bytes[start - 1]) : '';
+    const text = shifted(this.#bytes.toString('utf8', start, this.length), before, isRaised);
+    this.#reserve(Buffer.byteLength(text));
+    this.length = start + this.#bytes.write(text, start);
+  }
+
   startBlock(): void {
     this.blockStart = this.length;
     this.#gap = 0;
@@ -67,18 +88,22 @@ export class TextBuffer {
     for (let at = start; at < end; at++) {
       const byte = source[at];
       if (byte <= SPACE || byte === DELETE) {
-        gap ||= SPACE;
+        gap = byte === LF && gap !== LF ? WRAP : gap || SPACE;
       } else if (byte === LATIN_LEAD && (source[at + 1] === NO_BREAK_SPACE || source[at + 1] === SOFT_HYPHEN)) {
         if (source[++at] === NO_BREAK_SPACE) gap ||= SPACE;
       } else {
-        if (gap !== 0 && length > this.blockStart) bytes[length++] = gap;
+        if (gap !== 0 && length > this.blockStart) {
+          if (gap !== WRAP) bytes[length++] = gap;
+          else if (!(isWide(source, at) && isWide(bytes, length - WIDE_BYTES))) bytes[length++] = SPACE;
+        }
         gap = 0;
         bytes[length++] = byte;
         weight += WEIGHTS[byte];
       }
     }
     this.length = length;
-    this.#gap = gap;
+    // A line break with a tag on each side parts two labels.
+    this.#gap = gap === WRAP && weight === 0 ? SPACE : gap;
     return weight;
   }
 

@@ -25,6 +25,17 @@ function isOrnament(page: Page, block: Block): boolean {
   return block.weight <= LONGEST_ORNAMENT && !cell && !isPreformatted && !/[\p{L}\p{N}]/u.test(textOf(page, block));
 }
 
+/** Highlighters put a listing's line numbers in a cell of their own, before the cell of its code. */
+function isLineNumbers(page: Page, index: number): boolean {
+  const block = page.blocks[index];
+  const { cell, isPreformatted } = block.element;
+  const next = page.blocks.at(index + 1)?.element;
+  if (!cell || !isPreformatted || !next?.isPreformatted || next.cell === cell || next.cell?.parent !== cell.parent)
+    return false;
+  const numbers = textOf(page, block).trim().split(/\s+/).map(Number);
+  return numbers.every((number, at) => number === numbers[0] + at);
+}
+
 /** In a text that is made of paragraphs, a few words in a bare box are a date, a credit or a button. */
 function withoutStrayLines(page: Page, kept: number[], lightest: number): number[] {
   const blocks = kept.map((index) => page.blocks[index]);
@@ -83,5 +94,7 @@ function withoutEmptyHeadings(page: Page, kept: number[], headline: number): num
 
 export function tidy(page: Page, kept: number[], headline: number, leaning: Leaning): number[] {
   const lines = withoutRepeats(page, withoutStrayLines(page, kept, leaning.lightestLine));
-  return withoutEmptyHeadings(page, lines, headline).filter((index) => !isOrnament(page, page.blocks[index]));
+  return withoutEmptyHeadings(page, lines, headline).filter(
+    (index) => !isOrnament(page, page.blocks[index]) && !isLineNumbers(page, index),
+  );
 }

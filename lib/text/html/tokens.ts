@@ -23,6 +23,10 @@ export class Attributes {
   datetime?: string;
   type?: string;
   start?: string;
+  reversed?: string;
+  value?: string;
+  colspan?: string;
+  rowspan?: string;
 }
 
 export interface TokenHandler {
@@ -35,11 +39,18 @@ export interface TokenHandler {
 
 const LONGEST_VALUE = 1000;
 const END_TAGS = new Map<string, RegExp>();
+const SCRIPT_END_OR_COMMENT = /<(?:\/script[\s/>]|!--)/gi;
+const SCRIPT_TAG_OR_COMMENT_END = /<\/?script[\s/>]|-->/gi;
 const SVG_TAG = /<\/?svg[\s/>]/gi;
 const NAMES_BY_LENGTH = Array.from({ length: 16 }, (_, length) =>
   (Object.keys(new Attributes()) as (keyof Attributes)[]).filter((name) => name.length === length),
 );
 const LOWER_CASE_BIT = 0x20;
+
+function endTagOf(name: string): RegExp {
+  if (!END_TAGS.has(name)) END_TAGS.set(name, new RegExp(`</${name}[\\s/>]`, 'gi'));
+  return END_TAGS.get(name) as RegExp;
+}
 
 class Tokens implements TokenizerCallbacks {
   readonly #tokenizer = new Tokenizer({ decodeEntities: false }, this);
@@ -128,12 +139,24 @@ class Tokens implements TokenizerCallbacks {
     if (!(traits & RAW)) this.handler.open(this.#tag, this.#attributes, isSelfClosing);
     if (isSelfClosing) return;
     if (traits & RAW) {
-      if (!END_TAGS.has(name)) END_TAGS.set(name, new RegExp(`</${name}[\\s/>]`, 'gi'));
-      this.#skipTo(this.#find(END_TAGS.get(name) as RegExp, start));
+      this.#skipTo(name === 'script' ? this.#endOfScript(start) : this.#find(endTagOf(name), start));
       this.handler.raw(name, this.#attributes, start, this.#base);
     } else if (name === 'svg') {
       const next = this.#find(SVG_TAG, start);
       if (this.#source[next + 1] === '/') this.#skipTo(next);
+    }
+  }
+
+  /** Between `<!--` and `-->`, a script may write another script, whose end tag does not end the first. */
+  #endOfScript(start: number): number {
+    const source = this.#source;
+    let state: 'plain' | 'comment' | 'nested' = 'plain';
+    for (let at = start; ; at += 2) {
+      at = this.#find(state === 'plain' ? SCRIPT_END_OR_COMMENT : SCRIPT_TAG_OR_COMMENT_END, at);
+      const second = source[at + 1];
+      if (at === source.length || (second === '/' && state !== 'nested')) return at;
+      if (second === '-') state = 'plain';
+      else state = second === '!' || second === '/' ? 'comment' : 'nested';
     }
   }
 

@@ -16,8 +16,10 @@ const PAGE = `<!DOCTYPE html><?xml version?><html><head><title>The title of the 
 <ul><li><a href="#a">a<a href=b>b</a><li>c</ul></nav>
 <h1><a href="#a">¶</a><button>The title</button> of the page&nbsp;&shy;&amp;&#65;\u00a0< é</h2>
 <time itemprop=datePublished itemtype=Thing datetime="2020-01-01">then</time>
-<ol start=2><li>a</ol><pre>a<b>b</b>\n<br></pre>
-<table><tr><td><b>a</div></b><td><span><p>b</span><tr><th>c</table></p></br></div>
+<ol start=2><li>a<sup>2</sup>
+字
+字</ol><script><!--<script></script>--></script><pre>a<b class=ln>b</b>\n<br></pre>
+<table><tbody><tr><td rowspan=2 colspan=2><b>a</div></b><td><span><p>b</span><tr><th>c</table></p></br></div>
 <div class="widget comments">${TEASER.repeat(3)}</div>
 <p><b>a</b><br><br>b<span hidden>c</span><p>d<select><option>e<input>`;
 
