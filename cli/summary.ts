@@ -98,8 +98,14 @@ export function summaryOf(stages: readonly StageRun[], store: Store): string {
   return [rowsTable(stages), lines.join('\n'), ...results, ...verdicts].filter(Boolean).join('\n\n');
 }
 
-export function warningsOf({ name, report }: StageRun): string[] {
-  const warnings = [...new Set(report.warnings)];
+function keptNothing({ node, report: { rows, rowsIn, dropped } }: StageRun): string[] {
+  if (node.from.length === 0 || rows > 0 || Object.keys(dropped).length === 0) return [];
+  return [`it kept nothing of its ${plural(rowsIn, 'row')} (${listCounts(dropped)})`];
+}
+
+export function warningsOf(stage: StageRun): string[] {
+  const { name, report } = stage;
+  const warnings = [...keptNothing(stage), ...new Set(report.warnings)];
   const rest = warnings.length > MOST_WARNINGS ? [`${warnings.length - MOST_WARNINGS} more, which --json lists`] : [];
   return [...warnings.slice(0, MOST_WARNINGS), ...rest].map((warning) => `warning: stage "${name}": ${warning}`);
 }

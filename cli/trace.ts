@@ -1,5 +1,5 @@
 import { findCached, openPipeline, openStore, type PipelineOptions } from '../api/open.js';
-import { type Document, findIn } from '../engine/lineage/find.js';
+import { type Document, type DroppedRecord, droppedBy, findIn } from '../engine/lineage/find.js';
 import { type Copy, follow, type Step, type Tracing } from '../engine/lineage/follow.js';
 import { type FoundRow, ShardReader } from '../engine/lineage/shards.js';
 import type { StageNode } from '../engine/pipeline/pipeline.js';
@@ -32,7 +32,7 @@ function quoted(value: unknown): string {
   return typeof value === 'string' ? JSON.stringify(shown) : oneLine(shown);
 }
 
-function copyPhrase(copy: Copy, own: Document): string {
+function copyPhrase(copy: Copy, own: Pick<Document, 'id' | 'url'>): string {
   if (copy.id === own.id && copy.url === own.url) return 'first copy under this same id';
   return `${copy.first ? 'first copy' : 'a later copy'} in ${nameOf(copy)}`;
 }
@@ -51,10 +51,11 @@ function outcomePhrase({ outcome, reason, lines = 0, tokens = 0, removed = [], o
   return phrases[outcome];
 }
 
-function describe(step: Step, own: Document, width: number): string {
-  const { stage, copy, columns = {}, removed = [] } = step;
+function describe(step: Step, own: Pick<Document, 'id' | 'url'>, width: number): string {
+  const { stage, copy, times, columns = {}, removed = [] } = step;
   const set = Object.entries(columns).map(([column, value]) => `${oneLine(column)} = ${quoted(value)}`);
-  const phrases = [outcomePhrase(step), ...(copy ? [copyPhrase(copy, own)] : []), ...set];
+  const repeats = times ? [`given ${formatCount(times)} times`] : [];
+  const phrases = [outcomePhrase(step), ...repeats, ...(copy ? [copyPhrase(copy, own)] : []), ...set];
   const indent = ' '.repeat(width + 4);
   const details = removed.flatMap(({ line, reason, text, copy }) => [
     `${indent}line ${line}, ${oneLine(reason)}: ${quoted(text)}`,
@@ -64,10 +65,15 @@ function describe(step: Step, own: Document, width: number): string {
 }
 
 function notFound(name: string, sources: readonly StageRun[], shards: ShardReader): DataError {
-  const hints = sources.flatMap(({ name, result }) => {
+  const hints = sources.flatMap(({ name, node, report, result }) => {
     if (!result) return [`Stage "${name}" is not up to date: run it first.`];
-    if (shards.availabilityOf(result.shards) !== 'downloaded') return [];
+    const dropped =
+      Object.keys(report.dropped).length > 0 && !node.spec.keepsRejects
+        ? [`It may be a record that "${name}" dropped: to see those, give that stage keep-rejected: true.`]
+        : [];
+    if (shards.availabilityOf(result.shards) !== 'downloaded') return dropped;
     return [
+      ...dropped,
       `The rows of "${name}" are not stored, so it may be one that the next stage dropped without keep-rejected.`,
     ];
   });
@@ -77,11 +83,14 @@ function notFound(name: string, sources: readonly StageRun[], shards: ShardReade
 async function show(name: string, stages: readonly StageRun[], tracing: Tracing, isJson?: boolean): Promise<object[]> {
   const sources = stages.filter(({ node }) => node.from.length === 0);
   const found: { source: StageRun; foundRow: FoundRow<Document> }[] = [];
+  const dropped: { source: StageRun; record: DroppedRecord }[] = [];
   for (const source of sources) {
     for (const foundRow of await findIn(source, name, tracing.shards, MOST_DOCUMENTS + 1))
       found.push({ source, foundRow });
+    for (const record of await droppedBy(source, name, tracing.shards, MOST_DOCUMENTS))
+      dropped.push({ source, record });
   }
-  if (found.length === 0) throw notFound(name, sources, tracing.shards);
+  if (found.length + dropped.length === 0) throw notFound(name, sources, tracing.shards);
   if (found.length > MOST_DOCUMENTS) tell(`More documents have this name. These are the first ${MOST_DOCUMENTS}.`);
 
   const width = stages.reduce((most, stage) => Math.max(most, stage.name.length), 0);
@@ -101,6 +110,12 @@ async function show(name: string, stages: readonly StageRun[], tracing: Tracing,
       if (!isJson) print(describe(step, foundRow.cells, width));
     }
     documents.push({ id, url, stage: source.name, file, lines, steps });
+  }
+  for (const { source, record } of dropped) {
+    const { id, url, reason } = record;
+    const step: Step = { stage: source.name, outcome: 'dropped', reason };
+    if (!isJson) print(`${documents.length > 0 ? '\n' : ''}${nameOf(record)}\n${describe(step, record, width)}`);
+    documents.push({ id, url, stage: source.name, steps: [step] });
   }
   return documents;
 }

@@ -97,7 +97,9 @@ export async function removalsOf(
     sampleRejects.length > 0 ? [sampleRejects.flatMap(amongRejects)] : comparedShards(stage, status);
   const seen = new Map<string, { count: number; bytes: number; isEmptied: boolean; examples: Example[] }>();
   let read = 0;
-  for await (const removed of rejects.length > 0 ? storedRejects(stage, status) : withoutRejects) {
+  // The rejects of a source are names with no text, so they give neither sizes nor examples.
+  const hasTexts = rejects.length > 0 && node.from.length > 0;
+  for await (const removed of hasTexts ? storedRejects(stage, status) : withoutRejects) {
     for (const [key, group] of groupBy(removed, ({ isLine, reason }) => keyOf(isLine ? 'line' : 'document', reason))) {
       const tally = memoised(seen, key, () => ({ count: 0, bytes: 0, isEmptied: true, examples: [] }));
       const quotable = group.filter((one) => !isBlank(one.text, 0, one.text.length) && quoter.mayQuoteDropped(one));

@@ -84,3 +84,22 @@ export async function findIn(
   });
   return found;
 }
+
+export interface DroppedRecord extends Pick<Document, 'id' | 'url'> {
+  readonly reason: string;
+}
+
+/** The first `most` records of that name that a source dropped. It knows them only if it keeps its rejects. */
+export async function droppedBy(
+  source: StageRun,
+  name: string,
+  shards: ShardReader,
+  most: number,
+): Promise<DroppedRecord[]> {
+  const found: DroppedRecord[] = [];
+  await shards.scan(source.rejects, (batch) => {
+    for (const record of rowsOf<DroppedRecord>(batch)) if (isNamed(name, record.id, record.url)) found.push(record);
+    return found.length >= most;
+  });
+  return found.slice(0, most);
+}

@@ -27,6 +27,8 @@ export interface Step {
   /** How many lines the document has after the stage. */
   readonly lines?: number;
   readonly tokens?: number;
+  /** How many times the stage gave the document, if more than once. */
+  readonly times?: number;
   /** The output that it went to, in a stage that has several. */
   readonly output?: string;
   /** The other columns that the stage set. */
@@ -139,7 +141,8 @@ async function passThrough(
     const tokens = (await shards.withId<{ ids: unknown[] }>(outputs, id))[own]?.cells.ids.length;
     return [{ stage: name, outcome: tokens === undefined ? 'dropped' : 'tokenized', tokens }];
   }
-  const after = successorOf(namesakes, own, (await shards.withId<Document>(outputs, id)).map(asDocument));
+  const successors = (await shards.withId<Document>(outputs, id)).map(asDocument);
+  const after = successorOf(namesakes, own, successors);
   if (after && stage.node.from[0].kind === 'pages' && result.kind === 'documents') {
     const next = numbered(after);
     const columns = columnsSet(before.cells, after.cells);
@@ -149,6 +152,8 @@ async function passThrough(
   return [
     {
       ...kept,
+      // Rows with one id are surely copies only if they come of one row of the task's input.
+      times: producer && namesakes.length === 1 && successors.length > 1 ? successors.length : undefined,
       columns: columnsSet(before.cells, after.cells),
       output: stage.node.stage.outputs && outputName(after.shard.folder ?? ''),
     },

@@ -1,5 +1,5 @@
 import { decodeXML } from 'entities';
-import { MOST_RECORD_BYTES, RECORD_LIMIT, type SourceDocument, type Tally } from './documents.js';
+import { MOST_RECORD_BYTES, RECORD_LIMIT, type RecordName, type SourceDocument, type Tally } from './documents.js';
 import { damageAt, type Line } from './text-lines.js';
 
 /** WikiExtractor's output: each article lies between a `<doc>` line and a `</doc>` line, and begins with its title. */
@@ -12,13 +12,18 @@ interface Article {
   bytes: number;
 }
 
+function nameOf(opening: Line): RecordName {
+  const tag = opening.bytes.toString();
+  return { id: / id="([^"]*)"/.exec(tag)?.[1], url: / url="([^"]*)"/.exec(tag)?.[1] };
+}
+
 function documentOf({ opening, lines }: Article): SourceDocument | undefined {
   const tag = opening.bytes.toString();
   const text = decodeXML(lines.join('\n').trim());
   // A title may hold quotation marks, and comes last.
   const title = decodeXML(/ title="(.*)"/.exec(tag)?.[1] ?? '');
   if (text === '' || text === title) return undefined;
-  return { id: / id="([^"]*)"/.exec(tag)?.[1], url: / url="([^"]*)"/.exec(tag)?.[1], text };
+  return { ...nameOf(opening), text };
 }
 
 export class DocTags {
@@ -39,7 +44,7 @@ export class DocTags {
       this.#article = undefined;
       const document = documentOf(article);
       if (document) return document;
-      this.tally.drop('no-text');
+      this.tally.drop('no-text', nameOf(article.opening));
     } else {
       article.lines.push(text);
       article.bytes += line.bytes.length + 1;

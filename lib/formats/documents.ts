@@ -29,11 +29,13 @@ export type OtherColumns =
   | { readonly batch: RecordBatch; readonly row: number }
   | { readonly values: readonly (readonly [name: string, value: unknown])[]; readonly bytes: number };
 
+export type RecordName = Pick<SourceDocument, 'id' | 'url'>;
+
 export interface Tally {
   /** Reports one or more bad records that the reader can get past. Throws, unless the user asked to skip them. */
   skip(damage: Damage, records?: number): void;
-  /** Counts a sound record that holds no document. */
-  drop(reason: string): void;
+  /** Counts a sound record that holds no document. One that has a name can be kept among the rejects. */
+  drop(reason: string, name?: RecordName): void;
   count(group: string, name: string, amount?: number): void;
   warn(message: string): void;
 }

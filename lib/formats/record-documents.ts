@@ -2,7 +2,7 @@
 
 import { Damage } from '../io/damage.js';
 import { type ColumnNames, type ColumnPaths, documentAt, findColumns, labelOf, valueAt } from './document-columns.js';
-import { MOST_RECORD_BYTES, RECORD_LIMIT, type SourceDocument, type Tally } from './documents.js';
+import { MOST_RECORD_BYTES, RECORD_LIMIT, type RecordName, type SourceDocument, type Tally } from './documents.js';
 import { type ColumnChoice, otherColumnsOf, otherNames } from './other-values.js';
 import { isRow } from './records/record.js';
 import { type FileRecord, type RecordFile, type RecordFormat, type Row, readRecordRuns } from './records.js';
@@ -36,6 +36,10 @@ function documentOf({ values, asWritten }: FileRecord, paths: ColumnPaths): Sour
   if (!asWritten || typeof id !== 'number' || Number.isSafeInteger(id)) return document;
   // A double would round a 64-bit id, and make neighbours equal.
   return { ...document, id: valueAt(asWritten(), paths.id) as string };
+}
+
+function nameOf(values: Row, { id, url }: ColumnPaths): RecordName {
+  return { id: labelOf(valueAt(values, id)), url: labelOf(valueAt(values, url)) };
 }
 
 export async function* readRecordDocuments(
@@ -82,7 +86,8 @@ export async function* readRecordDocuments(
       }
       const document = typeof paths === 'string' ? paths : documentOf(record, paths);
       if (typeof document === 'string') tally.skip(new Damage(`${place}: ${document}`));
-      else if (document === undefined || (isTable && document.text === '')) tally.drop('no-text');
+      else if (document === undefined || (isTable && document.text === ''))
+        tally.drop('no-text', nameOf(values, paths as ColumnPaths));
       else if (isTable && repeatsHeader(values)) tally.drop('repeated-header');
       else {
         // JSON can escape half of a surrogate pair, which becomes U+FFFD in UTF-8.

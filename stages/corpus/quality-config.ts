@@ -1,9 +1,11 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { distance } from 'fastest-levenshtein';
 import { FileLink } from '../../engine/pipeline/links.js';
 import { file } from '../../engine/pipeline/params.js';
 import type { FileRef } from '../../engine/task/values.js';
 import { UsageError } from '../../lib/messages/errors.js';
+import { isRemote, shownPath } from '../../lib/messages/paths.js';
 import { labelFor, labelsFor, usualCode } from '../../lib/text/language/codes.js';
 import { fineWebLanguages } from '../../lib/text/quality/fineweb-languages.js';
 import { BUILT_IN_SETTINGS, type QualitySettings, settingsFrom } from '../../lib/text/quality/settings.js';
@@ -51,7 +53,14 @@ export function nearestNames(language: string): string {
 
 /** What `infer` gives as `config` for a name that `nameWithSettings` gave. Built-in settings need no file. */
 export function configFor(name: string): { config?: FileRef } {
-  return BUILT_IN_SETTINGS.has(name) ? {} : { config: file().parse(`${configsFolder()}/${name}.yml`) };
+  if (BUILT_IN_SETTINGS.has(name)) return {};
+  const location = `${configsFolder()}/${name}.yml`;
+  if (!isRemote(location) && !existsSync(location))
+    throw new UsageError(
+      `needs ${name}.yml, which is not in ${shownPath(configsFolder())}, the folder that ${MIRROR_VARIABLE} names. ` +
+        'Copy the file there, or unset that variable to download it',
+    );
+  return { config: file().parse(location) };
 }
 
 /** The language of a `config` that is not yet resolved, if its file still has FineWeb-2's name. It must be the one given. */

@@ -24,9 +24,12 @@ type Params = z.infer<typeof params>;
 
 async function listsOf(kind: ListKind, task: Task<Params>): Promise<HashSet[]> {
   const sets: HashSet[] = [];
-  for (const file of task.params[kind] ?? []) {
+  const files = task.params[kind] ?? [];
+  for (const [at, file] of files.entries()) {
     const set = await loadList(file, kind);
-    if (set.size === 0) task.warn(`${file.name}: this list has no entry`);
+    // A warning is cached under the file's content, so a name in it could be that of an earlier, equal file.
+    const which = files.length > 1 ? `list ${at + 1} of the ${files.length}` : 'the list';
+    if (set.size === 0) task.warn(`${which} in "${kind}" has no entry`);
     sets.push(set);
   }
   return sets;
@@ -48,7 +51,7 @@ async function map(batch: RecordBatch, task: Task<Params>): Promise<RecordBatch>
 
 export default defineStage<Params>({
   name: 'url-filter',
-  version: 1,
+  version: 2,
   summary: 'Drops the pages or documents whose URL is on one of your lists.',
   params,
   input: ['pages', 'documents'],

@@ -7,13 +7,14 @@ import { makeBatch } from '../../lib/arrow/batches.js';
 import { TextBuilder } from '../../lib/arrow/builders.js';
 import { SHARD_BYTES } from '../../lib/arrow/shard-size.js';
 import { describeFields, joinFields } from '../../lib/arrow/widen.js';
-import type { SourceDocument, SourcePage, Tally } from '../../lib/formats/documents.js';
+import type { RecordName, SourceDocument, SourcePage, Tally } from '../../lib/formats/documents.js';
 import type { Chunks } from '../../lib/io/byte-reader.js';
 import type { ByteRange } from '../../lib/io/bytes.js';
 import { Damage } from '../../lib/io/damage.js';
 import { DataError } from '../../lib/messages/errors.js';
 import { formatCount } from '../../lib/messages/units.js';
 import { BODY_COLUMNS, documents } from '../../schemas/corpus.js';
+import { DroppedRecords } from './dropped-records.js';
 import { MOST_COLUMNS, OtherColumnsBuilder } from './other-columns.js';
 import { SourceFile } from './source-file.js';
 
@@ -90,11 +91,12 @@ class SourceTally implements Tally {
   constructor(
     private readonly source: Source,
     private readonly task: Task<OnError>,
+    private readonly dropped: DroppedRecords,
   ) {}
 
   skip(damage: Damage, records = 1): void {
     this.#stopUnlessSkipping(damage);
-    this.drop('bad-record', records);
+    this.#countDropped('bad-record', records);
     this.#skips++;
     if (this.#skips <= MOST_LISTED_SKIPS) this.warn(`skipped ${damage.message}`);
     if (this.#skips === MOST_LISTED_SKIPS + 1) this.warn('further bad records are counted, but not listed');
@@ -107,7 +109,12 @@ class SourceTally implements Tally {
     this.warn(`skipped the rest of the file: ${damage.message}`);
   }
 
-  drop(reason: string, records = 1): void {
+  drop(reason: string, name: RecordName = {}): void {
+    this.#countDropped(reason, 1);
+    this.dropped.add(name, reason);
+  }
+
+  #countDropped(reason: string, records: number): void {
     this.records += records;
     this.task.drop(reason, records);
     this.#others.set(reason, (this.#others.get(reason) ?? 0) + records);
@@ -159,7 +166,8 @@ export async function emitDocuments(
   schema: Schema = documents,
   onEmpty?: () => void,
 ): Promise<Field[]> {
-  const tally = new SourceTally(source, task);
+  const dropped = new DroppedRecords(task);
+  const tally = new SourceTally(source, task, dropped);
   let idPrefix: string | undefined;
   const textRoom = Math.round(Math.min(MOST_TEXT_ROOM, USUAL_COMPRESSION * (source.size ?? MOST_TEXT_ROOM)));
   let shard = new ShardBuilder(schema, textRoom);
@@ -187,6 +195,7 @@ export async function emitDocuments(
     tally.skipRest(error);
   }
   if (!hasDocument && isWholeFile(source)) tally.explainNoDocument(onEmpty);
+  dropped.flush();
   await emitShard();
   return joinFields(schemas).slice(schema.fields.length);
 }

@@ -11,6 +11,7 @@ import { FaultyProxy } from '../support/faulty-proxy.js';
 import { Project, ROOT } from '../support/project.js';
 import { ENDPOINT, freshBucket, namesIn, put } from '../support/s3.js';
 import { filesUnder } from '../support/small.js';
+import { warcFile } from '../support/warc.js';
 import { wideParquet } from '../support/wide-parquet.js';
 
 const proxy = await FaultyProxy.start(ENDPOINT);
@@ -40,11 +41,13 @@ test('sources and models in a bucket give the shards of local files, ids include
     'docs/wide.parquet': wideParquet({ hasIds: false }),
     'docs/_SUCCESS': '',
     'frwiki-1.xml.bz2': readFileSync(join(ROOT, 'tests/stages/sources/fixtures/multistream.xml.bz2')),
+    'site.warc.gz': gzipSync(warcFile({ 'https://a.example/': '<p>brie', 'https://b.example/': '<p>comté' })),
     'train.conllu': readFileSync(TREEBANK.train),
   };
   const stagesAt = (root: string) => ({
     docs: { use: 'read', files: `${root}/docs` },
     crawl: { use: 'crawl-sample', files: `${root}/crawl/*.wet`, store: true },
+    pages: { use: 'warc', files: `${root}/*.warc.gz`, store: true },
     wiki: { use: 'wikipedia', files: `${root}/*.bz2`, 'part-size': 1 },
     treebank: { use: 'dataset', train: `${root}/train.conllu` },
     model: { use: 'pretrained', path: `${root}/model` },

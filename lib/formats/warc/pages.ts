@@ -1,7 +1,8 @@
 import { type ByteReader, type Chunks, parseStream } from '../../io/byte-reader.js';
 import { Damage } from '../../io/damage.js';
 import type { SourcePage, Tally } from '../documents.js';
-import { decodeBody, MOST_PAGE_BYTES } from './body.js';
+import { decodeBody } from './body.js';
+import { MOST_PAGE_BYTES } from './codings.js';
 import { decodeHtml, startsAsHtml } from './html.js';
 import { readRecords, urlOf, type WarcRecord } from './records.js';
 import { charsetOf, mediaTypeOf, parseResponse, type Response } from './response.js';
@@ -79,7 +80,7 @@ async function* parse(reader: ByteReader, tally: Tally): AsyncGenerator<SourcePa
     if (mayHoldPage(record)) {
       hasResponse = true;
       const page = await pageOf(record, tally);
-      if (typeof page === 'string') tally.drop(page);
+      if (typeof page === 'string') tally.drop(page, { id: record.fields['warc-record-id'], url: urlOf(record) });
       else yield page;
     } else if (record.type === 'conversion' && !hasResponse) {
       throw new Damage(

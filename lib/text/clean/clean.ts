@@ -13,13 +13,16 @@ export type Repair = 'mojibake' | 'windows-punctuation' | 'terminal-escapes' | '
 /** Tab, line feed, form feed and carriage return stay, as do the joiners and direction marks that scripts need. */
 const CONTROLS = /[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\u206a-\u206f\ufeff\ufff9-\ufffc]/g;
 const HIGH_CONTROLS = /[\x80-\x9f]/g;
-const TERMINAL_ESCAPES = /\x1b\[[\d;?]{0,64}[a-zA-Z]/g;
+/** A vertical tab is a word processor's line break, so the words on its two sides must stay apart. */
+const BREAK_BETWEEN_WORDS = /(?<=\S)\v+(?=\S)/g;
+/** ECMA-48's control sequences, its commands such as a title or a hyperlink, and the switches of charset and keypad. */
+const TERMINAL_ESCAPES = /\x1b(\[[0-?]{0,64}[ -/]?[@-~]|\][^\x07\x1b]{0,4096}(\x07|\x1b\\)|[()][0B]|[=>])/g;
 
 const STEPS: readonly [Repair, (line: string) => string][] = [
   ['terminal-escapes', (line) => line.replace(TERMINAL_ESCAPES, '')],
   ['mojibake', repairMojibake],
   ['windows-punctuation', (line) => line.replace(HIGH_CONTROLS, windowsCharacterFor)],
-  ['control-characters', (line) => line.replace(CONTROLS, '')],
+  ['control-characters', (line) => line.replace(BREAK_BETWEEN_WORDS, ' ').replace(CONTROLS, '')],
 ];
 
 const CODES = 2 ** 16;

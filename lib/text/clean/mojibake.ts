@@ -20,6 +20,9 @@ const MOST_MISREADINGS = 4;
 const AFTER_GRAVE_A = /^(s|quel[ae]s?|quilo)\b/;
 const OPENING_QUOTE = /[«“„「]\s?$/;
 const CLOSING_QUOTE = /^\s?[»”“」]/;
+/** A diameter or a factor, as in "Ø½" and "×¾", whose two characters spell an Arabic or a Hebrew one. */
+const MEASURE = /^[Ø×][¼½¾±°¹²³]$/;
+const ARABIC_OR_HEBREW = /[\u0590-\u06ff]/;
 
 /** Neighbouring characters from `start` to `end` whose bytes are the UTF-8 of `text`. */
 interface Run {
@@ -73,8 +76,10 @@ function runsOf(line: string, codePage: CodePage, isWhole: boolean): Run[] {
     run.end += sequenceLength(codePage.bytes[line.charCodeAt(at)]);
     at = run.end - 1;
   }
+  const isMeasure = ({ start, end }: Run): boolean => MEASURE.test(line.slice(start, end));
+  const hasSuchWords = runs.some((run) => ARABIC_OR_HEBREW.test(run.text) && !isMeasure(run));
   // Some programs encode the halves of an emoji one by one. A pair joins by itself, and a lone half is no text.
-  const sound = runs.filter(({ text }) => !/\p{Cs}/u.test(text));
+  const sound = runs.filter((run) => !/\p{Cs}/u.test(run.text) && (hasSuchWords || !isMeasure(run)));
   return isWhole && sound.length < runs.length ? [] : sound;
 }
 

@@ -16,7 +16,7 @@ const DATE = /^(\d\d?([./-])\d\d?\2(19|20)\d\d|(19|20)\d\d([./-])\d\d?\5\d\d?|\d
 /** A decimal, an IP address, a round amount, or a postal code of the United States. */
 const OTHER_NUMBER = /^\d{5}-\d{4}$|^\+?\d+\.\d+$|^\d{1,3}(\.\d{1,3}){3}$|^\+\d{1,3}([\s.]\d{3})*[\s.]000$/;
 const AFTER_LABEL =
-  /((?<!\p{L})(t[eé]l|t[eé]l[eé](ph|f)on[eo]?|teléfono|phone|fax|mobile?|portable|cell|call|whatsapp|тел|телефон)|电话|電話|手机|전화)(\s(number|no|us|me|at|on)){0,2}[\s.:：]{0,4}$/iu;
+  /((?<!\p{L})(t[eé]l|t[eé]l[eé](ph|f)on[eo]?|teléfono|phone|fax|mobile?|portable|cell|call|whatsapp|тел|телефон|τηλ|טלפון|تلفن|تليفون|(ال)?هاتف|جوال|موبا[يی]ل|فون|फ\u093c?ोन|मोबाइल|ফোন|মোবাইল)|(电话|電話|手机|手機|携帯|전화)(号码?|號碼|番号|번호)?|โทร(ศัพท์)?)(\s(number|no|us|me|at|on)){0,2}[\s.:：]{0,4}$/iu;
 const AFTER_OTHER_LABEL = /\b(is[bs]n\b[^a-z]*(\s(and|et|or|ou))?|ean|siret|siren|version|iban)[\s.:]{0,4}$/i;
 
 /** Each shape, with the least and the most digits that it may have. */

@@ -1,3 +1,4 @@
+import { withAsciiForms } from './ascii-forms.js';
 import { findEmails } from './emails.js';
 import { findIbans } from './ibans.js';
 import { findIpAddresses } from './ip-addresses.js';
@@ -18,7 +19,8 @@ export function redactText(
   kinds: readonly PersonalKind[],
   count: (kind: PersonalKind) => void,
 ): string | undefined {
-  const spans = kinds.flatMap((kind) => Array.from(FINDERS[kind](text), (span) => ({ ...span, kind })));
+  const searched = withAsciiForms(text);
+  const spans = kinds.flatMap((kind) => Array.from(FINDERS[kind](searched), (span) => ({ ...span, kind })));
   spans.sort((left, right) => left.start - right.start || right.end - left.end);
   const parts: string[] = [];
   let copied = 0;

@@ -23,12 +23,9 @@ interface ListFile {
 export type Blocklist = Readonly<Record<ListKind, readonly HashSet[]>>;
 
 async function readSet(file: ListFile, kind: ListKind): Promise<HashSet> {
-  const { heading, parse } = LIST_KINDS[kind];
   const set = new HashSetBuilder();
   try {
-    await readList(decompress(readBytes(file.path)), heading, (entry) => {
-      for (const member of parse(entry)) set.add(member);
-    });
+    await readList(decompress(readBytes(file.path)), LIST_KINDS[kind], (member) => set.add(member));
   } catch (error) {
     throw error instanceof Damage ? new DataError(`${file.name}: ${error.message}`) : error;
   }

@@ -1,4 +1,5 @@
 import { isIP } from 'node:net';
+import type { ListForm } from '../../formats/lists.js';
 import { Damage } from '../../io/damage.js';
 import { addressOf, PLAIN_HOST, spellingOf, wordsOf } from './address.js';
 
@@ -61,8 +62,7 @@ function phrasesOf(entry: string): string[] {
   return [words.join(' ')];
 }
 
-/** `heading` matches the name that a table gives to the column of such entries. */
-export const LIST_KINDS: Record<ListKind, { heading: RegExp; parse(entry: string): string[] }> = {
+export const LIST_KINDS: Record<ListKind, ListForm> = {
   domains: {
     heading: /^(blocked[ _-]?)?(domaine?|host|(web)?site|url|fqdn)([ _-]?name)?s?$/i,
     parse: domainsOf,

@@ -54,7 +54,7 @@ export async function* articlesOf(
     };
     try {
       const document = documentOf(page, wiki);
-      if (typeof document === 'string') tally.drop(document);
+      if (typeof document === 'string') tally.drop(document, { id: page.id, url: urlOf(site, page.title) });
       else yield document;
     } catch (error) {
       if (!(error instanceof DataError)) throw error;

@@ -111,6 +111,8 @@ test('what is no page is counted under its reason', async () => {
     ['empty', response('', GZIP)],
     ['bad-response', warcRecord('response', PAGE)],
     ['bad-body', response(gzipSync(PAGE).fill(0xff, 12, 20), GZIP)],
+    ['bad-body', response(Buffer.concat([gzipSync(PAGE).subarray(0, -8), latin1('no checksum')]), GZIP)],
+    ['bad-body', response(gzipSync(PAGE).subarray(0, 10), GZIP)],
     ['bad-body', response('5\r\n<html>more than was said\r\n0\r\n\r\n', CHUNKED)],
   ];
   const { texts, counted } = await read(cases.map(([, record]) => record));
@@ -147,6 +149,34 @@ test('a page that is cut short is kept as far as it goes, and counted', async ()
     response(gzipSync(cutInLetter).subarray(0, -8), GZIP, { 'WARC-Truncated': 'time' }),
   ]);
   assert.equal([texts, counted], [Array(4).fill('<html><p>Un caf'), Array(4).fill('truncated')]);
+});
+
+test('bytes after compressed data are ignored', async () => {
+  const named = Buffer.concat([
+    Buffer.from('1f8b0808000000000003', 'hex'),
+    latin1('a.html\0'),
+    gzipSync(PAGE).subarray(10),
+  ]);
+  const twoMembers = Buffer.concat([gzipSync(PAGE.slice(0, 9)), gzipSync(PAGE.slice(9))]);
+  const bodies = [
+    ...CODINGS.slice(1).map(([name, pack]) => [name, pack(Buffer.from(PAGE))] as const),
+    ...[named, twoMembers].map((body) => ['gzip', body] as const),
+  ];
+  const records = ['\n', '\r\n', '\0', '<!-- cached -->'].flatMap((added) =>
+    bodies.map(([name, body]) => response(Buffer.concat([body, latin1(added)]), { 'Content-Encoding': name })),
+  );
+  const { texts, counted } = await read(records);
+  assert.equal([texts, counted], [records.map(() => PAGE), []]);
+});
+
+test('compressed data that is cut gives the start of its page, though no header tells of the cut', async () => {
+  const html = `<html>${Array.from({ length: 3000 }, (_, at) => `<p>${at ** 3}</p>`).join('')}`;
+  for (const [name, pack] of CODINGS.slice(1)) {
+    const body = pack(Buffer.from(html));
+    const { texts, counted } = await read([response(body.subarray(0, body.length >> 1), { 'Content-Encoding': name })]);
+    assert.equal(counted, ['truncated'], name);
+    assert.ok(texts[0].length > html.length / 4 && html.startsWith(texts[0]), name);
+  }
 });
 
 test('what a page declares wins, in the order of the WHATWG, and nothing is guessed', async () => {

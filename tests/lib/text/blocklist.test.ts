@@ -31,6 +31,7 @@ const OTHERS = [
   'http://ba.example/',
   'http://a.example@b.example/a.example',
   'http://shop.domain/',
+  'http://shop.total/',
 ];
 
 test('a domain is matched by whole labels from the right, however its list was saved', async () => {
@@ -42,6 +43,9 @@ test('a domain is matched by whole labels from the right, however its list was s
     'https://a.example:443/\n.bücher.example\n',
     'Domain\n"a.example"\nbücher.example\n',
     'Our list;;\n;;\nwhy;"Domain name";by\n"ads; more";a.example;b.example\n;bücher.example;\nnone;;\n',
+    'Blocked sites\n\nDomain;Why\na.example;x\nDomain;Why\nbücher.example;y\n;\nTotal;2\n',
+    'Blocked sites, 2024\n\nDomain,Why\na.example,x\nbücher.example,y\n"Total: 2",\n',
+    'Sites that we block\n\nDomain\na.example\nbücher.example\n',
     'rank,host\n1,a.example\n2, bücher.example\n',
     gzipSync('a.example\nbücher.example\n'),
   ];
@@ -73,6 +77,10 @@ test('a URL covers the paths below it, and a word must be whole', async () => {
   const urls = [...below, 'a.example/forums', 'a.example/', 'm.a.example/forum', 'b.example/café?a=1,23'];
   assert.equal(await blocked('urls', 'a.example/forum/\nHTTP://www.b.example/café?a=1,2\n', urls), below);
   const holding = ['http://best-casino.example/', 'a.example/?q=CASINO', 'a.example/free_spins', 'a.example/d%C3%A9s'];
+  assert.equal(await blocked('words', 'casino\n\nterms\nTotal\n', ['a.example/casino', 'a.example/total']), [
+    'a.example/casino',
+    'a.example/total',
+  ]);
   const others = ['a.example/casinos', 'a.example/free/of/spins'];
   assert.equal(await blocked('words', 'Casino\nfree spins\ndés\n', [...holding, ...others]), holding);
 });

@@ -40,6 +40,10 @@ test('only the damage in a line changes, and each kind of repair is counted', ()
     ['l\x92été\x85 ', 'l’été… ', ['windows-punctuation']],
     ['un café\x85 ', 'un café… ', ['windows-punctuation']],
     ['\x1b[1;31mrouge\x1b[0m\0\t\ufeff!', 'rouge\t!', ['terminal-escapes', 'control-characters']],
+    ['a\vb \vc\v', 'a b c', ['control-characters']],
+    ['\x1b]8;;http://x\x1b\\lien\x1b]8;;\x07 \x1b[4:3mici\x1b(B', 'lien ici', ['terminal-escapes']],
+    ['un cafÃ©, Ø½', 'un café, Ø½', ['mojibake']],
+    [misread('حرف ر'), 'حرف ر', ['mojibake']],
     ['ï»¿Titre', 'Titre', ['mojibake', 'control-characters']],
   ];
   for (const [damaged, expected, expectedRepairs] of cases) {
@@ -57,6 +61,8 @@ test('sound text is left alone, even where it spells valid UTF-8', () => {
       'mot—à',
       'comme « Ã© » à tort',
       '2×½',
+      'Maß² 5 Å² Ø½ ×½',
+      'tube Ø¾, Ø±0,1',
       '√π',
       '├─┐',
       'ﬁn &amp; Ａ\f\r',

@@ -31,6 +31,8 @@ test('a whole e-mail address goes, and nothing beside it', () => {
     'à ⟦élodie.müller+x@société.example⟧, ou l’⟦info@a.example⟧.',
     'почта⟦ivan@a.example⟧ и ⟦иван@пример.рф⟧ и ⟦张三@a.example⟧',
     "<mailto:⟦O'Brien@A.CO.EXAMPLE⟧>;⟦_b@c.example⟧Next...⟦d@e.example⟧.Then",
+    '?email=⟦john%40mail.example⟧&b=⟦a&#64;163.example⟧ ⟦ｌｅａ＠ａ．ｅｘａｍｐｌｅ⟧ ⟦git@lea.example⟧: hello',
+    'git@github.com:foo/bar.git ssh://git@code.example/a ssh -T git@github.com pkg@1.2.3-beta.rc',
     'logo@2x.png lodash@4.17.21 @someone.example amig@s.Hola user@localhost email@example.com',
   ]);
 });
@@ -39,6 +41,10 @@ test('public IP addresses go, while private ones, versions and section numbers s
   check('ip', '192.0.2.1', [
     'from ⟦93.184.216.34⟧. Use ⟦8.8.8.8⟧, http://⟦1.2.3.4⟧:80/ or 服务器⟦93.184.216.34⟧上',
     'The IP address is ⟦2.1.0.4⟧; range ⟦93.184.216.0⟧-⟦93.184.216.255⟧',
+    'ssh root@⟦23.12.5.9⟧\n⟦23.12.5.9⟧ - - [10/Oct/2020:13:55:36] "GET /"\n⟦5.9.12.3⟧ GET /\n⟦5.9.12.3⟧\nNext',
+    'сервер ⟦23.12.5.9⟧, 服务器⟦23.12.5.9⟧, Servidor ⟦23.12.5.9⟧, 我的IP⟦93.184.216.34⟧, IP⟦5.9.12.3⟧, ⟦２３．１２．５．９⟧',
+    '2 sec ⟦93.184.216.34⟧, log_⟦93.184.216.34⟧, Firefox ⟦93.184.216.34⟧, MySQL ⟦5.9.12.3⟧:3306, ip%3D⟦5.9.12.3⟧',
+    'Firefox 115.0.2.1, Chrome 120.0.0.0, 2.1.0.4b2',
     '10.0.0.1 127.0.0.1 192.168.1.1 172.31.0.9 169.254.1.1 100.64.0.1 255.255.255.0 224.0.0.1 0.0.0.0',
     'version 2.1.0.4, v2.100.0.4, Version: 52.1.0.4, Chrome/120.0.0.0, lib-2.1.0.44, x==1.2.3.40, Python 3.11.2.1',
     '6.2.1.3. Titles\nsee 11.7.3.2, 1.3.6.1.4.1, 1.000.000.000, 300.1.2.3 and 12.03.2020',
@@ -53,6 +59,7 @@ test('telephone numbers go, while dates and other numbers stay', () => {
   check('phone', '+1 202-555-0100', [
     '⟦+33 (0)1 99 00 12 34⟧, ⟦01.99.00.12.34⟧ ou ⟦0199001234⟧; ⟦01 99 00 12 34⟧ ⟦01 99 00 12 35⟧Fax',
     '⟦(202) 555-0143⟧, ⟦202-555-0143⟧, ⟦+12025550143⟧ (⟦020 7946 0123⟧) Tel: ⟦555 0143⟧. ⟦030/23125123⟧',
+    '電話：⟦０３－１２３４－５６７８⟧、⟦０９０ー１２３４ー５６７８⟧ تلفن: ⟦۰۲۱۱۲۳۴۵۶۷۸⟧ ⟦+९१ ९८७६५ ४३२१०⟧, ２０２０－０１－０２',
     '2020-01-02, 01.02.2020 10:30, 01/02/2020, 01-02-20 10 h, 1914-1918, 1 234 567 890, +1 000 000 000, 0.123456789',
     'ISBN 0-306-40615-2, 978-0-306-40615-7, MA 02111-1307, 1700000000, +48.858370, 10.0.19041.1',
   ]);

@@ -87,6 +87,8 @@ test('the rules of a language are fetched once, and sound text is kept in any sc
     assert.is((await project.run('--set', 'chinese.language=cmn_Hani')).chinese.ran, 0);
     assert.equal(server.requests.map(({ path }) => path).sort(), ['cmn_Hani.yml', 'deu_Latn.yml']);
     assert.match(await project.fail(1, '--set', 'chinese.language=br'), /bre_Latn\.yml.*404/);
+    project.env.AFFINAGE_FINEWEB2_CONFIGS = project.at('configs');
+    assert.match(await project.fail(2), /cmn_Hani\.yml, which is not in .*configs, .* AFFINAGE_FINEWEB2_CONFIGS/);
   } finally {
     server.stop();
   }

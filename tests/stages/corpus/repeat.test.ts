@@ -33,7 +33,7 @@ test('documents are repeated by the table, counted, traced, and kept in one spli
   const inOne = timesGiven(await project.cat('parts@a'));
   assert.ok(inOne.every((times, at) => times === 0 || times === timesGiven(rows)[at]));
   const trace = await project.succeed('trace', 'pipeline.yaml', 'd2');
-  assert.match(trace, /again +kept/);
+  assert.match(trace, /again +kept, given 3 times/);
   assert.match(trace, /scored +dropped.*no-copies/);
 });
 
@@ -53,6 +53,13 @@ test('a column that is absent or holds no numbers is named', async () => {
   );
   assert.match(await project.fail(2, 'again'), 'annotate: true on near-dedup');
   assert.match(await project.fail(1, 'worded'), 'the column "text" is Utf8');
+  project.write('a.wet', 'not even read');
+  project.stages({
+    crawl: { use: 'crawl-sample', files: 'a.wet' },
+    distinct: { use: 'near-dedup', from: 'crawl' },
+    again: { use: 'repeat', from: 'distinct' },
+  });
+  assert.match(await project.fail(2), 'annotate: true on near-dedup');
 });
 
 test.run();

@@ -67,6 +67,32 @@ test('pages are filtered, sampled and exported, and their text is cleaned, redac
     assert.match(project.read('report.html'), words);
 });
 
+test('a dropped response is kept by name and traced, and an empty list or result is warned of', async () => {
+  const moved = { 'WARC-Target-URI': 'https://a.example/old', 'WARC-Record-ID': '<urn:old>' };
+  const project = new Project(
+    {
+      pages: { use: 'warc', files: 'a.warc', 'keep-rejected': true, store: false },
+      allowed: { use: 'url-filter', from: 'pages', domains: ['ours.txt', 'empty.txt'] },
+    },
+    {
+      'a.warc': Buffer.concat([warcFile({ 'https://a.example/': article('') }), response('', {}, moved, 301)]),
+      'ours.txt': 'a.example\n',
+      'empty.txt': '# none yet\n',
+    },
+  );
+  const { stderr } = await project.affinage('run', 'pipeline.yaml', '--workers', '1');
+  assert.match(stderr, 'stage "allowed": it kept nothing of its 1 row (domain 1)');
+  assert.match(stderr, 'list 2 of the 2 in "domains" has no entry');
+  assert.equal(JSON.parse(await project.succeed('cat', 'pipeline.yaml', 'pages', '--rejected')), {
+    id: '<urn:old>',
+    url: 'https://a.example/old',
+    line: 0,
+    reason: 'redirect',
+    text: '',
+  });
+  assert.match(await project.succeed('trace', 'pipeline.yaml', 'https://a.example/old'), /pages +dropped: redirect\n$/);
+});
+
 test('files are drawn from the list of WARC files, and a dropped download goes on', async () => {
   const server = await CrawlServer.start();
   const files = [0, 1, 2].map((at) => gzipSync(warcFile({ [`https://example.org/${at}`]: article('') })));
