@@ -34,7 +34,7 @@ function isAlike(page: Page, element: Element, model: Element, headline: number)
   if (firstClass(element) !== firstClass(model)) return false;
   if (element.marks & UNWANTED & ~model.marks && (element.classes !== model.classes || element.marks & HIDDEN))
     return false;
-  if (!holds(model, headline) || page.metadata.isDiscussion) return true;
+  if (element.parent !== model.parent || !holds(model, headline) || page.metadata.isDiscussion) return true;
   // What follows the article that has the headline, under a heading of its own, is another article.
   return !page.blocks.slice(element.firstBlock, element.endBlock).some((block) => block.element.isInHeading);
 }

@@ -40,7 +40,8 @@ function isBinary(html: Uint8Array): boolean {
 
 /** In Unicode's form NFC. That takes quadratic time on a pile of accents, so a text with one is left as it is. */
 function composed(text: string): string {
-  return /\p{M}{32}/u.test(text) ? text : text.normalize();
+  // Every accent is above U+02FF, and the search for that range is much the quicker.
+  return /[^\0-\u02ff]{32}/.test(text) && /\p{M}{32}/u.test(text) ? text : text.normalize();
 }
 
 function extractPage(html: Uint8Array, favor: Favor): Extracted | ExtractionReason {

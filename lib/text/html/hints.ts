@@ -69,6 +69,7 @@ const SHOWN_ON_WIDE_SCREENS = /\b(?:sm|md|lg|xl):(?:block|flex|grid|inline|table
 const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
 const LINE_NUMBER_NAME = /^(?:linenos?|linenumber|lnt?)(?: |$)/;
 export const HIDING: Hint = { marks: HIDDEN, cause: 'hidden' };
+const MOST_KNOWN_CLASSES = 10_000;
 const SPACE = 0x20;
 /** The names that are being read, since bytes are faster to read than a string. */
 const scratch = new Uint8Array(1024);
@@ -119,10 +120,23 @@ export function hintWithinCode({ class: classes }: Attributes): Hint {
   return classes && LINE_NUMBER_NAME.test(classes) ? HIDING : NO_HINT;
 }
 
-export function withAttributes(ofTag: Hint, attributes: Attributes): Hint {
+/** The hints of one page's `class` attributes, most of which it repeats many times. */
+export class ClassHints {
+  readonly #known = new Map<string, Hint>();
+
+  of(classes: string): Hint {
+    let hint = this.#known.get(classes);
+    if (hint) return hint;
+    hint = hintOfNames(classes);
+    if (this.#known.size < MOST_KNOWN_CLASSES) this.#known.set(classes, hint);
+    return hint;
+  }
+}
+
+export function withAttributes(ofTag: Hint, attributes: Attributes, classHints: ClassHints): Hint {
   const { class: classes, id, role, style, itemprop, hidden } = attributes;
   let hint = role ? joined(ofTag, ROLES.get(role)) : ofTag;
-  if (classes) hint = joined(hint, hintOfNames(classes));
+  if (classes) hint = joined(hint, classHints.of(classes));
   if (id) hint = joined(hint, hintOfNames(id));
   if (itemprop) hint = joined(hint, hintOfNames(itemprop));
   const isHidden = hidden !== undefined || attributes['aria-hidden'] === 'true' || (style && HIDING_STYLE.test(style));

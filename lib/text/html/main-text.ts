@@ -48,7 +48,8 @@ function isUnwanted({ totals }: Page, element: Element, container: Element, most
 
 /** The blocks of `parts`, which are the container and its counterparts, that lie in no unwanted element. */
 function unmarkedBlocks(page: Page, container: Element, parts: Element[], mostLinked: number): number[] {
-  const around = inheritedMarks(page, page.elements[0])[container.index];
+  let around = 0;
+  for (let outer: Element | undefined = container; outer; outer = outer.parent) around |= outer.marks;
   if (isSurelyFurniture(around, page.totals.prose.of(container))) return [];
   const isLeftOut = new Uint8Array(page.elements.length);
   const kept: number[] = [];
@@ -63,15 +64,17 @@ function unmarkedBlocks(page: Page, container: Element, parts: Element[], mostLi
   return kept;
 }
 
-/** A link on a line of its own stays if it is an address, a cell of a table, or the heading of a paragraph. */
+/** A link on a line of its own stays if it is an address, a cell, a numbered item, or the heading of a paragraph. */
 function withoutLinks(page: Page, kept: number[], mostLinked: number): number[] {
   const plainWeight = (index: number): number => page.blocks[index].weight - page.blocks[index].linked;
   return kept.filter((index, at) => {
     const block = page.blocks[index];
-    const { isInHeading, cell } = block.element;
+    const { isInHeading, cell, item } = block.element;
     if (block.linked <= mostLinked * block.weight || plainWeight(index) > SENTENCE_WEIGHT) return true;
     if (isInHeading) return kept[at + 1] === index + 1 && plainWeight(index + 1) > SENTENCE_WEIGHT;
     if (isSimpleCell(cell) && (cell.parent as Element).ordinal > 1) return true;
+    if (item?.parent?.list && item.firstBlock === index && item.parent.endBlock - item.parent.firstBlock > 1)
+      return true;
     return ADDRESS.test(textOf(page, block));
   });
 }

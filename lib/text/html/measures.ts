@@ -65,9 +65,12 @@ export function descendantsOf({ elements }: Page, ancestor: Element): Element[] 
 }
 
 /** For each element within `ancestor`, by its index, its marks with those of the elements between the two. */
-export function inheritedMarks(page: Page, ancestor: Element): Int32Array {
-  const marks = new Int32Array(page.elements.length);
-  for (const element of descendantsOf(page, ancestor))
-    marks[element.index] = element.marks | marks[(element.parent as Element).index];
+export function inheritedMarks({ elements }: Page, ancestor: Element): Int32Array {
+  const marks = new Int32Array(elements.length);
+  for (let at = ancestor.index + 1; at < elements.length; at++) {
+    const up = (elements[at].parent as Element).index;
+    if (up < ancestor.index) break;
+    marks[at] = elements[at].marks | marks[up];
+  }
   return marks;
 }

@@ -1,4 +1,5 @@
-import { HIDING, type Hint, hintWithinCode, NO_HINT, withAttributes } from './hints.js';
+import { ClassHints, HIDING, type Hint, hintWithinCode, NO_HINT, withAttributes } from './hints.js';
+import { isPermalinkSign, leadsAway } from './links.js';
 import { HIDDEN } from './marks.js';
 import { totalsOf } from './measures.js';
 import { Metadata } from './metadata.js';
@@ -18,27 +19,16 @@ export const MOST_NODES = 500_000;
 
 class TooManyNodes extends Error {}
 
-/** The whole text of a link that documentation puts beside each heading. */
-const PERMALINK_SIGN = /^(?:¶|&para;|🔗|\u200b|\uf0c1)$/u;
-/** These are words or parts of words too, anywhere but in a heading. */
-const HEADING_SIGN = /^(?:§|&sect;|#)$/;
-const LONGEST_SIGN = 6;
+/** A heading may have a number or a sign before the button that holds its words. */
+const LONGEST_PREFIX = 6;
 
 const TABLE_PARTS = new Set(['table', 'tbody', 'thead', 'tfoot', 'tr', 'td', 'th']);
-
-/** A heading that links to a place within a page is its own permanent link. */
-function leadsAway(href: string | undefined, parent: Element): boolean {
-  return href !== undefined && !(parent.isInHeading && /#./.test(href));
-}
-
-function isPermalink(link: Element, text: string): boolean {
-  return PERMALINK_SIGN.test(text) || (link.isInHeading && HEADING_SIGN.test(text));
-}
 
 class PageBuilder implements TokenHandler {
   readonly #metadata: Metadata;
   readonly #text: TextBuffer;
   readonly #blocks: Block[] = [];
+  readonly #classHints = new ClassHints();
   readonly tags = new Tags();
   readonly #tableTag = this.tags.named('table');
   #current = new Element(this.tags.named('main'), 0, '', undefined, 0, 0);
@@ -49,8 +39,6 @@ class PageBuilder implements TokenHandler {
   #stillOpen = this.#current;
   #weight = 0;
   #linked = 0;
-  /** Where the text of the last `<sup>` or `<sub>` starts. */
-  #shiftedFrom = 0;
 
   constructor(private readonly html: Buffer) {
     this.#text = new TextBuffer(html);
@@ -81,7 +69,7 @@ class PageBuilder implements TokenHandler {
     element.isPreformatted = parent.isPreformatted || (traits & PREFORMATTED) !== 0;
     element.isSilent = parent.isSilent || (traits & SILENT) !== 0;
     if (traits & NUMBERED) assignNumber(element, attributes, this.#tableTag.innermost?.table);
-    if (traits & SHIFTED) this.#shiftedFrom = this.#text.length;
+    if (traits & SHIFTED) this.#text.startShift();
     this.#push(element);
   }
 
@@ -103,8 +91,7 @@ class PageBuilder implements TokenHandler {
   text(start: number, end: number): void {
     const element = this.#current;
     if (element.isSilent || element.isHiddenInline) return;
-    const isShortLink = element.name === 'a' && !element.isPreformatted && end - start <= LONGEST_SIGN;
-    if (isShortLink && isPermalink(element, this.html.toString('utf8', start, end))) return;
+    if (isPermalinkSign(element, this.html, start, end)) return;
     const weight = this.#text.append(start, end, element.isPreformatted);
     if (weight === 0) return;
     if (!this.#holder) this.#stillOpen = element;
@@ -131,8 +118,10 @@ class PageBuilder implements TokenHandler {
   #hintOf(tag: Tag, attributes: Attributes): Hint {
     const { isInHeading, isPreformatted } = this.#current;
     // A button that starts a heading holds its words, and unfolds it. One after the words is a tool, such as "Copy".
-    if (tag.name === 'button' && isInHeading) return this.#weight > LONGEST_SIGN ? HIDING : NO_HINT;
-    return isPreformatted && tag.name !== 'button' ? hintWithinCode(attributes) : withAttributes(tag.hint, attributes);
+    if (tag.name === 'button' && isInHeading) return this.#weight > LONGEST_PREFIX ? HIDING : NO_HINT;
+    return isPreformatted && tag.name !== 'button'
+      ? hintWithinCode(attributes)
+      : withAttributes(tag.hint, attributes, this.#classHints);
   }
 
   #endImplied({ name, traits, implies }: Tag): void {
@@ -160,7 +149,7 @@ class PageBuilder implements TokenHandler {
     for (let element: Element | undefined; element !== outermost; ) {
       element = this.#current;
       if (element.tag.traits & BLOCK) this.#endBlock();
-      else if (element.tag.traits & SHIFTED) this.#text.shift(this.#shiftedFrom, element.name === 'sup');
+      else if (element.tag.traits & SHIFTED) this.#text.endShift(element.name === 'sup');
       element.list?.end();
       element.endBlock = this.#blocks.length;
       element.tag.open.pop();

@@ -31,6 +31,8 @@ export class TextBuffer {
   blockStart = 0;
   /** The white space that is due before the next character, or 0. */
   #gap = 0;
+  /** Where the text of the open `<sup>` or `<sub>` starts, or -1. */
+  #shiftStart = -1;
 
   constructor(private readonly html: Buffer) {
     this.#bytes = Buffer.allocUnsafeSlow(1 << 15);
@@ -44,6 +46,13 @@ export class TextBuffer {
   append(start: number, end: number, isPreformatted: boolean): number {
     let source = this.html;
     let at = start;
+    // Most pieces are only the indentation between two tags.
+    while (at < end && source[at] <= SPACE) at++;
+    if (at === end && !isPreformatted) {
+      // A line break with a tag on each side parts two labels, in any script.
+      if (this.#gap !== LF) this.#gap = SPACE;
+      return 0;
+    }
     while (at < end && source[at] !== AMPERSAND) at++;
     if (at < end) {
       source = Buffer.from(decodeHTML(source.toString('utf8', start, end)));
@@ -62,8 +71,14 @@ export class TextBuffer {
     }
   }
 
-  /** Raises or lowers the text from `start` on. */
-  shift(start: number, isRaised: boolean): void {
+  startShift(): void {
+    this.#shiftStart = this.length;
+  }
+
+  /** Raises or lowers the text that was added since `startShift`. */
+  endShift(isRaised: boolean): void {
+    const start = this.#shiftStart;
+    this.#shiftStart = -1;
     if (start < this.blockStart || start >= this.length || this.length - start > LONGEST_SHIFTED) return;
     const before = start > this.blockStart ? String.fromCharCode(this.#bytes[start - 1]) : '';
     const text = shifted(this.#bytes.toString('utf8', start, this.length), before, isRaised);
@@ -102,8 +117,7 @@ export class TextBuffer {
       }
     }
     this.length = length;
-    // A line break with a tag on each side parts two labels.
-    this.#gap = gap === WRAP && weight === 0 ? SPACE : gap;
+    this.#gap = gap;
     return weight;
   }
 

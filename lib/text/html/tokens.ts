@@ -45,6 +45,7 @@ const SVG_TAG = /<\/?svg[\s/>]/gi;
 const NAMES_BY_LENGTH = Array.from({ length: 16 }, (_, length) =>
   (Object.keys(new Attributes()) as (keyof Attributes)[]).filter((name) => name.length === length),
 );
+const RECENT_TAGS = 256;
 const LOWER_CASE_BIT = 0x20;
 
 function endTagOf(name: string): RegExp {
@@ -59,6 +60,7 @@ class Tokens implements TokenizerCallbacks {
   /** Where in the page the tokenizer was last started. Its positions count from there. */
   #base = 0;
   #tag: Tag;
+  readonly #recentTags: Tag[];
   #attribute: keyof Attributes | undefined;
   #value = '';
 
@@ -68,6 +70,7 @@ class Tokens implements TokenizerCallbacks {
     private readonly handler: TokenHandler,
   ) {
     this.#tag = tags.named('html');
+    this.#recentTags = new Array(RECENT_TAGS).fill(this.#tag);
     this.#source = html.toString('latin1');
   }
 
@@ -83,7 +86,7 @@ class Tokens implements TokenizerCallbacks {
   }
 
   onopentagname(start: number, end: number): void {
-    this.#tag = this.tags.named(this.#slice(start, end));
+    this.#tag = this.#tagAt(start, end);
     this.#attributes = new Attributes();
   }
 
@@ -116,7 +119,7 @@ class Tokens implements TokenizerCallbacks {
   }
 
   onclosetag(start: number, end: number): void {
-    this.handler.close(this.tags.named(this.#slice(start, end)));
+    this.handler.close(this.#tagAt(start, end));
   }
 
   /** Tells the tokenizer to leave raw text to this class. */
@@ -168,6 +171,17 @@ class Tokens implements TokenizerCallbacks {
   #skipTo(position: number): void {
     this.#base = position;
     this.#tokenizer.pause();
+  }
+
+  /** Comparing a name's bytes with the last name of its kind spares making a string and hashing it. */
+  #tagAt(start: number, end: number): Tag {
+    const first = this.#base + start;
+    const length = end - start;
+    const slot = (this.html[first] * 31 + this.html[first + length - 1] * 7 + length) % this.#recentTags.length;
+    const recent = this.#recentTags[slot];
+    if (recent.name.length === length && this.#spells(recent.name, first)) return recent;
+    this.#recentTags[slot] = this.tags.named(this.#slice(start, end));
+    return this.#recentTags[slot];
   }
 
   #slice(start: number, end: number): string {

@@ -74,6 +74,7 @@ test('columns stay aligned past empty and spanning cells', () => {
 
 test('lists have the numbers that a browser shows', () => {
   check([
+    ['<ol><li>Salt the wheel<li><a href="/t">Turn it</a><li>Wait</ol>', '1. Salt the wheel\n2. Turn it\n3. Wait'],
     ['<ol reversed><li>a<li>b<li>c</ol>', '3. a\n2. b\n1. c'],
     ['<ol reversed start=9><li>a<li value=4>b<li>c</ol>', '9. a\n4. b\n3. c'],
     ['<ol><li>a<li value=10>b<li>c</ol>', '1. a\n10. b\n11. c'],
