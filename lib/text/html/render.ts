@@ -4,6 +4,8 @@ import { type Block, type Element, isSimpleCell, type Page, textOf } from './pag
 /** Writes blocks as plain text: a line for each paragraph, list item and table row, and code as it was. */
 
 const DEEPEST_INDENT = 6;
+/** A row is broken into lines by its long cells, and without a limit their padding could be quadratic in its size. */
+const MOST_LEADING_CELLS = 50;
 
 function bulletOf(item: Element): string {
   let depth = 0;
@@ -30,6 +32,10 @@ function firstColumns({ blocks }: Page, kept: readonly number[]): Map<Table | un
   return columns;
 }
 
+function cellsBefore({ ordinal }: Element, firstColumn = ordinal): number {
+  return Math.min(Math.max(0, ordinal - firstColumn), MOST_LEADING_CELLS);
+}
+
 export function render(page: Page, kept: readonly number[]): string {
   const starts = firstColumns(page, kept);
   let text = '';
@@ -44,7 +50,7 @@ export function render(page: Page, kept: readonly number[]): string {
       // A cell that is empty or is spanned leaves its separator, so that the columns still line up.
       if (isSimpleCell(before) && before.parent === cell.parent)
         text += `${' |'.repeat(Math.max(1, cell.ordinal - before.ordinal))} `;
-      else text += `\n${'| '.repeat(Math.max(0, cell.ordinal - (starts.get(cell.table) ?? cell.ordinal)))}`;
+      else text += `\n${'| '.repeat(cellsBefore(cell, starts.get(cell.table)))}`;
       text += (cell.parent as Element).ordinal > 1 ? words.replaceAll('\n', ' ') : words;
     } else if (isPreformatted) text += `\n${trimCode(words)}`;
     else text += `\n${item?.firstBlock === index && !isInHeading ? bulletOf(item) : ''}${words}`;

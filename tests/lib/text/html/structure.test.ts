@@ -68,6 +68,7 @@ test('columns stay aligned past empty and spanning cells', () => {
     ],
     ['<table><tr><td>a<td rowspan=0>b<td>c<tr><td>d<td>e<tbody><tr><td>f<td>g</table>', 'a | b | c\nd | | e\nf | g'],
     ['<table><tr><td><img><td>a<td>b<tr><td><img><td>c<td>d</table>', 'a | b\nc | d'],
+    [`<table><tr><td>a<td>b<tr>${'<td>'.repeat(999)}c</table>`, `a | b\n${'| '.repeat(50)}c`],
     ['<table><tr><td colspan=999999>a<td>b</table>', `a${' |'.repeat(50)} b`],
   ]);
 });
