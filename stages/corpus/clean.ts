@@ -18,7 +18,7 @@ function map(batch: RecordBatch, task: Task): RecordBatch {
 
 export default defineStage({
   name: 'clean',
-  version: 2,
+  version: 1,
   summary: 'Repairs text that was decoded in the wrong charset, and removes control characters.',
   params: z.strictObject({}),
   input: 'documents',

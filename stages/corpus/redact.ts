@@ -25,7 +25,7 @@ function map(batch: RecordBatch, task: Task<Params>): RecordBatch {
 
 export default defineStage<Params>({
   name: 'redact',
-  version: 2,
+  version: 1,
   summary: 'Replaces e-mail addresses and public IP addresses, and on request telephone numbers and IBANs.',
   params,
   input: 'documents',

@@ -51,7 +51,7 @@ async function map(batch: RecordBatch, task: Task<Params>): Promise<RecordBatch>
 
 export default defineStage<Params>({
   name: 'url-filter',
-  version: 2,
+  version: 1,
   summary: 'Drops the pages or documents whose URL is on one of your lists.',
   params,
   input: ['pages', 'documents'],

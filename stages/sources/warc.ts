@@ -11,7 +11,7 @@ async function read(source: Source, task: Task<OnError>): Promise<void> {
 
 export default defineStage<CrawlParams>({
   name: 'warc',
-  version: 2,
+  version: 1,
   summary: 'Reads the HTML pages of WARC files: your own, or a seeded draw from Common Crawl.',
   output: 'pages',
   columns: () => pages.fields,
