@@ -64,7 +64,7 @@ function map(batch: RecordBatch, task: Task<Params>): RecordBatch {
 
 export default defineStage<Params>({
   name: 'extract',
-  version: 2,
+  version: 1,
   summary: 'Takes the main text of each web page, with its title and its date of publication.',
   params,
   input: 'pages',
