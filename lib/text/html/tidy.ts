@@ -1,6 +1,6 @@
 import { sum } from '../../algorithms/collections.js';
 import type { Leaning } from './favors.js';
-import { type Block, type Page, textOf } from './page.js';
+import { type Block, type Element, type Page, textOf } from './page.js';
 
 /** The last pass over the chosen blocks, which removes those that make sense only beside the page's other parts. */
 
@@ -59,8 +59,16 @@ function withoutRepeats(page: Page, kept: number[]): number[] {
   });
   const firstOf = (at: number): number => copies.get(texts[at])?.first ?? at;
   const isCopy = (at: number): boolean => firstOf(at) < at;
+  const listOf = (index: number): Element | undefined => page.blocks[index].element.item?.parent;
+  // Lists of one form, such as those of a series of events, share some items without being copies of one another.
+  const originalLists = new Set(kept.flatMap((index, at) => (isCopy(at) ? [] : (listOf(index) ?? []))));
+  const isSharedItem = (at: number): boolean => {
+    const list = listOf(kept[at]);
+    return list !== undefined && originalLists.has(list) && list !== listOf(kept[firstOf(at)]);
+  };
   return kept.filter((index, at) => {
     const block = page.blocks[index];
+    if (block.weight >= LONGEST_LABEL && isSharedItem(at)) return true;
     if (block.element.isPreformatted || (block.element.cell && block.weight < LONGEST_VALUE)) return true;
     // A writer may say one thing twice, but does not repeat a run of paragraphs.
     const isEcho = !isStructured(block) || isCopy(at - 1) || isCopy(at + 1) || firstOf(at) >= at - NEARBY;

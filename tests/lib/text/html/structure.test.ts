@@ -116,4 +116,14 @@ test("the title is not the site's name, and the date is not that of an event in 
     assert.is(about(name, `<h1>Rinds</h1>${news}`).published, undefined);
 });
 
+test('lists may share an item, but a list that is a copy is given once', () => {
+  const PLACE = 'Place: the market square of Salers, by the church';
+  const list = (day: string) => `<ul><li>${day} at seven in the evening, until late</li><li>${PLACE}</li></ul>`;
+  const text = (day: string) => `- ${day} at seven in the evening, until late\n- ${PLACE}`;
+  check([
+    [list('Monday') + list('Friday'), `${text('Monday')}\n${text('Friday')}`],
+    [list('Monday') + list('Monday'), text('Monday')],
+  ]);
+});
+
 test.run();
