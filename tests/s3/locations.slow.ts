@@ -3,7 +3,7 @@ import { PutObjectCommand } from '@aws-sdk/client-s3';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { HASTY, locationOf, readWhole } from '../../lib/io/locations/index.js';
-import { FaultyProxy } from '../support/faulty-proxy.js';
+import { FAULTS, FaultyProxy } from '../support/faulty-proxy.js';
 import { locationSuite, troubleOf } from '../support/location-suite.js';
 import { client, contentsOf, ENDPOINT, freshBucket, namesIn, openUploads, put, READER } from '../support/s3.js';
 
@@ -58,6 +58,36 @@ test('throttling and dropped connections are retried, and a read resumes where i
   assert.ok(THREE_PARTS.equals(await readWhole(s3, `${bucket}/large`)));
   assert.is(proxy.requests.length, 5);
   assert.ok(proxy.downloaded < THREE_PARTS.length + 70_000);
+});
+
+test('every kind of request gives its right answer after every kind of fault', async () => {
+  const bucket = await freshBucket();
+  const s3 = await clientWith(bucket);
+  const tried = new Set<string>();
+  proxy.treat = ({ method, path }) => {
+    if (tried.has(method + path)) return undefined;
+    tried.add(method + path);
+    return FAULTS[Number(/fault(\d)/.exec(path)?.[1])];
+  };
+  const content = randomBytes(300);
+  const tryAll = async (folder: string) => {
+    await troubleOf(readWhole(s3, `${folder}/none`), 'missing', `${folder}/none`);
+    const version = await s3.write(`${folder}/small`, content);
+    assert.is((await s3.stat(`${folder}/small`))?.version, version);
+    const upload = s3.uploadAt(`${folder}/parts`, (await s3.startUpload(`${folder}/parts`, [content])).id);
+    assert.is(await upload.recall(), content.length);
+    assert.is(await upload.complete(), upload.expectedVersion);
+    assert.is(await s3.uploadAt(`${folder}/gone`, upload.id).recall(), undefined);
+    assert.ok(content.equals(await readWhole(s3, `${folder}/parts`)));
+    await s3.remove([`${folder}/small`]);
+    const names = [];
+    for await (const { name } of s3.list(folder)) names.push(name);
+    assert.equal(names, ['parts']);
+    await s3.startUpload(`${folder}/aborted`, [content]);
+    for (const open of await s3.openUploads(folder)) await open.abort();
+  };
+  await Promise.all(FAULTS.map((_, at) => tryAll(`${bucket}/fault${at}`)));
+  assert.equal(await openUploads(bucket), []);
 });
 
 test('an upload succeeds although the answer to its last request is lost', async () => {

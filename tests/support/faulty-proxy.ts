@@ -29,6 +29,13 @@ export interface Treatment {
   cutAfter?: number;
 }
 
+export const FAULTS: Treatment[] = [
+  { status: 503, code: 'SlowDown' },
+  { drops: 'request' },
+  { cutAfter: 100 },
+  { drops: 'answer' },
+];
+
 /** Stands on loopback in front of a server, to delay, drop, throttle and count. Give its `url` as the endpoint. */
 export class FaultyProxy {
   url = '';
@@ -66,14 +73,8 @@ export class FaultyProxy {
 
   /** From now on, one request in `period` is throttled, dropped or cut short, each in turn. */
   misbehave(period = 3) {
-    const faults: Treatment[] = [
-      { status: 503, code: 'SlowDown' },
-      { drops: 'request' },
-      { cutAfter: 100 },
-      { drops: 'answer' },
-    ];
     let count = 0;
-    this.treat = () => (++count % period === 0 ? faults[(count / period) % faults.length] : undefined);
+    this.treat = () => (++count % period === 0 ? FAULTS[(count / period) % FAULTS.length] : undefined);
   }
 
   stop() {

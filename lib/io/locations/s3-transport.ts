@@ -33,8 +33,10 @@ export function requestHandler({ silenceMs }: Patience): S3ClientConfig['request
       });
       // The library may drop a body without reading it.
       response.body.on('error', () => {});
+      // The library would take a connection that drops during the text of a refusal for the refusal itself.
+      const answer = response.statusCode < 300 ? response.body : Buffer.from(await response.body.arrayBuffer());
       const answered = Object.entries(response.headers).map(([name, value]) => [name, String(value)]);
-      return { response: new HttpResponse({ ...response, headers: Object.fromEntries(answered) }) };
+      return { response: new HttpResponse({ ...response, body: answer, headers: Object.fromEntries(answered) }) };
     },
   };
 }

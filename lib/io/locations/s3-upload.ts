@@ -81,18 +81,20 @@ export class Upload {
   /** Learns the parts of an upload that another process made. Gives their size, or nothing if the upload is gone. */
   async recall(): Promise<number | undefined> {
     const { bucket, address, request } = this.object;
-    this.#parts = [];
+    // Some servers list a part once for each time that it was sent.
+    const parts = new Map<number | undefined, Part>();
     try {
       let PartNumberMarker: string | undefined;
       do {
         const command = { ...request, UploadId: this.id, PartNumberMarker };
         const page = await bucket.ask(address, undefined, () => bucket.client.send(new ListPartsCommand(command)));
-        this.#parts.push(...(page.Parts ?? []));
+        for (const part of page.Parts ?? []) parts.set(part.PartNumber, part);
         PartNumberMarker = page.IsTruncated ? page.NextPartNumberMarker : undefined;
       } while (PartNumberMarker);
     } catch (error) {
       if (!isMissing(error)) throw error;
     }
+    this.#parts = [...parts.values()];
     return this.#parts.length > 0 ? sum(this.#parts, ({ Size = 0 }) => Size) : undefined;
   }
 
