@@ -14,14 +14,22 @@ function copyLicences(name, prefix) {
     copyFileSync(`node_modules/${name}/${file}`, prefix + file);
 }
 
-for (const name of PACKAGES) {
+async function flatten(name, options) {
   const folder = `dist/node_modules/${name}`;
-  // yaml's build for Node is CommonJS, whose names a bundle cannot export.
-  const platform = name === 'yaml' ? 'browser' : 'node';
-  await build({ ...OPTIONS, entryPoints: [name], outfile: `${folder}/index.js`, platform });
+  await build({ ...OPTIONS, outfile: `${folder}/index.js`, ...options });
   writeFileSync(`${folder}/package.json`, JSON.stringify({ name, type: 'module', exports: './index.js' }));
   copyLicences(name, `${folder}/`);
 }
+
+// yaml's build for Node is CommonJS, whose names a bundle cannot export.
+for (const name of PACKAGES)
+  await flatten(name, { entryPoints: [name], platform: name === 'yaml' ? 'browser' : 'node' });
+
+// Only htmlparser2's tokenizer is used. Its published JavaScript looks each state and character up in an object, at
+// every byte of a page. Compiled from the package's TypeScript, they are constants.
+const contents = "export { default as Tokenizer } from './src/Tokenizer.ts';";
+await flatten('htmlparser2', { stdin: { contents, resolveDir: 'node_modules/htmlparser2' }, tsconfigRaw: {} });
+copyLicences('entities', 'dist/node_modules/htmlparser2/entities.');
 
 for (const [outfile, names] of Object.entries(EXCERPTS)) {
   await build({ ...OPTIONS, entryPoints: [outfile], outfile, allowOverwrite: true, platform: 'node' });

@@ -12,13 +12,13 @@ const LAYOUT_NAME =
   /^(?:[a-z]+[-_])?(?:row|col|column|container|wrap|wrapper|inner|grid|flex|clearfix)(?![a-z])|^\w\w?-/i;
 
 /** Later names tell one of a series from another, as in `post odd`. */
-function firstClass({ classes }: Element): string {
-  const end = classes.indexOf(' ');
-  return end < 0 ? classes : classes.slice(0, end);
+function firstClass({ classes: { text } }: Element): string {
+  const end = text.indexOf(' ');
+  return end < 0 ? text : text.slice(0, end);
 }
 
 function hasTellingName(element: Element): boolean {
-  return element.name === 'article' || (element.classes !== '' && !LAYOUT_NAME.test(firstClass(element)));
+  return element.name === 'article' || (element.classes.text !== '' && !LAYOUT_NAME.test(firstClass(element)));
 }
 
 /** From the root down to the container, less the nameless elements at the end, which a post's writer may have made. */
@@ -32,7 +32,10 @@ function pathTo(container: Element): Element[] {
 function isAlike(page: Page, element: Element, model: Element, headline: number): boolean {
   if (element.tag !== model.tag || element.endBlock <= Math.max(headline, element.firstBlock)) return false;
   if (firstClass(element) !== firstClass(model)) return false;
-  if (element.marks & UNWANTED & ~model.marks && (element.classes !== model.classes || element.marks & HIDDEN))
+  if (
+    element.marks & UNWANTED & ~model.marks &&
+    (element.classes.text !== model.classes.text || element.marks & HIDDEN)
+  )
     return false;
   if (element.parent !== model.parent || !holds(model, headline) || page.metadata.isDiscussion) return true;
   // What follows the article that has the headline, under a heading of its own, is another article.

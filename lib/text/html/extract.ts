@@ -25,6 +25,9 @@ export type ExtractionReason = keyof typeof EXTRACTION_REASONS;
 
 const SNIFFED_BYTES = 4096;
 const MOST_CONTROL_SHARE = 0.02;
+const FIRST_ACCENT = 0x300;
+const PILE = /\p{M}{32}/uy;
+const PILE_STEP = 32;
 const [TAB, CR, ESCAPE, SPACE] = [0x09, 0x0d, 0x1b, 0x20];
 
 /** One byte in ten of compressed data is a control character. A sound page has none, or a stray one. */
@@ -40,8 +43,13 @@ function isBinary(html: Uint8Array): boolean {
 
 /** In Unicode's form NFC. That takes quadratic time on a pile of accents, so a text with one is left as it is. */
 function composed(text: string): string {
-  // Every accent is above U+02FF, and the search for that range is much the quicker.
-  return /[^\0-\u02ff]{32}/.test(text) && /\p{M}{32}/u.test(text) ? text : text.normalize();
+  // A long pile covers one of the places that are tried.
+  for (let at = 0; at < text.length; at += PILE_STEP) {
+    if (text.charCodeAt(at) < FIRST_ACCENT) continue;
+    PILE.lastIndex = at;
+    if (PILE.test(text)) return text;
+  }
+  return text.normalize();
 }
 
 function extractPage(html: Uint8Array, favor: Favor): Extracted | ExtractionReason {

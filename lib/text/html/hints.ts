@@ -1,5 +1,5 @@
+import { Attribute, type Attributes, setOf } from './attributes.js';
 import { ASIDE, BODY, COMMENTS, FURNITURE, HIDDEN, NOTE, UNWANTED, VAGUE } from './marks.js';
-import type { Attributes } from './tokens.js';
 import { WordFinder } from './word-finder.js';
 
 /** Reads an element's marks from its tag and attributes. The words are those of web design, and of no one site. */
@@ -69,10 +69,8 @@ const SHOWN_ON_WIDE_SCREENS = /\b(?:sm|md|lg|xl):(?:block|flex|grid|inline|table
 const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
 const LINE_NUMBER_NAME = /^(?:linenos?|linenumber|lnt?)(?: |$)/;
 export const HIDING: Hint = { marks: HIDDEN, cause: 'hidden' };
-const MOST_KNOWN_CLASSES = 10_000;
 const SPACE = 0x20;
-/** The names that are being read, since bytes are faster to read than a string. */
-const scratch = new Uint8Array(1024);
+const RARE_ATTRIBUTES = setOf(Attribute.style, Attribute.itemprop, Attribute.hidden, Attribute['aria-hidden']);
 
 /** Of two unwanted marks, the lower is the stronger. */
 function joined(first: Hint, second: Hint = NO_HINT): Hint {
@@ -84,29 +82,33 @@ function joined(first: Hint, second: Hint = NO_HINT): Hint {
 }
 
 /** What is left of the marks of a name's words, once the name is read as a whole. */
-function confirmed(hint: Hint, name: string, names: string): Hint {
+function confirmed(hint: Hint, name: string, isShown: boolean): Hint {
   let { marks } = hint;
   if (marks & BODY && !BODY_NAME.test(name)) marks &= ~BODY;
-  if (marks & HIDDEN && (!HIDDEN_NAME.test(name) || SHOWN_ON_WIDE_SCREENS.test(names))) marks &= ~HIDDEN;
+  if (marks & HIDDEN && (!HIDDEN_NAME.test(name) || isShown)) marks &= ~HIDDEN;
   if (marks === 0 || INCIDENTAL_NAME.test(name)) return NO_HINT;
   return marks === hint.marks ? hint : { marks, cause: hint.cause };
 }
 
-function hintOfNames(names: string): Hint {
+/** The hint of a list of names, such as the value of `class`. */
+export function hintOfNames(html: Buffer, start: number, end: number): Hint {
   let all = NO_HINT;
-  let hint = NO_HINT;
-  const length = Math.min(names.length, scratch.length - 1);
-  for (let at = 0; at < length; at++) scratch[at] = names.charCodeAt(at);
-  scratch[length] = SPACE;
-  for (let at = 0, start = 0; at <= length; at++) {
-    if (scratch[at] > SPACE) {
-      const term = FINDER.termAt(scratch, at);
-      if (term) hint = joined(hint, term.hint);
+  let isShown: boolean | undefined;
+  for (let at = FINDER.nextStart(html, start, end); at < end; ) {
+    let hint = FINDER.termAt(html, at)?.hint ?? NO_HINT;
+    if (hint.marks === 0) {
+      at = FINDER.nextStart(html, at + 1, end);
       continue;
     }
-    if (hint.marks !== 0) all = joined(all, confirmed(hint, names.slice(start, at), names));
-    hint = NO_HINT;
-    start = at + 1;
+    let first = at;
+    let last = at;
+    while (first > start && html[first - 1] > SPACE) first--;
+    while (last < end && html[last] > SPACE) last++;
+    for (at = FINDER.nextStart(html, at + 1, end); at < last; at = FINDER.nextStart(html, at + 1, end))
+      hint = joined(hint, FINDER.termAt(html, at)?.hint);
+    if ((hint.marks & ~all.marks) === 0) continue;
+    if (hint.marks & HIDDEN) isShown ??= SHOWN_ON_WIDE_SCREENS.test(html.toString('latin1', start, end));
+    all = joined(all, confirmed(hint, html.toString('latin1', first, last), isShown === true));
   }
   return all;
 }
@@ -116,29 +118,27 @@ export function hintOfTag(name: string): Hint {
 }
 
 /** The class names within code are those of its colours, such as `comment`, or of its line numbers. */
-export function hintWithinCode({ class: classes }: Attributes): Hint {
-  return classes && LINE_NUMBER_NAME.test(classes) ? HIDING : NO_HINT;
+export function hintWithinCode(classes: string): Hint {
+  return LINE_NUMBER_NAME.test(classes) ? HIDING : NO_HINT;
 }
 
-/** The hints of one page's `class` attributes, most of which it repeats many times. */
-export class ClassHints {
-  readonly #known = new Map<string, Hint>();
-
-  of(classes: string): Hint {
-    let hint = this.#known.get(classes);
-    if (hint) return hint;
-    hint = hintOfNames(classes);
-    if (this.#known.size < MOST_KNOWN_CLASSES) this.#known.set(classes, hint);
-    return hint;
-  }
+function hintOfValue({ html, starts, ends }: Attributes, attribute: Attribute): Hint {
+  return hintOfNames(html, starts[attribute], ends[attribute]);
 }
 
-export function withAttributes(ofTag: Hint, attributes: Attributes, classHints: ClassHints): Hint {
-  const { class: classes, id, role, style, itemprop, hidden } = attributes;
-  let hint = role ? joined(ofTag, ROLES.get(role)) : ofTag;
-  if (classes) hint = joined(hint, classHints.of(classes));
-  if (id) hint = joined(hint, hintOfNames(id));
-  if (itemprop) hint = joined(hint, hintOfNames(itemprop));
-  const isHidden = hidden !== undefined || attributes['aria-hidden'] === 'true' || (style && HIDING_STYLE.test(style));
-  return isHidden ? joined(hint, HIDING) : hint;
+function withRareAttributes(hint: Hint, attributes: Attributes): Hint {
+  const named = attributes.has(Attribute.itemprop) ? joined(hint, hintOfValue(attributes, Attribute.itemprop)) : hint;
+  const isHidden =
+    attributes.has(Attribute.hidden) ||
+    attributes.equals(Attribute['aria-hidden'], 'true') ||
+    HIDING_STYLE.test(attributes.get(Attribute.style) ?? '');
+  return isHidden ? joined(named, HIDING) : named;
+}
+
+export function withAttributes(ofTag: Hint, ofClasses: Hint, attributes: Attributes, readsId: boolean): Hint {
+  let hint = ofTag;
+  if (attributes.has(Attribute.role)) hint = joined(hint, ROLES.get(attributes.get(Attribute.role) as string));
+  hint = joined(hint, ofClasses);
+  if (readsId && attributes.has(Attribute.id)) hint = joined(hint, hintOfValue(attributes, Attribute.id));
+  return attributes.hasAny(RARE_ATTRIBUTES) ? withRareAttributes(hint, attributes) : hint;
 }

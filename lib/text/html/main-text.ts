@@ -85,8 +85,8 @@ function onlyPosts(page: Page, container: Element, kept: number[]): number[] {
   if (descendantsOf(page, container).filter(({ marks }) => marks & BODY).length < FEWEST_POSTS) return kept;
   const marks = inheritedMarks(page, container);
   const posts = kept.filter((index) => marks[page.blocks[index].element.index] & BODY);
-  const proseIn = (indices: number[]): number => sum(indices, (index) => proseOf(page.blocks[index]));
-  return proseIn(posts) > POSTS_SHARE * proseIn(kept) ? posts : kept;
+  const proseOfAll = (indices: number[]): number => sum(indices, (index) => proseOf(page.blocks[index]));
+  return proseOfAll(posts) > POSTS_SHARE * proseOfAll(kept) ? posts : kept;
 }
 
 /**

@@ -12,9 +12,13 @@ const STRONG_DISCOUNT = 0.1;
 const WEAK_DISCOUNT = 0.2;
 
 /** Long text outside links. */
-export function proseOf({ weight, linked }: Block): number {
+export function proseIn(weight: number, linked: number): number {
   const plain = weight - linked;
   return plain * (plain / weight) * Math.min(1, SHORT_SHARE + plain / FULL_WEIGHT);
+}
+
+export function proseOf({ prose }: Block): number {
+  return prose;
 }
 
 /** The same for a listing, whose links are its text. */

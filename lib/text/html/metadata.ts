@@ -1,6 +1,6 @@
 import { decodeHTML } from 'entities/decode';
+import { Attribute, type Attributes, setOf } from './attributes.js';
 import { dateIn } from './dates.js';
-import type { Attributes } from './tokens.js';
 
 /** What a page declares of itself, in its title, its meta tags, its microdata and its JSON-LD. */
 
@@ -10,6 +10,8 @@ const DATE_NAME = /(?:^|[.:])(?:date|created|date[-_.]?created)$/i;
 const LINKED_DATE = /"datePublished"\s*:\s*"([^"]{8,40})"/;
 const DISCUSSION_TYPE = /DiscussionForumPosting|QAPage/;
 const LONGEST_TITLE = 1000;
+/** Any element may declare something with these. */
+export const MICRODATA = setOf(Attribute.itemtype, Attribute.itemprop);
 
 function tidy(text: string): string {
   return decodeHTML(text)
@@ -41,17 +43,18 @@ export class Metadata {
   constructor(private readonly html: Buffer) {}
 
   readTag(tag: string, attributes: Attributes, block: number): void {
-    const { itemtype, itemprop, content, datetime } = attributes;
-    if (itemtype && DISCUSSION_TYPE.test(itemtype)) this.isDiscussion = true;
-    if (itemprop === 'datePublished') this.published ??= dateIn(content ?? datetime ?? '');
-    if (tag === 'meta' && content) this.#readMeta(attributes.property ?? attributes.name ?? '', content);
-    const date = tag === 'time' && datetime && dateIn(datetime);
+    if (DISCUSSION_TYPE.test(attributes.get(Attribute.itemtype) ?? '')) this.isDiscussion = true;
+    if (attributes.equals(Attribute.itemprop, 'datepublished'))
+      this.published ??= dateIn(attributes.get(Attribute.content) ?? attributes.get(Attribute.datetime) ?? '');
+    const content = tag === 'meta' && attributes.get(Attribute.content);
+    if (content) this.#readMeta(attributes.get(Attribute.property) ?? attributes.get(Attribute.name) ?? '', content);
+    const date = tag === 'time' && dateIn(attributes.get(Attribute.datetime) ?? '');
     if (date) this.times.push({ block, date });
   }
 
-  readRawText(tag: string, { type }: Attributes, start: number, end: number): void {
+  readRawText(tag: string, attributes: Attributes, start: number, end: number): void {
     if (tag === 'title') this.title ||= tidy(this.html.toString('utf8', start, Math.min(end, start + LONGEST_TITLE)));
-    if (type !== 'application/ld+json') return;
+    if (!attributes.equals(Attribute.type, 'application/ld+json')) return;
     // Pages often hold JSON that is not valid, so it is searched and not parsed.
     const json = this.html.toString('latin1', start, end);
     this.published ??= dateIn(LINKED_DATE.exec(json)?.[1] ?? '');

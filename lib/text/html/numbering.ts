@@ -1,13 +1,15 @@
+import { Attribute, type Attributes } from './attributes.js';
 import type { Element } from './page.js';
-import type { Attributes } from './tokens.js';
 
 /** The numbers of a list's items and the columns of a table's cells, as a browser gives them. */
 
 /** Spans reach no further than this column, which bounds the time and the separators that one cell can cost. */
 const MOST_SPANNED_COLUMNS = 50;
+const MOST_ROWS = 1_000_000;
 const FEWEST_HEADERS = 2;
 
-function integerOf(value: string | undefined): number | undefined {
+function integerOf(attributes: Attributes, attribute: Attribute): number | undefined {
+  const value = attributes.get(attribute);
   return value !== undefined && /^\s*-?\d{1,6}\s*$/.test(value) ? Number(value) : undefined;
 }
 
@@ -19,14 +21,16 @@ export class OrderedList {
   #countsFromLength: boolean;
   readonly #waiting: Element[] = [];
 
-  constructor({ start, reversed }: Attributes) {
-    this.#step = reversed === undefined ? 1 : -1;
-    this.#countsFromLength = reversed !== undefined && integerOf(start) === undefined;
-    this.#next = integerOf(start) ?? (this.#countsFromLength ? 0 : 1);
+  constructor(attributes: Attributes) {
+    const start = integerOf(attributes, Attribute.start);
+    const isReversed = attributes.has(Attribute.reversed);
+    this.#step = isReversed ? -1 : 1;
+    this.#countsFromLength = isReversed && start === undefined;
+    this.#next = start ?? (isReversed ? 0 : 1);
   }
 
   add(item: Element, attributes: Attributes): void {
-    const value = integerOf(attributes.value);
+    const value = integerOf(attributes, Attribute.value);
     if (value !== undefined) this.#countsFromLength = false;
     if (this.#countsFromLength) this.#waiting.push(item);
     item.ordinal = value ?? this.#next;
@@ -61,13 +65,13 @@ export class Table {
     this.#column = 0;
   }
 
-  add(cell: Element, { colspan, rowspan }: Attributes): void {
+  add(cell: Element, attributes: Attributes): void {
     const freeFrom = this.#freeFrom;
     while (this.#column < freeFrom.length && freeFrom[this.#column] > this.#row) this.#column++;
     const first = this.#column;
-    const spanEnd = Math.min(first + Math.max(1, integerOf(colspan) ?? 1), MOST_SPANNED_COLUMNS);
+    const spanEnd = Math.min(first + Math.max(1, integerOf(attributes, Attribute.colspan) ?? 1), MOST_SPANNED_COLUMNS);
     // A span of no rows reaches the end of its group.
-    const rows = (integerOf(rowspan) ?? 1) || Number.POSITIVE_INFINITY;
+    const rows = (integerOf(attributes, Attribute.rowspan) ?? 1) || MOST_ROWS;
     for (let column = first; column < spanEnd; column++) freeFrom[column] = this.#row + rows;
     this.#column = Math.max(first + 1, spanEnd);
     if (this.#row <= 1 && cell.name === 'th') this.#headers++;

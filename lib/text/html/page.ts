@@ -1,3 +1,4 @@
+import type { ClassNames } from './class-names.js';
 import type { Total } from './measures.js';
 import type { Metadata } from './metadata.js';
 import type { OrderedList, Table } from './numbering.js';
@@ -18,8 +19,8 @@ export class Element {
   /** The numbering of an `<ol>`, and the table that a `<table>` starts or a cell is in. */
   list: OrderedList | undefined = undefined;
   table: Table | undefined = undefined;
-  /** Its `class` attribute. */
-  classes = '';
+  /** The open element of the same name around it. */
+  outer: Element | undefined = undefined;
   isInLink = false;
   isInHeading = false;
   isPreformatted = false;
@@ -29,6 +30,7 @@ export class Element {
 
   constructor(
     readonly tag: Tag,
+    readonly classes: ClassNames,
     public marks: number,
     /** The word that gave it an unwanted mark. */
     public cause: string,
@@ -54,6 +56,10 @@ export interface Block {
   readonly weight: number;
   /** How much of that is in links. */
   readonly linked: number;
+  /** Its length outside links, reduced if it is short. */
+  readonly prose: number;
+  /** Its text, once `textOf` has decoded it. */
+  decoded: string | undefined;
 }
 
 export interface Page {
@@ -67,7 +73,8 @@ export interface Page {
 }
 
 export function textOf(page: Page, block: Block): string {
-  return page.text.toString('utf8', block.start, block.end);
+  block.decoded ??= page.text.toString('utf8', block.start, block.end);
+  return block.decoded;
 }
 
 export function holds(element: Element, block: number): boolean {

@@ -1,13 +1,30 @@
-import { ClassHints, HIDING, type Hint, hintWithinCode, NO_HINT, withAttributes } from './hints.js';
+import { Attribute, type Attributes } from './attributes.js';
+import { type ClassNames, RecentClassNames } from './class-names.js';
+import { HIDING, type Hint, hintWithinCode, NO_HINT, withAttributes } from './hints.js';
 import { isPermalinkSign, leadsAway } from './links.js';
 import { HIDDEN } from './marks.js';
-import { totalsOf } from './measures.js';
-import { Metadata } from './metadata.js';
+import { proseIn, totalsOf } from './measures.js';
+import { Metadata, MICRODATA } from './metadata.js';
 import { assignNumber } from './numbering.js';
 import { type Block, Element, type Page } from './page.js';
-import { BLOCK, CELL, HEADING, NUMBERED, PREFORMATTED, SHIFTED, SILENT, type Tag, Tags, VOID } from './tags.js';
+import {
+  BLOCK,
+  CELL,
+  DECLARING,
+  DRAWING,
+  HEADING,
+  NUMBERED,
+  PREFORMATTED,
+  ROOT,
+  SELF_NAMED,
+  SHIFTED,
+  SILENT,
+  type Tag,
+  Tags,
+  VOID,
+} from './tags.js';
 import { TextBuffer } from './text-buffer.js';
-import { type Attributes, type TokenHandler, tokenize } from './tokens.js';
+import { type TokenHandler, tokenize } from './tokens.js';
 
 /**
  * Builds a page's tree, with those of a browser's repairs that move text. No tag searches the stack of open elements,
@@ -24,74 +41,93 @@ const LONGEST_PREFIX = 6;
 
 const TABLE_PARTS = new Set(['table', 'tbody', 'thead', 'tfoot', 'tr', 'td', 'th']);
 
+function hasOpenWithin(tags: readonly Tag[], element: Element): boolean {
+  return tags.some(({ innermost }) => innermost !== undefined && innermost.index > element.index);
+}
+
 class PageBuilder implements TokenHandler {
   readonly #metadata: Metadata;
   readonly #text: TextBuffer;
   readonly #blocks: Block[] = [];
-  readonly #classHints = new ClassHints();
+  readonly #classNames: RecentClassNames;
   readonly tags = new Tags();
-  readonly #tableTag = this.tags.named('table');
-  #current = new Element(this.tags.named('main'), 0, '', undefined, 0, 0);
-  readonly #elements = [this.#current];
+  /** The tags that are asked for at every step, since comparing objects is faster than comparing names. */
+  readonly #a = this.tags.named('a');
+  readonly #br = this.tags.named('br');
+  readonly #button = this.tags.named('button');
+  readonly #li = this.tags.named('li');
+  readonly #p = this.tags.named('p');
+  readonly #table = this.tags.named('table');
+  readonly #elements: Element[];
+  #current: Element;
+  /** The outermost open drawing. */
+  #drawing: Element | undefined;
   /** The innermost element that holds all the text of the unfinished block, if that has any. */
   #holder: Element | undefined;
   /** The innermost element that has stayed open since that block's first text. */
-  #stillOpen = this.#current;
+  #stillOpen: Element;
   #weight = 0;
   #linked = 0;
 
   constructor(private readonly html: Buffer) {
     this.#text = new TextBuffer(html);
     this.#metadata = new Metadata(html);
+    this.#classNames = new RecentClassNames(html);
+    this.#current = new Element(this.tags.named('main'), this.#classNames.none, 0, '', undefined, 0, 0);
+    this.#stillOpen = this.#current;
+    this.#elements = [this.#current];
   }
 
   open(tag: Tag, attributes: Attributes, isSelfClosing: boolean): void {
-    const { name, traits } = tag;
-    this.#metadata.readTag(name, attributes, this.#blocks.length);
-    if (name === 'html' || name === 'head' || name === 'body') return;
+    const { traits } = tag;
+    if (traits & DECLARING || attributes.hasAny(MICRODATA))
+      this.#metadata.readTag(tag.name, attributes, this.#blocks.length);
+    if (traits & ROOT) return;
     this.#endImplied(tag);
     if (traits & BLOCK) this.#endBlock();
-    if (name === 'br') this.#breakLine();
+    if (tag === this.#br) this.#breakLine();
     if (traits & VOID || (isSelfClosing && !(traits & BLOCK))) return;
 
     const parent = this.#current;
-    // The id of a heading, a section or a defined term is made of its words, and says nothing of its role.
-    if (traits & HEADING || name === 'section' || name === 'dt') attributes.id = undefined;
-    const { marks, cause } = this.#hintOf(tag, attributes);
-    const element = new Element(tag, marks, cause, parent, this.#elements.length, this.#blocks.length);
-    element.classes = attributes.class ?? '';
+    const classes = attributes.has(Attribute.class)
+      ? this.#classNames.at(attributes.starts[Attribute.class], attributes.ends[Attribute.class])
+      : this.#classNames.none;
+    const { marks, cause } = this.#hintOf(tag, classes, attributes);
+    const element = new Element(tag, classes, marks, cause, parent, this.#elements.length, this.#blocks.length);
     element.box = traits & BLOCK ? element : parent.box;
-    element.item = name === 'li' ? element : parent.item;
+    element.item = tag === this.#li ? element : parent.item;
     element.cell = traits & CELL ? element : parent.cell;
-    element.isInLink = parent.isInLink || (name === 'a' && leadsAway(attributes.href, parent));
+    element.isInLink = parent.isInLink || (tag === this.#a && leadsAway(attributes, parent));
     element.isHiddenInline = !(traits & BLOCK) && (parent.isHiddenInline || (marks & HIDDEN) !== 0);
     element.isInHeading = parent.isInHeading || (traits & HEADING) !== 0;
     element.isPreformatted = parent.isPreformatted || (traits & PREFORMATTED) !== 0;
     element.isSilent = parent.isSilent || (traits & SILENT) !== 0;
-    if (traits & NUMBERED) assignNumber(element, attributes, this.#tableTag.innermost?.table);
+    if (traits & NUMBERED) assignNumber(element, attributes, this.#table.innermost?.table);
     if (traits & SHIFTED) this.#text.startShift();
+    if (traits & DRAWING) this.#drawing ??= element;
     this.#push(element);
   }
 
   close(tag: Tag): void {
     const { name, traits, innermost: element } = tag;
-    if (name === 'br') this.#breakLine();
+    if (tag === this.#br) this.#breakLine();
     if (!element) {
-      if (name === 'p') this.#endBlock();
+      if (tag === this.#p) this.#endBlock();
       else if (traits & HEADING && this.#current.box.tag.traits & HEADING) this.#end(this.#current.box);
       return;
     }
     // A stray end tag ends neither the cell that it is in nor, if it is of an inline element, the paragraph.
     const { cell, box } = this.#current;
     if (cell && cell.index > element.index && !TABLE_PARTS.has(name)) return;
-    if (box.index > element.index && !(element.tag.traits & (BLOCK | SILENT)) && name !== 'a' && !element.marks) return;
+    if (box.index > element.index && !(element.tag.traits & (BLOCK | SILENT)) && tag !== this.#a && !element.marks)
+      return;
     this.#end(element);
   }
 
   text(start: number, end: number): void {
     const element = this.#current;
     if (element.isSilent || element.isHiddenInline) return;
-    if (isPermalinkSign(element, this.html, start, end)) return;
+    if (element.tag === this.#a && isPermalinkSign(element, this.html, start, end)) return;
     const weight = this.#text.append(start, end, element.isPreformatted);
     if (weight === 0) return;
     if (!this.#holder) this.#stillOpen = element;
@@ -115,25 +151,25 @@ class PageBuilder implements TokenHandler {
     };
   }
 
-  #hintOf(tag: Tag, attributes: Attributes): Hint {
+  #hintOf(tag: Tag, classes: ClassNames, attributes: Attributes): Hint {
     const { isInHeading, isPreformatted } = this.#current;
     // A button that starts a heading holds its words, and unfolds it. One after the words is a tool, such as "Copy".
-    if (tag.name === 'button' && isInHeading) return this.#weight > LONGEST_PREFIX ? HIDING : NO_HINT;
-    return isPreformatted && tag.name !== 'button'
-      ? hintWithinCode(attributes)
-      : withAttributes(tag.hint, attributes, this.#classHints);
+    if (tag === this.#button && isInHeading) return this.#weight > LONGEST_PREFIX ? HIDING : NO_HINT;
+    return isPreformatted && tag !== this.#button
+      ? hintWithinCode(classes.text)
+      : withAttributes(tag.hint, classes.hint, attributes, !(tag.traits & SELF_NAMED));
   }
 
-  #endImplied({ name, traits, implies }: Tag): void {
-    if (traits & BLOCK) {
-      if (this.#current.box.name === 'p') this.#end(this.#current.box);
-      const drawing =
-        this.#current.isSilent && !this.tags.named('foreignobject').innermost && this.tags.named('svg').open[0];
-      if (drawing) this.#end(drawing);
-    } else if (name === 'a' && this.#current.name === 'a') this.#end(this.#current);
-    if (!implies) return;
-    for (const { innermost: element } of implies.ends) {
-      if (element && !implies.within.some((scope) => (scope.innermost?.index ?? 0) > element.index)) this.#end(element);
+  #endImplied(tag: Tag): void {
+    if (tag.traits & BLOCK) {
+      if (this.#current.box.tag === this.#p) this.#end(this.#current.box);
+      if (this.#drawing && !this.tags.named('foreignobject').innermost) this.#end(this.#drawing);
+    } else if (tag === this.#a && this.#current.tag === tag) this.#end(this.#current);
+    if (!tag.implies) return;
+    const { ends, within } = tag.implies;
+    for (let at = 0; at < ends.length; at++) {
+      const element = ends[at].innermost;
+      if (element && !hasOpenWithin(within, element)) this.#end(element);
     }
   }
 
@@ -141,7 +177,8 @@ class PageBuilder implements TokenHandler {
     this.#current = element;
     this.#elements.push(element);
     this.#checkSize();
-    element.tag.open.push(element);
+    element.outer = element.tag.innermost;
+    element.tag.innermost = element;
   }
 
   /** Ends an open element and all that are open within it. */
@@ -152,7 +189,8 @@ class PageBuilder implements TokenHandler {
       else if (element.tag.traits & SHIFTED) this.#text.endShift(element.name === 'sup');
       element.list?.end();
       element.endBlock = this.#blocks.length;
-      element.tag.open.pop();
+      element.tag.innermost = element.outer;
+      if (element === this.#drawing) this.#drawing = undefined;
       this.#current = element.parent ?? element;
       if (element === this.#stillOpen) this.#stillOpen = this.#current;
       // An element that holds no whole block is of no further use. Half of them are such.
@@ -171,7 +209,10 @@ class PageBuilder implements TokenHandler {
     const { blockStart: start, length: end } = this.#text;
     this.#text.startBlock();
     if (!this.#holder) return;
-    this.#blocks.push({ element: this.#holder, start, end, weight: this.#weight, linked: this.#linked });
+    const weight = this.#weight;
+    const linked = this.#linked;
+    const prose = proseIn(weight, linked);
+    this.#blocks.push({ element: this.#holder, start, end, weight, linked, prose, decoded: undefined });
     this.#checkSize();
     // The inline elements that hold the block may have ended before it did.
     for (let held: Element | undefined = this.#holder; held && held.endBlock >= 0; held = held.parent)

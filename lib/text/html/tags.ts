@@ -1,5 +1,6 @@
 import { type Hint, hintOfTag } from './hints.js';
 import type { Element } from './page.js';
+import { spells } from './spelling.js';
 
 /** What the extractor needs to know of each HTML element, from the WHATWG's parsing and rendering rules. */
 
@@ -18,22 +19,34 @@ export const PREFORMATTED = 64;
 export const NUMBERED = 128;
 /** Its text is raised or lowered. */
 export const SHIFTED = 256;
+export const DRAWING = 512;
+/** It stands for the whole page, and makes no element. */
+export const ROOT = 1024;
+/** Its id is made of its words, and says nothing of its role. */
+export const SELF_NAMED = 2048;
+/** It may declare a title or a date. */
+export const DECLARING = 4096;
 
 const NAMES_BY_TRAIT: [number, string][] = [
   [
     BLOCK,
-    'address article aside blockquote caption center dd details dialog dir div dl dt fieldset figcaption figure ' +
-      'footer form header hgroup legend main menu nav p search section summary ul',
+    'address article aside blockquote caption center dd details dialog dir div dl fieldset figcaption figure ' +
+      'footer form header hgroup legend main menu nav p search summary ul',
   ],
   [BLOCK | NUMBERED, 'ol li table thead tbody tfoot tr'],
-  [BLOCK | HEADING, 'h1 h2 h3 h4 h5 h6'],
+  [BLOCK | SELF_NAMED, 'section dt'],
+  [BLOCK | SELF_NAMED | HEADING, 'h1 h2 h3 h4 h5 h6'],
   [BLOCK | NUMBERED | CELL, 'td th'],
   [SHIFTED, 'sup sub'],
   [BLOCK | PREFORMATTED, 'pre listing xmp plaintext'],
   [BLOCK | VOID, 'hr'],
-  [VOID, 'area base basefont br col embed frame image img input keygen link meta param source track wbr'],
+  [VOID, 'area base basefont br col embed frame image img input keygen link param source track wbr'],
   [RAW, 'script style title textarea iframe noembed noframes'],
-  [SILENT, 'svg select datalist video audio canvas rt rp annotation annotation-xml'],
+  [ROOT, 'html head body'],
+  [DECLARING | VOID, 'meta'],
+  [DECLARING, 'time'],
+  [SILENT | DRAWING, 'svg'],
+  [SILENT, 'select datalist video audio canvas rt rp annotation annotation-xml'],
 ];
 
 const TRAITS = new Map(
@@ -58,34 +71,44 @@ const IMPLIED_ENDS = new Map(
 
 /** All that is known of one name of tag within one page, so that each tag costs one look-up. */
 export class Tag {
+  /** Its place in the page's `Tags`. */
+  readonly id: number;
   readonly traits: number;
   readonly hint: Hint;
   /** Its start tag ends the open elements in `ends`, unless one in `within` was opened after them. */
   readonly implies: { ends: Tag[]; within: Tag[] } | undefined;
-  /** The open elements of this name, the innermost last. */
-  readonly open: Element[] = [];
+  /** The innermost open element of this name. */
+  innermost: Element | undefined = undefined;
 
   constructor(
     readonly name: string,
     tags: Tags,
   ) {
     tags.known.set(name, this);
+    this.id = tags.byId.push(this) - 1;
     this.traits = TRAITS.get(name) ?? 0;
     this.hint = hintOfTag(name);
     const rule = IMPLIED_ENDS.get(name);
-    const named = (names: string[]): Tag[] => names.map((other) => tags.named(other));
+    const named = (names: string[]): Tag[] => Array.from(names, (other) => tags.named(other));
     this.implies = rule && { ends: named(rule.ends), within: named(rule.within) };
-  }
-
-  get innermost(): Element | undefined {
-    return this.open.length > 0 ? this.open[this.open.length - 1] : undefined;
   }
 }
 
 const MOST_NAMES = 10_000;
+const RECENT_TAGS = 256;
 
 export class Tags {
   readonly known = new Map<string, Tag>();
+  readonly byId: Tag[] = [];
+  readonly #recent: Tag[] = new Array(RECENT_TAGS).fill(this.named('html'));
+
+  /** Comparing a name's bytes with the last name of its kind spares making a string and hashing it. */
+  writtenAt(html: Buffer, start: number, end: number): Tag {
+    const slot = (html[start] * 31 + html[end - 1] * 7 + end - start) % RECENT_TAGS;
+    if (!spells(html, start, end, this.#recent[slot].name))
+      this.#recent[slot] = this.named(html.toString('latin1', start, end));
+    return this.#recent[slot];
+  }
 
   /** In any case. Once a page has made up `MOST_NAMES` names, the other unknown ones are all one. */
   named(written: string): Tag {

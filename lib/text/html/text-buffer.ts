@@ -1,4 +1,4 @@
-import { decodeHTML } from 'entities/decode';
+import { decodeReferences } from './references.js';
 import { shifted } from './shifted.js';
 
 /** Gathers a page's text as a browser shows it, with white space collapsed, and weighs it as it goes. */
@@ -16,6 +16,7 @@ const WEIGHTS = new Uint8Array(256).fill(1).fill(0, 0x80, 0xc0).fill(2, 0xe3, 0x
 /** A gap that holds a line break of the source. It is a space, except within Chinese or Japanese text. */
 const WRAP = 1;
 const WIDE_BYTES = 3;
+const USUAL_BYTES = 2 ** 15;
 const LONGEST_SHIFTED = 24;
 
 /** Whether a Chinese character, kana or their punctuation starts here: U+3000 to U+9FFF, or U+FF00 to U+FF7F. */
@@ -25,7 +26,9 @@ function isWide(bytes: Buffer, at: number): boolean {
 }
 
 export class TextBuffer {
-  #bytes: Buffer;
+  #bytes = Buffer.allocUnsafe(1 << 10);
+  /** The last piece that had character references, decoded. */
+  #decoded = Buffer.allocUnsafe(1 << 11);
   length = 0;
   /** Where the block that is being written starts. */
   blockStart = 0;
@@ -34,9 +37,7 @@ export class TextBuffer {
   /** Where the text of the open `<sup>` or `<sub>` starts, or -1. */
   #shiftStart = -1;
 
-  constructor(private readonly html: Buffer) {
-    this.#bytes = Buffer.allocUnsafeSlow(1 << 15);
-  }
+  constructor(private readonly html: Buffer) {}
 
   get isAfterBreak(): boolean {
     return this.#gap === LF;
@@ -44,23 +45,19 @@ export class TextBuffer {
 
   /** Adds a piece of the page, and returns its weight. */
   append(start: number, end: number, isPreformatted: boolean): number {
-    let source = this.html;
+    const { html } = this;
     let at = start;
     // Most pieces are only the indentation between two tags.
-    while (at < end && source[at] <= SPACE) at++;
+    while (at < end && html[at] <= SPACE) at++;
     if (at === end && !isPreformatted) {
       // A line break with a tag on each side parts two labels, in any script.
       if (this.#gap !== LF) this.#gap = SPACE;
       return 0;
     }
-    while (at < end && source[at] !== AMPERSAND) at++;
-    if (at < end) {
-      source = Buffer.from(decodeHTML(source.toString('utf8', start, end)));
-      start = 0;
-      end = source.length;
-    }
-    this.#reserve(end - start + 1);
-    return isPreformatted ? this.#copy(source, start, end) : this.#collapse(source, start, end);
+    while (at < end && html[at] !== AMPERSAND) at++;
+    if (at === end) return this.#add(html, start, end, isPreformatted);
+    if (this.#decoded.length < 2 * (end - start)) this.#decoded = Buffer.allocUnsafe(4 * (end - start));
+    return this.#add(this.#decoded, 0, decodeReferences(html, start, end, this.#decoded), isPreformatted);
   }
 
   breakLine(isPreformatted: boolean): void {
@@ -93,6 +90,11 @@ export class TextBuffer {
 
   toBuffer(): Buffer {
     return this.#bytes.subarray(0, this.length);
+  }
+
+  #add(source: Buffer, start: number, end: number, isPreformatted: boolean): number {
+    this.#reserve(end - start + 1);
+    return isPreformatted ? this.#copy(source, start, end) : this.#collapse(source, start, end);
   }
 
   #collapse(source: Buffer, start: number, end: number): number {
@@ -134,7 +136,7 @@ export class TextBuffer {
 
   #reserve(extra: number): void {
     if (this.length + extra <= this.#bytes.length) return;
-    const grown = Buffer.allocUnsafeSlow(2 * (this.length + extra));
+    const grown = Buffer.allocUnsafeSlow(Math.max(2 * (this.length + extra), USUAL_BYTES));
     this.#bytes.copy(grown, 0, 0, this.length);
     this.#bytes = grown;
   }

@@ -1,33 +1,15 @@
 import { Tokenizer, type TokenizerCallbacks } from 'htmlparser2';
-import { RAW, type Tag, type Tags } from './tags.js';
+import { Attributes, attributeAt } from './attributes.js';
+import { RawText } from './raw-text.js';
+import { DRAWING, RAW, type Tag, type Tags } from './tags.js';
 
 /**
  * A page's tags and text, from htmlparser2's tokenizer. Its parser is not used, since that takes quadratic time on deep
  * nesting. The UTF-8 is read as Latin-1: markup is ASCII, so nothing need be decoded and positions are those of bytes.
+ *
+ * The tokenizer is given the page in pieces, and a piece's tokens are queued before they are handled. If it called the
+ * handler itself, V8 would compile the handler again into each of its states.
  */
-
-/** The attributes that matter here. Each character of a value is one byte, and character references are as written. */
-export class Attributes {
-  class?: string;
-  id?: string;
-  role?: string;
-  style?: string;
-  href?: string;
-  hidden?: string;
-  'aria-hidden'?: string;
-  itemprop?: string;
-  itemtype?: string;
-  name?: string;
-  property?: string;
-  content?: string;
-  datetime?: string;
-  type?: string;
-  start?: string;
-  reversed?: string;
-  value?: string;
-  colspan?: string;
-  rowspan?: string;
-}
 
 export interface TokenHandler {
   open(tag: Tag, attributes: Attributes, isSelfClosing: boolean): void;
@@ -37,32 +19,32 @@ export interface TokenHandler {
   raw(name: string, attributes: Attributes, start: number, end: number): void;
 }
 
-const LONGEST_VALUE = 1000;
-const END_TAGS = new Map<string, RegExp>();
-const SCRIPT_END_OR_COMMENT = /<(?:\/script[\s/>]|!--)/gi;
-const SCRIPT_TAG_OR_COMMENT_END = /<\/?script[\s/>]|-->/gi;
-const SVG_TAG = /<\/?svg[\s/>]/gi;
-const NAMES_BY_LENGTH = Array.from({ length: 16 }, (_, length) =>
-  (Object.keys(new Attributes()) as (keyof Attributes)[]).filter((name) => name.length === length),
-);
-const RECENT_TAGS = 256;
-const LOWER_CASE_BIT = 0x20;
-
-function endTagOf(name: string): RegExp {
-  if (!END_TAGS.has(name)) END_TAGS.set(name, new RegExp(`</${name}[\\s/>]`, 'gi'));
-  return END_TAGS.get(name) as RegExp;
-}
+/** A token is its kind and two numbers: a range of bytes, or a tag's id and 0. An `Attribute` is a kind too. */
+const [TEXT, START_TAG, SELF_CLOSING_TAG, END_TAG] = [-1, -2, -3, -4];
+const TOKEN_LENGTH = 3;
+/** A piece runs on from its size to the next `<`, so that no text is cut in two. */
+const PIECE_BYTES = 4096;
+/** The rest of a piece is wasted when a script is skipped, and one script is often followed by another. */
+const FIRST_PIECE_BYTES = 256;
+const LESS = 0x3c;
+/** A token takes a byte at least, and what follows `PIECE_BYTES` is no more than one tag and one text. */
+const queue = new Int32Array(2 * PIECE_BYTES * TOKEN_LENGTH);
 
 class Tokens implements TokenizerCallbacks {
   readonly #tokenizer = new Tokenizer({ decodeEntities: false }, this);
-  #attributes = new Attributes();
-  readonly #source: string;
+  readonly #attributes: Attributes;
+  readonly #rawText: RawText;
+  #queued = 0;
   /** Where in the page the tokenizer was last started. Its positions count from there. */
   #base = 0;
+  /** The last start tag, where it ends, and the set of its attributes so far. */
   #tag: Tag;
-  readonly #recentTags: Tag[];
-  #attribute: keyof Attributes | undefined;
-  #value = '';
+  #tagEnd = 0;
+  #seen = 0;
+  /** The attribute that is being read, or -1, and the range of its value. */
+  #attribute = -1;
+  #valueStart = 0;
+  #valueEnd = 0;
 
   constructor(
     private readonly html: Buffer,
@@ -70,56 +52,60 @@ class Tokens implements TokenizerCallbacks {
     private readonly handler: TokenHandler,
   ) {
     this.#tag = tags.named('html');
-    this.#recentTags = new Array(RECENT_TAGS).fill(this.#tag);
-    this.#source = html.toString('latin1');
+    this.#attributes = new Attributes(html);
+    this.#rawText = new RawText(html);
   }
 
   run(): void {
-    do {
-      this.#tokenizer.reset();
-      this.#tokenizer.write(this.#source.slice(this.#base));
-    } while (!this.#tokenizer.running);
-  }
-
-  ontext(start: number, end: number): void {
-    this.handler.text(this.#base + start, this.#base + end);
-  }
-
-  onopentagname(start: number, end: number): void {
-    this.#tag = this.#tagAt(start, end);
-    this.#attributes = new Attributes();
-  }
-
-  onattribname(start: number, end: number): void {
-    this.#attribute = undefined;
-    if (end - start >= NAMES_BY_LENGTH.length) return;
-    for (const name of NAMES_BY_LENGTH[end - start]) {
-      if (this.#spells(name, this.#base + start)) this.#attribute = name;
+    const { html } = this;
+    for (let at = 0; at < html.length; ) {
+      const size = Math.min(FIRST_PIECE_BYTES + 2 * (at - this.#base), PIECE_BYTES);
+      const end = html.indexOf(LESS, at + size) + 1 || html.length;
+      this.#tokenizer.write(html.toString('latin1', at, end));
+      this.#handleQueue();
+      at = this.#tokenizer.running ? end : this.#skipContent();
     }
   }
 
+  ontext(start: number, end: number): void {
+    this.#enqueue(TEXT, this.#base + start, this.#base + end);
+  }
+
+  onopentagname(start: number, end: number): void {
+    this.#tag = this.tags.writtenAt(this.html, this.#base + start, this.#base + end);
+    this.#seen = 0;
+  }
+
+  onattribname(start: number, end: number): void {
+    this.#attribute = attributeAt(this.html, this.#base + start, this.#base + end);
+    this.#valueStart = 0;
+    this.#valueEnd = 0;
+  }
+
   onattribdata(start: number, end: number): void {
-    if (this.#attribute) this.#value = this.#slice(start, Math.min(end, start + LONGEST_VALUE));
+    this.#valueStart ||= this.#base + start;
+    this.#valueEnd = this.#base + end;
   }
 
   onattribend(): void {
-    // Two attributes are most of those that matter, and V8 stores a named property faster than a computed one.
-    if (this.#attribute === 'class') this.#attributes.class ??= this.#value;
-    else if (this.#attribute === 'href') this.#attributes.href ??= this.#value;
-    else if (this.#attribute) this.#attributes[this.#attribute] ??= this.#value;
-    this.#value = '';
+    const attribute = this.#attribute;
+    if (attribute < 0 || this.#seen & (1 << attribute)) return;
+    this.#seen |= 1 << attribute;
+    this.#enqueue(attribute, this.#valueStart, this.#valueEnd);
   }
 
   onopentagend(end: number): void {
-    this.#endStartTag(end, false);
+    this.#tagEnd = this.#base + end + 1;
+    this.#enqueue(START_TAG, this.#tag.id, 0);
+    if (this.#tag.traits & (RAW | DRAWING)) this.#tokenizer.pause();
   }
 
-  onselfclosingtag(end: number): void {
-    this.#endStartTag(end, true);
+  onselfclosingtag(): void {
+    this.#enqueue(SELF_CLOSING_TAG, this.#tag.id, 0);
   }
 
   onclosetag(start: number, end: number): void {
-    this.handler.close(this.#tagAt(start, end));
+    this.#enqueue(END_TAG, this.tags.writtenAt(this.html, this.#base + start, this.#base + end).id, 0);
   }
 
   /** Tells the tokenizer to leave raw text to this class. */
@@ -135,63 +121,44 @@ class Tokens implements TokenizerCallbacks {
   onprocessinginstruction(): void {}
   ontextentity(): void {}
 
-  /** Scripts, styles and drawings are half of most pages, and a search finds their end faster than the tokenizer. */
-  #endStartTag(end: number, isSelfClosing: boolean): void {
+  #enqueue(kind: number, first: number, second: number): void {
+    const at = this.#queued;
+    queue[at] = kind;
+    queue[at + 1] = first;
+    queue[at + 2] = second;
+    this.#queued = at + TOKEN_LENGTH;
+  }
+
+  #handleQueue(): void {
+    const { handler, tags } = this;
+    const attributes = this.#attributes;
+    for (let at = 0; at < this.#queued; at += TOKEN_LENGTH) {
+      const kind = queue[at];
+      const first = queue[at + 1];
+      if (kind >= 0) attributes.set(kind, first, queue[at + 2]);
+      else if (kind === TEXT) handler.text(first, queue[at + 2]);
+      else if (kind === END_TAG) handler.close(tags.byId[first]);
+      else {
+        const tag = tags.byId[first];
+        if (!(tag.traits & RAW)) handler.open(tag, attributes, kind === SELF_CLOSING_TAG);
+        // The attributes of raw text are still needed, once its end has been found.
+        if (!(tag.traits & RAW) || kind === SELF_CLOSING_TAG) attributes.clear();
+      }
+    }
+    this.#queued = 0;
+  }
+
+  /** Starts the tokenizer again after the content of the last tag, and gives that place. */
+  #skipContent(): number {
     const { name, traits } = this.#tag;
-    const start = this.#base + end + 1;
-    if (!(traits & RAW)) this.handler.open(this.#tag, this.#attributes, isSelfClosing);
-    if (isSelfClosing) return;
+    const start = this.#tagEnd;
     if (traits & RAW) {
-      this.#skipTo(name === 'script' ? this.#endOfScript(start) : this.#find(endTagOf(name), start));
+      this.#base = this.#rawText.endOf(name, start);
       this.handler.raw(name, this.#attributes, start, this.#base);
-    } else if (name === 'svg') {
-      const next = this.#find(SVG_TAG, start);
-      if (this.#source[next + 1] === '/') this.#skipTo(next);
-    }
-  }
-
-  /** Between `<!--` and `-->`, a script may write another script, whose end tag does not end the first. */
-  #endOfScript(start: number): number {
-    const source = this.#source;
-    let state: 'plain' | 'comment' | 'nested' = 'plain';
-    for (let at = start; ; at += 2) {
-      at = this.#find(state === 'plain' ? SCRIPT_END_OR_COMMENT : SCRIPT_TAG_OR_COMMENT_END, at);
-      const second = source[at + 1];
-      if (at === source.length || (second === '/' && state !== 'nested')) return at;
-      if (second === '-') state = 'plain';
-      else state = second === '!' || second === '/' ? 'comment' : 'nested';
-    }
-  }
-
-  #find(pattern: RegExp, start: number): number {
-    pattern.lastIndex = start;
-    return pattern.exec(this.#source)?.index ?? this.#source.length;
-  }
-
-  #skipTo(position: number): void {
-    this.#base = position;
-    this.#tokenizer.pause();
-  }
-
-  /** Comparing a name's bytes with the last name of its kind spares making a string and hashing it. */
-  #tagAt(start: number, end: number): Tag {
-    const first = this.#base + start;
-    const length = end - start;
-    const slot = (this.html[first] * 31 + this.html[first + length - 1] * 7 + length) % this.#recentTags.length;
-    const recent = this.#recentTags[slot];
-    if (recent.name.length === length && this.#spells(recent.name, first)) return recent;
-    this.#recentTags[slot] = this.tags.named(this.#slice(start, end));
-    return this.#recentTags[slot];
-  }
-
-  #slice(start: number, end: number): string {
-    return this.#source.slice(this.#base + start, this.#base + end);
-  }
-
-  #spells(name: string, start: number): boolean {
-    for (let at = 0; at < name.length; at++)
-      if ((this.html[start + at] | LOWER_CASE_BIT) !== name.charCodeAt(at)) return false;
-    return true;
+      this.#attributes.clear();
+    } else this.#base = Math.max(start, this.#rawText.endOfDrawing(start));
+    this.#tokenizer.reset();
+    return this.#base;
   }
 }
 

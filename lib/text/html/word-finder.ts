@@ -9,7 +9,7 @@ const LOWER_A = 0x61;
 const LOWER_CASE_BIT = 0x20;
 
 export interface Term {
-  /** Lower-case ASCII letters. */
+  /** Two or more lower-case ASCII letters. */
   readonly word: string;
   /** Whether it must be a whole word of the name, as `ad` is in `top-ad` and in `topAd`, and is not in `head`. */
   readonly isWhole: boolean;
@@ -21,6 +21,9 @@ const CODES = Uint8Array.from({ length: 256 }, (_, byte) => {
   return letter >= 0 && letter < LETTERS ? letter + 1 : 0;
 });
 
+/** The last three codes, five bits each. */
+const TRIPLE_MASK = 2 ** 15 - 1;
+
 function isBoundary(text: Uint8Array, at: number): boolean {
   if (at === 0 || CODES[text[at - 1]] === 0 || CODES[text[at]] === 0) return true;
   return text[at - 1] >= LOWER_A && text[at] < LOWER_A;
@@ -29,6 +32,8 @@ function isBoundary(text: Uint8Array, at: number): boolean {
 export class WordFinder<Found extends Term> {
   /** The node after node `n` and letter `l` is at `n * STEPS + l`. The root is 0, which no step leads to. */
   readonly #next: Uint16Array;
+  /** By three codes, whether a term may start with them. */
+  readonly #isStart = new Uint8Array(TRIPLE_MASK + 1);
   readonly #terms: (Found | undefined)[] = [undefined];
 
   constructor(terms: readonly Found[]) {
@@ -41,7 +46,21 @@ export class WordFinder<Found extends Term> {
         node = this.#next[step];
       }
       this.#terms[node] = term;
+      const [first, second, third = 0] = [...term.word].map((letter) => CODES[letter.charCodeAt(0)]);
+      const triple = (first << 10) | (second << 5) | third;
+      this.#isStart.fill(1, triple, triple + (third ? 1 : STEPS));
     }
+  }
+
+  /** The first place from `start` at which a term may start, or else `end`. Most names have none. */
+  nextStart(text: Uint8Array, start: number, end: number): number {
+    const isStart = this.#isStart;
+    let triple = 0;
+    for (let at = start; at <= end; at++) {
+      triple = ((triple << 5) | CODES[text[at]]) & TRIPLE_MASK;
+      if (isStart[triple]) return at - 2;
+    }
+    return end;
   }
 
   /** The longest term that starts at this place. The text must end in a byte that is no letter. */

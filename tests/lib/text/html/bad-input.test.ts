@@ -1,6 +1,8 @@
+import { decodeHTML } from 'entities';
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { Attribute, attributeAt } from '../../../../lib/text/html/attributes.js';
 import { EXTRACTION_REASONS, extract } from '../../../../lib/text/html/extract.js';
 import { FAVORS } from '../../../../lib/text/html/favors.js';
 import { holds, textOf as textOfBlock } from '../../../../lib/text/html/page.js';
@@ -89,6 +91,33 @@ test('deep nesting, stray end tags and huge attributes leave the text whole', ()
   assert.is(textOf(site(paragraphs()) + '<script>'.repeat(DEEP)), BODY);
   const accents = `a${'\u0301\u0323'.repeat(5 * DEEP)}`;
   assert.ok(textOf(`<p>${accents}`) === accents);
+});
+
+test('a title or a frame that is never closed takes no text with it', () => {
+  const icon = '<svg><title>An icon</title></svg>';
+  for (const head of ['<title>Rinds', '<title>Rinds<title>'])
+    assert.equal(read(site(paragraphs() + icon, head)), { text: BODY, title: 'Rinds', published: undefined }, head);
+  for (const tag of ['<iframe src=a>', '<textarea>', '<title>', '<noframes>'])
+    assert.is(textOf(tag.repeat(DEEP) + paragraphs()), BODY, tag);
+  assert.is(read(site(paragraphs(), '<title>The <b> element</title>')).title, 'The <b> element');
+});
+
+test('references are decoded as by the library, and attributes are read, wherever a piece of the page ends', () => {
+  const part = fc.constantFrom(
+    ...'& &amp &amp; &notit; &# &#x &#233 &#x1F9C0; &nGt; &hellip; &rightarrow; ; a é 1'.split(' '),
+  );
+  const isSame = (parts, padding) => {
+    const text = `z${parts.join('')}z`;
+    const hidden = `<b title="${'<'.repeat(padding)}" STYLE="a:<<<;display:none" style="">no</b>`;
+    const page = parsePage(Buffer.from(`<p>${hidden}${text}`));
+    assert.is(textOfBlock(page, page.blocks[0]), decodeHTML(text).replace(/[\0- ]+/g, ' '));
+  };
+  fc.assert(fc.property(fc.array(part), fc.integer({ min: 200, max: 300 }), isSame), { seed: 5, numRuns: 300 });
+  const names = Object.values(Attribute).filter((name) => typeof name === 'string');
+  assert.equal(
+    names.map((name) => Attribute[attributeAt(Buffer.from(name), 0, name.length)]),
+    names,
+  );
 });
 
 test('a binary file and a page of a million elements are refused', () => {
