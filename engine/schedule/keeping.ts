@@ -1,3 +1,4 @@
+import { Pending } from '../../lib/algorithms/pending.js';
 import { formatBytes, plural } from '../../lib/messages/units.js';
 import type { StoredManifest } from '../store/manifest.js';
 import type { Publisher } from '../store/shared/publisher.js';
@@ -11,7 +12,7 @@ import type { StageRun } from './stage-run.js';
 export class Keeping {
   readonly #publisher?: Publisher;
   readonly #budget?: DiskBudget;
-  readonly #counting = new Set<Promise<void>>();
+  readonly #counting = new Pending();
 
   constructor(
     private readonly store: Store,
@@ -32,11 +33,7 @@ export class Keeping {
   }
 
   #count(stage: string, counting?: Promise<void>): void {
-    if (!counting) return;
-    const ended = counting
-      .catch((error) => this.failures.add(stage, error))
-      .finally(() => this.#counting.delete(ended));
-    this.#counting.add(ended);
+    if (counting) void this.#counting.add(counting, (error) => this.failures.add(stage, error));
   }
 
   /** A task that has just run, with those that were fused with it. */
@@ -58,7 +55,7 @@ export class Keeping {
   /** Waits for the last uploads. Returns what the user should hear of it all. */
   async finish(): Promise<string[]> {
     await this.#publisher?.finish();
-    await Promise.all(this.#counting);
+    await this.#counting.finish();
     const { objects = 0, bytes = 0 } = this.#publisher?.sent ?? {};
     const { freedBytes = 0, excess } = this.#budget ?? {};
     return [

@@ -65,10 +65,16 @@ export class Recovery {
     throw new TaskError({ cause: 'data', stage: owner.name, message });
   }
 
+  /** Downloads absent objects from the shared cache, and returns those that it did not give. */
+  async #unfetched(absent: Item[]): Promise<Item[]> {
+    if (!this.store.shared) return absent;
+    return (await this.store.fetch(absent)) ? [] : absent.filter((item) => !this.store.has(item));
+  }
+
   /** Returns true if getting the inputs back did the task too, fused with their producer. */
   async restoreInputs(task: ScheduledTask): Promise<boolean> {
-    if (await this.store.fetch(this.absentInputs(task))) return false;
-    const absent = this.absentInputs(task);
+    const absent = await this.#unfetched(this.absentInputs(task));
+    if (absent.length === 0) return false;
     const { owner } = task.group;
     const couldBeFused = !this.cache.wasJustMade(task) && (owner.isForced || !this.store.readRecord(task.key));
     if (couldBeFused) {

@@ -39,11 +39,12 @@ export class Scheduler {
       group.addOutputs(index, record, store);
       take(record, work);
     };
+    let askedKeys: string[] = [];
     for (let index = 0; index < group.works.length; index++) {
       await yieldToEventLoop();
-      if (store.shared && index % LOOKUP_TASKS === 0) await this.#adoptRecords(group, index);
+      if (store.shared && index % LOOKUP_TASKS === 0) askedKeys = await this.#adoptRecords(group, index);
       const work = group.works.at(index) as Work;
-      const task = { group, index, work, key: keyOf(work) };
+      const task = { group, index, work, key: askedKeys[index % LOOKUP_TASKS] ?? keyOf(work) };
       group.setKey(index, task.key);
       const found = this.cache.find(task);
       if (typeof found === 'string') {
@@ -71,12 +72,13 @@ export class Scheduler {
     }
   }
 
-  /** A task whose `isCurrent` looks at this machine is never taken from another. */
-  async #adoptRecords({ owner, call, works }: TaskGroup, start: number): Promise<void> {
-    if (!owner.isPortable || owner.isForced || call.isCurrent) return;
+  /** Returns the keys that it asked about. A task whose `isCurrent` looks at this machine is never taken from another. */
+  async #adoptRecords({ owner, call, works }: TaskGroup, start: number): Promise<string[]> {
+    if (!owner.isPortable || owner.isForced || call.isCurrent) return [];
     const length = Math.min(LOOKUP_TASKS, works.length - start);
     const keys = Array.from({ length }, (_, offset) => keyOf(works.at(start + offset) as Work));
     await this.services.store.shared?.adoptRecords(keys, owner.needsShards);
+    return keys;
   }
 
   /** Puts objects in the store: from the shared cache, or else by running again the tasks that made them. */

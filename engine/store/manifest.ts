@@ -171,8 +171,13 @@ export function figuresOf(store: Store, { kind, isStored, shards }: Manifest): S
   return isStored && FIGURE_KINDS.includes(kind) ? [...shardsIn(store, shards)] : [];
 }
 
-export function hasWholeLists(store: Store, { shards, rejects, tasks, sources }: Manifest): boolean {
-  return [...shards, ...rejects, ...tasks, ...sources].every((id) => isWholeDocument(store, 'lists', id));
+/** The ids of the pieces of all its lists. */
+export function piecesOf({ shards, rejects, tasks, sources }: Manifest): string[] {
+  return [...shards, ...rejects, ...tasks, ...sources];
+}
+
+export function hasWholeLists(store: Store, manifest: Manifest): boolean {
+  return piecesOf(manifest).every((id) => isWholeDocument(store, 'lists', id));
 }
 
 /** Asks the shared cache about the objects of a result that are not here, so that `isIntact` counts those that it has. */

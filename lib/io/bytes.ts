@@ -1,10 +1,8 @@
-import { createHash } from 'node:crypto';
-import { DataError } from '../messages/errors.js';
 import { isUrl } from '../messages/paths.js';
-import { publicUrl } from '../messages/secrets.js';
 import type { Chunks } from './byte-reader.js';
+import { hashing } from './hashing.js';
 import { locationOf } from './locations/index.js';
-import type { ReadOptions } from './locations/location.js';
+import { LocationError, type ReadOptions } from './locations/location.js';
 
 export type { ByteRange } from './locations/location.js';
 
@@ -17,14 +15,13 @@ export interface BytesOptions extends ReadOptions {
 
 /** Streams a file at any address, as it is stored. */
 export async function* readBytes(address: string, options: BytesOptions = {}): Chunks {
-  const expected = options.range ? undefined : options.sha256;
-  if (isUrl(address)) return yield* (await import('./http.js')).download(address, { ...options, sha256: expected });
-  const hash = expected === undefined ? undefined : createHash('sha256');
-  for await (const chunk of (await locationOf(address)).read(address, options)) {
-    hash?.update(chunk);
-    yield chunk;
-  }
-  const actual = hash?.digest('hex');
-  if (actual !== expected)
-    throw new DataError(`${publicUrl(address)}: its SHA-256 is ${actual}, not the expected ${expected}`);
+  const chunks = isUrl(address)
+    ? (await import('./http.js')).download(address, options)
+    : (await locationOf(address)).read(address, options);
+  const expected = options.range ? undefined : options.sha256?.toLowerCase();
+  if (expected === undefined) return yield* chunks;
+  yield* hashing(chunks, (actual) => {
+    if (actual !== expected)
+      throw new LocationError('refused', address, `its SHA-256 is ${actual}, not the expected ${expected}`);
+  });
 }

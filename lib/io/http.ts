@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { STATUS_CODES } from 'node:http';
 import type { Dispatcher } from 'undici';
 import { messageOf } from '../messages/errors.js';
@@ -17,9 +16,7 @@ export interface RequestOptions {
   readonly onResponse?: (response: Response) => void;
 }
 
-export interface DownloadOptions extends RequestOptions, ReadOptions {
-  readonly sha256?: string;
-}
+export type DownloadOptions = RequestOptions & ReadOptions;
 
 const LONGEST_RETRY_AFTER_MS = 900_000;
 const RANGE_NOT_SATISFIABLE = 416;
@@ -226,27 +223,19 @@ export async function finalAnswer(
 
 /**
  * Streams a URL's bytes, each once. It waits out throttling, resumes after a dropped connection, and checks the
- * length and any hash before it ends.
+ * length before it ends.
  */
 export async function* download(url: string, options: DownloadOptions = {}): AsyncIterable<Uint8Array> {
   if (!URL.canParse(url)) throw failure(url, 'not a valid URL');
   const transfer = new Transfer(url, options);
-  const expected = options.sha256?.toLowerCase();
-  const hash = expected === undefined ? undefined : createHash('sha256');
   for (let failures = 0; ; ) {
     const before = transfer.received;
     try {
-      for await (const chunk of transfer.rest()) {
-        hash?.update(chunk);
-        yield chunk;
-      }
-      break;
+      return yield* transfer.rest();
     } catch (error) {
       const { received, isAnswered } = transfer;
       failures = received > before ? 0 : failures + 1;
       await waitToRetry(url, error, { failures, received, isAnswered }, options);
     }
   }
-  const actual = hash?.digest('hex');
-  if (actual !== expected) throw failure(url, `its SHA-256 is ${actual}, not the expected ${expected}`);
 }

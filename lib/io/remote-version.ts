@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { DataError } from '../messages/errors.js';
 import { publicUrl } from '../messages/secrets.js';
+import { measure } from './hashing.js';
 import { discard, extentOf, follow, header, type RequestOptions, type Response, statusText } from './http.js';
 import { causeOf } from './locations/retries.js';
 
@@ -40,9 +40,7 @@ async function versionIn(response: Response): Promise<RemoteVersion | undefined>
     if (etag) return { version: `etag ${etag}`, modifiedAt };
     if (modifiedAt) return { version: `modified ${modifiedAt}, size ${extentOf(response).size ?? '?'}`, modifiedAt };
     if (response.statusCode === PARTIAL_CONTENT) return undefined;
-    const hash = createHash('sha256');
-    for await (const chunk of response.body) hash.update(chunk);
-    return { version: `sha256 ${hash.digest('hex')}` };
+    return { version: `sha256 ${(await measure(response.body)).sha256}` };
   } finally {
     discard(response);
   }

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
@@ -9,6 +8,7 @@ import type { RangedFile, RecordFile } from '../../lib/formats/records.js';
 import type { Chunks } from '../../lib/io/byte-reader.js';
 import { type ByteRange, readBytes } from '../../lib/io/bytes.js';
 import { decompress } from '../../lib/io/decompress.js';
+import { hashing } from '../../lib/io/hashing.js';
 import { locationOf } from '../../lib/io/locations/index.js';
 import { isRemote, isUrl } from '../../lib/messages/paths.js';
 
@@ -119,16 +119,11 @@ export class SourceFile implements RecordFile {
     });
   }
 
-  async *#hashed(): AsyncGenerator<Uint8Array> {
-    const hash = createHash('sha256');
-    let size = 0;
-    for await (const chunk of this.#read()) {
-      hash.update(chunk);
-      size += chunk.length;
-      yield chunk;
-    }
-    this.#sha256 = hash.digest('hex');
-    this.task.downloaded({ sha256: this.#sha256, size });
+  #hashed(): AsyncGenerator<Uint8Array> {
+    return hashing(this.#read(), (sha256, size) => {
+      this.#sha256 = sha256;
+      this.task.downloaded({ sha256, size });
+    });
   }
 
   async *#streamed(): Chunks {

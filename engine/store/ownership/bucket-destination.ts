@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import PQueue from 'p-queue';
 import { allEnded } from '../../../lib/algorithms/collections.js';
+import { measure } from '../../../lib/io/hashing.js';
 import { below, isMissing, LocationError, readWhole, s3Location } from '../../../lib/io/locations/index.js';
 import type { S3 } from '../../../lib/io/locations/s3.js';
 import type { Upload } from '../../../lib/io/locations/s3-upload.js';
@@ -63,9 +63,8 @@ export class BucketDestination extends NotedFolder {
         sizes.has(`${size} ${name}`) && !(this.notedHash(name, stamp) ?? this.hashOf(name, stamp)),
     );
     await forEach(unknown, async ([name, { stamp }]) => {
-      const hash = createHash('sha256');
-      for await (const chunk of this.s3.read(this.#at(name), { version: stamp })) hash.update(chunk);
-      hashesByVersion.set(`${stamp} ${this.#at(name)}`, hash.digest('hex'));
+      const { sha256 } = await measure(this.s3.read(this.#at(name), { version: stamp }));
+      hashesByVersion.set(`${stamp} ${this.#at(name)}`, sha256);
     });
   }
 

@@ -1,10 +1,10 @@
-import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import PQueue from 'p-queue';
 import { allEnded, memoised } from '../../../lib/algorithms/collections.js';
 import { sha256 } from '../../../lib/algorithms/hashing.js';
 import type { Chunks } from '../../../lib/io/byte-reader.js';
+import { hashing } from '../../../lib/io/hashing.js';
 import { parseIfWhole } from '../../../lib/io/optional-files.js';
 import { putDocument, readDocument, readIndex, writeIndex } from '../documents.js';
 import type { Manifest } from '../manifest.js';
@@ -72,15 +72,13 @@ export class SharedCache {
     const seen = this.remote.seen(name);
     if (!seen) return false;
     const found = await this.remote.read(name, seen.size, async (chunks) => {
-      const hash = createHash('sha256');
-      async function* hashing(): Chunks {
-        for await (const chunk of chunks) {
-          hash.update(chunk);
-          yield chunk;
-        }
-      }
-      await take(hashing());
-      return hash.digest('hex');
+      let actual = '';
+      await take(
+        hashing(chunks, (digest) => {
+          actual = digest;
+        }),
+      );
+      return actual;
     });
     if (found === idIn(name)) return true;
     this.remote.forget(name);

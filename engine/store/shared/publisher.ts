@@ -1,13 +1,14 @@
-import { createHash } from 'node:crypto';
 import { createReadStream, rmSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import PQueue from 'p-queue';
 import { allEnded, memoised } from '../../../lib/algorithms/collections.js';
 import { sha256 } from '../../../lib/algorithms/hashing.js';
+import { Pending } from '../../../lib/algorithms/pending.js';
 import type { Chunks } from '../../../lib/io/byte-reader.js';
+import { hashing } from '../../../lib/io/hashing.js';
 import { errorCode } from '../../../lib/messages/system-errors.js';
 import { documentPath, readList } from '../documents.js';
-import { type Manifest, neededObjectsOf, objectsOf, type StoredManifest } from '../manifest.js';
+import { type Manifest, neededObjectsOf, objectsOf, piecesOf, type StoredManifest } from '../manifest.js';
 import { keptOutputsOf, type TaskRecord } from '../record.js';
 import { LostObject, type Store, type Stored } from '../store.js';
 import type { SharedCache } from './cache.js';
@@ -24,16 +25,9 @@ const RENEWAL_MS = 24 * 3600 * 1000;
 
 /** Fails at the end if the file is not what its name says, so that a damaged object is never published. */
 async function* checkedChunks(path: string, expected: string): Chunks {
-  const hash = createHash('sha256');
-  for await (const chunk of createReadStream(path)) {
-    hash.update(chunk);
-    yield chunk;
-  }
-  if (hash.digest('hex') !== expected) throw new LostObject(path);
-}
-
-function piecesOf({ shards, rejects, tasks, sources }: Manifest): string[] {
-  return [...shards, ...rejects, ...tasks, ...sources];
+  yield* hashing(createReadStream(path), (actual) => {
+    if (actual !== expected) throw new LostObject(path);
+  });
 }
 
 /**
@@ -48,7 +42,7 @@ export class Publisher {
   readonly #smallUploads = new PQueue({ concurrency: UPLOADS_AT_ONCE });
   readonly #largeUploads = new PQueue({ concurrency: LARGE_UPLOADS_AT_ONCE });
   readonly #uploading = new Map<string, Promise<boolean>>();
-  readonly #pending = new Set<Promise<void>>();
+  readonly #pending = new Pending();
 
   constructor(
     private readonly store: Store,
@@ -59,23 +53,16 @@ export class Publisher {
   }
 
   get isBusy(): boolean {
-    return this.#pending.size > 0;
+    return !this.#pending.isEmpty;
   }
 
-  async finish(): Promise<void> {
-    while (this.isBusy) await Promise.all(this.#pending);
+  finish(): Promise<void> {
+    return this.#pending.finish();
   }
 
   #inBackground(stage: string, work: () => Promise<unknown>): Promise<void> {
     if (!this.#remote.isWritable) return Promise.resolve();
-    const ended = work()
-      .then(
-        () => {},
-        (error) => this.onError(stage, error),
-      )
-      .finally(() => this.#pending.delete(ended));
-    this.#pending.add(ended);
-    return ended;
+    return this.#pending.add(work(), (error) => this.onError(stage, error));
   }
 
   /** A task that has just run. Its record replaces any other, which was of no use or it would not have run. */

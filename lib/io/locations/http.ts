@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { measure } from '../hashing.js';
 import { discard, download, extentOf, finalAnswer, header, type RequestOptions, refusal } from '../http.js';
 import { type Entry, isMissing, type Location, LocationError } from './location.js';
 import type { Patience } from './retries.js';
@@ -23,16 +23,6 @@ export async function probe(url: string, options: RequestOptions): Promise<Parti
   return { size, version, modifiedAt, hasRanges: statusCode === PARTIAL_CONTENT };
 }
 
-async function measure(url: string, options: RequestOptions): Promise<{ size: number; sha256: string }> {
-  const hash = createHash('sha256');
-  let size = 0;
-  for await (const chunk of download(url, options)) {
-    hash.update(chunk);
-    size += chunk.length;
-  }
-  return { size, sha256: hash.digest('hex') };
-}
-
 export function http(patience: Patience): Location {
   return {
     list: (folder) => ({
@@ -47,7 +37,7 @@ export function http(patience: Patience): Location {
       try {
         const { size, version, modifiedAt } = await probe(address, { signal, patience });
         if (size !== undefined && version !== undefined) return { address, size, version, modifiedAt };
-        const measured = await measure(address, { signal, patience });
+        const measured = await measure(download(address, { signal, patience }));
         return { address, ...measured, version: version ?? measured.sha256, modifiedAt };
       } catch (error) {
         if (isMissing(error)) return undefined;

@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import type { ListFileEntry } from '@huggingface/hub';
 import { memoised } from '../../algorithms/collections.js';
 import type { Chunks } from '../byte-reader.js';
+import { hashing } from '../hashing.js';
 import { type Response as Answer, download, finalAnswer, header, type RequestOptions } from '../http.js';
 import { COMMIT, explanation, type HubFile, hubFile, hubHeaders, isHubOffline, urlOf } from '../hub.js';
 import { readOnly } from './http.js';
@@ -28,14 +29,12 @@ const HASH = /^[\da-f]{40,64}$/;
 const GIT_HASH = /^[\da-f]{40}$/;
 
 /** Git's hash of a file covers its size and then its bytes. */
-async function* checkedAsBlob(chunks: Chunks, address: string, size: number, expected: string): Chunks {
-  const hash = createHash('sha1').update(`blob ${size}\0`);
-  for await (const chunk of chunks) {
-    hash.update(chunk);
-    yield chunk;
-  }
-  if (hash.digest('hex') !== expected)
-    throw new LocationError('changed', address, 'the server gave other bytes than its listing names. Run again');
+function checkedAsBlob(chunks: Chunks, address: string, size: number, expected: string): Chunks {
+  const check = (actual: string): void => {
+    if (actual !== expected)
+      throw new LocationError('changed', address, 'the server gave other bytes than its listing names. Run again');
+  };
+  return hashing(chunks, check, createHash('sha1').update(`blob ${size}\0`));
 }
 
 function fileAt({ type, repo, revision, path }: HubAddress): HubFile {

@@ -1,6 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { sha256 } from '../../../lib/algorithms/hashing.js';
+import { readBytes } from '../../../lib/io/bytes.js';
 import { download } from '../../../lib/io/http.js';
 import { DataError } from '../../../lib/messages/errors.js';
 import { RELEASE } from '../../../lib/system/release.js';
@@ -24,7 +25,7 @@ test.after(() => {
 
 test('a download outlasts throttling and dropped connections, and resumes where it was', async () => {
   const { server, url } = await serve({ status: 503 }, { cutAfter: 1000 }, { hangsUp: true }, { cutAfter: 500 });
-  assert.ok(FILE.equals(await bytesOf(download(url, { sha256: sha256(FILE).toUpperCase() }))));
+  assert.ok(FILE.equals(await bytesOf(readBytes(url, { sha256: sha256(FILE).toUpperCase() }))));
   const ranges = server.requests.map(({ headers }) => headers.range);
   assert.equal(ranges, [undefined, undefined, 'bytes=1000-', 'bytes=1000-', 'bytes=1500-']);
 });
@@ -94,7 +95,7 @@ test('two versions of a file are never spliced', async () => {
 
 test('a wrong hash fails, with both hashes', async () => {
   const { url } = await serve();
-  const { message } = await failureOf(bytesOf(download(url, { sha256: sha256('other') })));
+  const { message } = await failureOf(bytesOf(readBytes(url, { sha256: sha256('other') })));
   assert.match(message, `${sha256(FILE)}, not the expected ${sha256('other')}`);
 });
 
