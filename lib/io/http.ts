@@ -153,6 +153,7 @@ class Transfer {
   ) {
     this.received = options.range?.start ?? 0;
     this.#version = options.version;
+    this.#size = options.size;
   }
 
   get #end(): number {
@@ -168,7 +169,7 @@ class Transfer {
     const response = await follow(this.url, headers, this.options);
     this.isAnswered = true;
     try {
-      if (response.statusCode === RANGE_NOT_SATISFIABLE && range && this.received === range.start) return;
+      if (this.#isPastEnd(response)) return;
       let position = this.#accept(response);
       const end = range?.end ?? Infinity;
       for await (const chunk of response.body as AsyncIterable<Uint8Array>) {
@@ -184,6 +185,13 @@ class Transfer {
     }
     if (this.#size !== undefined && this.received < this.#end)
       throw new Busy(`got ${this.received} of ${this.#size} bytes`);
+  }
+
+  /** A range may start beyond the file. An answer of unknown length may also have been cut after its last byte. */
+  #isPastEnd(response: Response): boolean {
+    if (response.statusCode !== RANGE_NOT_SATISFIABLE) return false;
+    const isWhole = this.#size === undefined && header(response, 'content-range') === `bytes */${this.received}`;
+    return isWhole || this.received === this.options.range?.start;
   }
 
   /** Checks that a response continues the same file, and tells where its body starts. */

@@ -4,8 +4,9 @@ import type { ListFileEntry } from '@huggingface/hub';
 import { memoised } from '../../algorithms/collections.js';
 import type { Chunks } from '../byte-reader.js';
 import { hashing } from '../hashing.js';
-import { type Response as Answer, download, finalAnswer, header, type RequestOptions } from '../http.js';
+import { type Response as Answer, discard, download, finalAnswer, header, type RequestOptions } from '../http.js';
 import { COMMIT, explanation, type HubFile, hubFile, hubHeaders, isHubOffline, urlOf } from '../hub.js';
+import { parseIfWhole } from '../optional-files.js';
 import { readOnly } from './http.js';
 import { type HubAddress, parseHubAddress } from './hub-address.js';
 import {
@@ -21,7 +22,7 @@ import {
   missing,
   type ReadOptions,
 } from './location.js';
-import { type Patience, waitToRetry } from './retries.js';
+import { Busy, type Patience, waitToRetry } from './retries.js';
 
 /** A listing may withhold a hash, as for a gated repository. */
 const HASH = /^[\da-f]{40,64}$/;
@@ -44,6 +45,20 @@ function fileAt({ type, repo, revision, path }: HubAddress): HubFile {
 function refusal(address: string, answer: Answer): LocationError {
   if (header(answer, 'x-error-code') === 'EntryNotFound') return missing(address);
   return new LocationError('refused', address, explanation(fileAt(parseHubAddress(address)), answer));
+}
+
+/** A refusal is explained by its headers. A body that ends with its connection shows a cut only by being no whole JSON. */
+async function wholeJsonOf(answer: Answer, address: string): Promise<string> {
+  if (answer.statusCode !== 200) {
+    discard(answer);
+    throw refusal(address, answer);
+  }
+  const text = await answer.body.text();
+  const isOpenEnded = !header(answer, 'content-length') && !header(answer, 'transfer-encoding');
+  if (!/^\s*[[{]/.test(text) && !(isOpenEnded && text.trim() === ''))
+    throw new LocationError('refused', address, 'the server is not a hub. Check HF_ENDPOINT');
+  if (parseIfWhole(text) === undefined) throw new Busy('the answer was cut short');
+  return text;
 }
 
 function checkOnline(address: string): void {
@@ -113,7 +128,7 @@ export class Hub implements Location {
       last = answer;
     };
     try {
-      const chunks = download(urlOf(file), { ...this.#options(signal), range, onResponse });
+      const chunks = download(urlOf(file), { ...this.#options(signal), range, size, onResponse });
       const isCheckable = !range && size !== undefined && version !== undefined && GIT_HASH.test(version);
       yield* isCheckable ? checkedAsBlob(chunks, address, size, version) : chunks;
     } catch (error) {
@@ -171,10 +186,7 @@ export class Hub implements Location {
           isHub ? options : { ...options, headers: {} },
         );
         try {
-          const text = await answer.body.text();
-          if (answer.statusCode !== 200) throw refusal(address, answer);
-          if (!/^\s*[[{]/.test(text))
-            throw new LocationError('refused', address, 'the server is not a hub. Check HF_ENDPOINT');
+          const text = await wholeJsonOf(answer, address);
           return new Response(text, { headers: { link: [answer.headers.link ?? []].flat().join(', ') } });
         } catch (error) {
           await waitToRetry(address, error, { failures, isAnswered: true }, options);
