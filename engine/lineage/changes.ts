@@ -1,5 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { groupBy } from '../../lib/algorithms/collections.js';
+import { parseHubAddress, repoPath } from '../../lib/io/locations/hub-address.js';
+import { isOnHub } from '../../lib/messages/paths.js';
 import { isWholeDocument, readList } from '../store/documents.js';
 import type { Definition, Manifest, ManifestInput, SourceFile } from '../store/manifest.js';
 import type { Store } from '../store/store.js';
@@ -27,7 +29,15 @@ function markOf({ version, sha256 }: SourceFile): string | undefined {
   return version ?? sha256;
 }
 
-function fileChanges(parameter: string, before: readonly SourceFile[], after: readonly SourceFile[]): string {
+/** A file on the hub is the same file at another commit. */
+function withoutCommit(file: SourceFile): SourceFile {
+  if (!file.name || !isOnHub(file.name)) return file;
+  const address = parseHubAddress(file.name);
+  return { ...file, name: `hf://${repoPath(address)}/${address.path}` };
+}
+
+function fileChanges(parameter: string, then: readonly SourceFile[], now: readonly SourceFile[]): string {
+  const [before, after] = [then, now].map((files) => files.map(withoutCommit));
   const [oldNames, newNames] = [before, after].map((files) => new Set(files.map(({ name }) => name)));
   const [oldMarks, newMarks] = [before, after].map((files) => new Set(files.map(markOf)));
   const other = after.filter((file) => (markOf(file) ? !oldMarks.has(markOf(file)) : !oldNames.has(file.name)));

@@ -46,6 +46,10 @@ test('a branch is followed, an unchanged file reruns nothing, and no other revis
   const project = projectOf(at('main'));
   assert.is((await project.run()).docs.ran, 2);
   hub.commit('datasets/dairy/moving', { 'b.txt': 'tomme\ncantal\n' });
+  assert.match(
+    await project.succeed('plan', 'pipeline.yaml'),
+    /files: hf:\/\/datasets\/dairy\/moving\/b\.txt has changed; down/,
+  );
   hub.damage = (content) => Buffer.from(String(content).toUpperCase());
   assert.match(await project.fail(1), /b\.txt: the server gave other bytes than its listing names/);
   hub.damage = (content) => content;
