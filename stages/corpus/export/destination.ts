@@ -4,7 +4,7 @@ import type { RunInfo } from '../../../engine/pipeline/stage.js';
 import { BucketDestination } from '../../../engine/store/ownership/bucket-destination.js';
 import { Destination, entryAt } from '../../../engine/store/ownership/destination.js';
 import type { NotedFolder, OwnedFile } from '../../../engine/store/ownership/noted-folder.js';
-import { type Owner, otherOwners, ownerFor, pipelineOf } from '../../../engine/store/ownership/owners.js';
+import { type Owner, shownOwner, sortOutOwners } from '../../../engine/store/ownership/owners.js';
 import { sum } from '../../../lib/algorithms/collections.js';
 import { UsageError } from '../../../lib/messages/errors.js';
 import { isOnS3, shownPath, within } from '../../../lib/messages/paths.js';
@@ -36,7 +36,7 @@ function rowsIn(files: readonly OwnedFile[]): number {
 /** The destination of an export as it stands when this is made. */
 export class ExportDestination {
   readonly #self: Owner;
-  readonly #others: Owner[];
+  readonly #others: readonly Owner[];
 
   private constructor(
     readonly place: NotedFolder,
@@ -44,8 +44,9 @@ export class ExportDestination {
     private readonly style: Style,
     private readonly run: RunInfo,
   ) {
-    this.#self = ownerFor(run.pipeline, place.folder);
-    this.#others = otherOwners(place.owners, this.#self, place.folder);
+    const { self, others } = sortOutOwners(place.owners, run.pipeline, place.folder);
+    this.#self = self;
+    this.#others = others;
   }
 
   static async open(to: string, style: Style, run: RunInfo): Promise<ExportDestination> {
@@ -75,7 +76,7 @@ export class ExportDestination {
   }
 
   get #sharing(): string {
-    const pipelines = this.#others.map((owner) => shownPath(pipelineOf(owner, this.place.folder)));
+    const pipelines = this.#others.map((owner) => shownOwner(owner, this.place.folder));
     return `${shownPath(this.to)} holds the export of ${pipelines.join(' and ')}`;
   }
 
@@ -189,7 +190,9 @@ export class ExportDestination {
     // Pipelines that give the same files share them, so that neither can later erase what the other relies on.
     const isAdopted = stale.length === 0 && files.every((file) => this.place.holds(file));
     const sharers = isAdopted && !this.run.overwrites ? this.#others : [];
-    const owners = [...sharers, this.#self].sort((first, second) => (first.path < second.path ? -1 : 1));
+    const owners = [...sharers, this.#self].sort((first, second) =>
+      first.path + first.sha256 < second.path + second.sha256 ? -1 : 1,
+    );
     await this.place.commit(files, stale, owners);
     await this.place.removeDrafts(isOwnName);
     if (this.style.format !== 'model') this.#tellShrinkage(before, files);
