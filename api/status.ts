@@ -11,6 +11,7 @@ import type { RunOptions } from '../engine/schedule/run.js';
 import { pipelineAt, type RecordedStage, type RunRecord } from '../engine/store/history.js';
 import { readManifest, resultOf, type StoredManifest, shardsIn } from '../engine/store/manifest.js';
 import type { Store } from '../engine/store/store.js';
+import { totalsOf } from '../engine/store/totals.js';
 import { readBatch } from '../engine/task/context.js';
 import type { Input, Shard } from '../engine/task/values.js';
 import { rowsOf } from '../lib/arrow/cells.js';
@@ -163,7 +164,7 @@ export function statusOfRun(store: Store, run: RunRecord, wanted: readonly Recor
       pickedOutputs: from.map((input) => input.folder && outputName(input.folder)),
       needs: [...new Set(inputs.map(({ node }) => node))],
     };
-    const report = { ...totals, ran: 0, cached: totals.tasks };
+    const report = { ...totalsOf(manifest), ran: 0, cached: totals.tasks };
     const why = ['its rows or files are no longer in the store'];
     statuses.set(
       name,

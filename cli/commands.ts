@@ -127,10 +127,7 @@ selectingCommand(
   .option('--overwrite', 'let an export replace what it would otherwise refuse to')
   .option('--tensorboard <dir>', "write the curves of training there, as TensorBoard's event files")
   .addOption(new Option('--report', 'then write the report, and print its path').conflicts('json'))
-  .action(async (file, names, options) => {
-    await (await import('./run.js')).run(file, names, options);
-    if (options.report) await (await import('./report.js')).report(file, names, options);
-  });
+  .action(async (file, names, options) => (await import('./run.js')).run(file, names, options));
 
 selectingCommand(
   'plan <pipeline> [stages...]',

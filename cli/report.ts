@@ -5,6 +5,7 @@ import { type PipelineStatus, type StageOutline, statusOfPipeline, statusOfRun }
 import { LAST, lookUpRuns, lostStages } from '../engine/lineage/runs.js';
 import { figuresOf } from '../engine/store/manifest.js';
 import { localPath } from '../engine/store/ownership/locations.js';
+import { checkOutsideCache } from '../engine/store/ownership/overlap.js';
 import type { Store } from '../engine/store/store.js';
 import { sha256 } from '../lib/algorithms/hashing.js';
 import { DataError } from '../lib/messages/errors.js';
@@ -75,6 +76,7 @@ export async function report(
   const store = await openStore(options, file);
   const name = [basename(file, extname(file)), trial && 'trial', at, suffixFor(names)].filter(Boolean).join('-');
   const path = out ? localPath(out, '--out') : join(store.root, 'reports', `${name}.html`);
+  if (out) checkOutsideCache(path, '--out', store);
   const { status, nodes } =
     at === undefined ? await today(store, file, names, options) : await earlierRun(store, file, names, at, options);
   const made = await reportOn({ name, stages: names }, status, nodes);

@@ -2,6 +2,7 @@ import { openPipeline, openStore, type PipelineOptions, selection } from '../api
 import type { Executor } from '../engine/executors/executor.js';
 import { LocalExecutor } from '../engine/executors/local.js';
 import { Run } from '../engine/schedule/run.js';
+import { checkOutsideCache } from '../engine/store/ownership/overlap.js';
 import type { Store } from '../engine/store/store.js';
 import { Progress } from './progress.js';
 import { jsonOf, summaryOf, unchangedNotes, warningsOf } from './summary.js';
@@ -23,6 +24,7 @@ interface Options extends SelectionOptions {
   readonly memory?: number;
   readonly disk?: number;
   readonly keepGoing?: boolean;
+  readonly report?: boolean;
   readonly overwrite?: boolean;
   readonly tensorboard?: string;
 }
@@ -33,8 +35,9 @@ async function executorFor({ executor, workers, processes, memory }: Options, st
   return new LocalExecutor(workers, processes, memory);
 }
 
-async function boardFor({ tensorboard }: Options, progress: Progress): Promise<Board | undefined> {
+async function boardFor({ tensorboard }: Options, store: Store, progress: Progress): Promise<Board | undefined> {
   if (tensorboard === undefined) return undefined;
+  if (tensorboard) checkOutsideCache(tensorboard, '--tensorboard', store);
   const { Board } = await import('./tensorboard/board.js');
   return new Board(tensorboard, (stage, message) => progress.hear({ type: 'note', stage, message }));
 }
@@ -44,7 +47,7 @@ export async function run(file: string, names: string[], options: Options): Prom
   const store = await openStore({ ...options, publishes: true }, file);
   const chosen = selection(pipeline, names, options);
   const progress = new Progress();
-  const board = await boardFor(options, progress);
+  const board = await boardFor(options, store, progress);
   const executor = await executorFor(options, store);
   const run: Run = new Run(pipeline, {
     ...chosen,
@@ -81,5 +84,8 @@ export async function run(file: string, names: string[], options: Options): Prom
   for (const note of run.notes) tell(`note: ${note}`);
   if (options.json) process.stdout.write(`${jsonOf(finished, options.trial)}\n`);
   else if (finished.length > 0) print(summaryOf(finished, store));
-  if (failures.length > 0) throw new AggregateError(failures);
+  const errors = [...failures];
+  if (options.report && (options.keepGoing || errors.length === 0))
+    await (await import('./report.js')).report(file, names, options).catch((error) => errors.push(error));
+  if (errors.length > 0) throw new AggregateError(errors);
 }

@@ -1,7 +1,7 @@
 import type { Pipeline } from '../engine/pipeline/pipeline.js';
 import type { StageRun } from '../engine/schedule/stage-run.js';
-import type { Counts } from '../engine/store/record.js';
 import type { Store } from '../engine/store/store.js';
+import { listCounts } from '../engine/store/totals.js';
 import { readBatch } from '../engine/task/context.js';
 import { sum } from '../lib/algorithms/collections.js';
 import { rowsOf } from '../lib/arrow/cells.js';
@@ -14,17 +14,10 @@ import { table } from './terminal.js';
 
 /** What `run` prints at its end. */
 
-const MOST_NAMES = 6;
 const MOST_WARNINGS = 20;
 
 /** The kinds of rows that are few, and are what the user ran the pipeline for. */
 const SHOWN_KINDS: readonly Kind[] = ['corpus-statistics', 'column-statistics', 'dataset-statistics', 'scores'];
-
-function listCounts(counts: Counts): string {
-  const largest = Object.entries(counts).sort(([, first], [, second]) => second - first);
-  const shown = largest.slice(0, MOST_NAMES).map(([name, amount]) => `${name} ${formatCount(amount)}`);
-  return [...shown, ...(largest.length > MOST_NAMES ? [`and ${largest.length - MOST_NAMES} more`] : [])].join(', ');
-}
 
 function rowsTable(stages: readonly StageRun[]): string {
   const numeric = ['ran', 'cached', 'task time', 'size', 'rows in', 'rows out', 'dropped'];
@@ -98,14 +91,8 @@ export function summaryOf(stages: readonly StageRun[], store: Store): string {
   return [rowsTable(stages), lines.join('\n'), ...results, ...verdicts].filter(Boolean).join('\n\n');
 }
 
-function keptNothing({ node, report: { rows, rowsIn, dropped } }: StageRun): string[] {
-  if (node.from.length === 0 || rows > 0 || Object.keys(dropped).length === 0) return [];
-  return [`it kept nothing of its ${plural(rowsIn, 'row')} (${listCounts(dropped)})`];
-}
-
-export function warningsOf(stage: StageRun): string[] {
-  const { name, report } = stage;
-  const warnings = [...keptNothing(stage), ...new Set(report.warnings)];
+export function warningsOf({ name, report }: StageRun): string[] {
+  const warnings = [...new Set(report.warnings)];
   const rest = warnings.length > MOST_WARNINGS ? [`${warnings.length - MOST_WARNINGS} more, which --json lists`] : [];
   return [...warnings.slice(0, MOST_WARNINGS), ...rest].map((warning) => `warning: stage "${name}": ${warning}`);
 }

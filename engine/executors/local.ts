@@ -32,11 +32,19 @@ export class LocalExecutor implements Executor {
     this.#processes = new ProcessPool(Math.max(1, Math.floor(availableParallelism() / processes)));
   }
 
-  execute(task: TaskSpec, report: (event: TaskEvent) => void, isWanted: () => boolean): Promise<TaskOutcome> {
+  execute(
+    task: TaskSpec,
+    report: (event: TaskEvent) => void,
+    isWanted: () => boolean,
+    untilRoom?: () => Promise<void>,
+  ): Promise<TaskOutcome> {
     return withinLimit(task.downloadLimit, () =>
       task.environment
         ? this.#processQueue.add(async () => (isWanted() ? this.#processes.execute(task, report) : { made: [] }))
-        : this.#threadQueue.add(() => this.#onThread(task, report, isWanted)),
+        : this.#threadQueue.add(async () => {
+            await untilRoom?.();
+            return this.#onThread(task, report, isWanted);
+          }),
     );
   }
 

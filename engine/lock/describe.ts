@@ -1,5 +1,6 @@
 import { isRemote } from '../../lib/messages/paths.js';
 import { RELEASE } from '../../lib/system/release.js';
+import { withRelativePaths } from '../schedule/definition.js';
 import type { Run } from '../schedule/run.js';
 import type { StageRun } from '../schedule/stage-run.js';
 import { readList } from '../store/documents.js';
@@ -18,7 +19,8 @@ export function inputsOf({ edges }: StageRun): string[] {
   return edges.map(({ name, folder }) => (folder === undefined ? name : `${name}@${folder}`));
 }
 
-export function settingsOf({ settings, compression }: Definition): LockedStage['settings'] {
+export function settingsOf(definition: Definition, stage: StageRun): LockedStage['settings'] {
+  const { settings, compression } = withRelativePaths(definition, stage);
   return { ...(settings as LockedStage['settings']), 'shard-codec': compression };
 }
 
@@ -32,7 +34,7 @@ function lockedStageOf(stage: StageRun, manifest: Manifest, hashed: ReadonlySet<
     sha256 && isRemote(name) && !hashed.has(sha256) ? { name, size, sha256 } : [],
   );
   return {
-    ...{ use, version, code, imports, inputs: inputsOf(stage), settings: settingsOf(manifest.definition) },
+    ...{ use, version, code, imports, inputs: inputsOf(stage), settings: settingsOf(manifest.definition, stage) },
     ...{ downloads: downloads.length > 0 ? downloads : undefined, rows: manifest.totals.rows },
     result: resultHashOf(manifest),
   };

@@ -11,6 +11,10 @@ import type { Manifest, SourceFile } from '../store/manifest.js';
 import { inputsOf, resultHashOf, settingsOf } from './describe.js';
 import { type LockedStage, type LockFile, readLock } from './file.js';
 
+function pathParameters({ node: { params, paths } }: StageRun): string[] {
+  return Object.entries(params as object).flatMap(([name, value]) => (paths.includes(value) ? name : []));
+}
+
 /** Holds a run to its lock file: each stage must be as it was locked, and must give what it gave. */
 export class Lock {
   readonly file: LockFile;
@@ -25,6 +29,11 @@ export class Lock {
 
   #lockedStage({ name }: StageRun): LockedStage | undefined {
     return Object.hasOwn(this.file.stages, name) ? this.file.stages[name] : undefined;
+  }
+
+  /** The hash of what the stage must give. */
+  resultOf(stage: StageRun): string | undefined {
+    return this.#lockedStage(stage)?.result;
   }
 
   /** Before anything runs. */
@@ -48,13 +57,16 @@ export class Lock {
     ];
     const definition = await stage.definitionIfKnown();
     if (!definition) return changes;
-    const [before, after] = [locked.settings, settingsOf(definition)];
+    const [before, after] = [locked.settings, settingsOf(definition, stage)];
     // Another release may have more parameters, or fewer. The result then decides.
     const isComparable = (name: string): boolean => this.file.release === RELEASE || (name in before && name in after);
-    const sources = [...(await stage.sources())];
+    const paths = pathParameters(stage);
+    const sources = [...(await stage.params.sources())];
     for (const name of Object.keys({ ...before, ...after })) {
       if (isDeepStrictEqual(before[name], after[name]) || code.incidental?.includes(name) || !isComparable(name))
         continue;
+      // A folder may lie elsewhere on this machine. The result then decides.
+      if (paths.includes(name)) continue;
       const files = sources.filter(({ parameter }) => parameter === name);
       changes.push(
         files.length > 0 ? this.#fileChanges(name, files, locked) : settingChange(name, before[name], after[name]),
@@ -77,7 +89,7 @@ export class Lock {
   }
 
   accepts(stage: StageRun, manifest: Manifest): boolean {
-    return !stage.isPortable || this.#lockedStage(stage)?.result === resultHashOf(manifest);
+    return !stage.isPortable || this.resultOf(stage) === resultHashOf(manifest);
   }
 
   /** Throws if the result is not the locked one. A model's last digits depend on the processor, so for one it gives a note. */
@@ -99,7 +111,10 @@ export class Lock {
     const changed = [...readList(stage.services.store, sources)].filter(
       ({ name = '', sha256 }) => sha256 && hashes.has(name) && hashes.get(name) !== sha256,
     );
+    const settings = settingsOf(definition, stage);
+    const moved = pathParameters(stage).filter((name) => settings[name] !== locked.settings[name]);
     const causes = [
+      ...moved.map((name) => settingChange(name, locked.settings[name], settings[name])),
       ...listed(changed, 'has changed', 'have changed'),
       ...(definition.version === locked.version
         ? []

@@ -8,6 +8,7 @@ import type { Definition, ManifestInput, SourceFile } from '../store/manifest.js
 import type { StoredFile } from '../store/record.js';
 import { canonical } from '../task/key.js';
 import type { FileRef, Json, Source } from '../task/values.js';
+import type { StageRun } from './stage-run.js';
 
 /** Describes a stage of a pipeline as its manifest records it. */
 
@@ -83,6 +84,15 @@ export function definitionOf(node: StageNode, files: ResolvedFiles, folder: stri
     settings: canonical(Object.fromEntries(settings)) as Definition['settings'],
     written: node.written.toSorted(),
   };
+}
+
+/** A definition holds the absolute path of a folder outside the project. A lock and a key must be the same on any machine. */
+export function withRelativePaths(definition: Definition, { node, services }: StageRun): Definition {
+  const settings = Object.entries(definition.settings).map(([name, value]) => [
+    name,
+    typeof value === 'string' && node.paths.includes(value) ? nameFrom(services.projectFolder, value) : value,
+  ]);
+  return { ...definition, settings: Object.fromEntries(settings) };
 }
 
 /** The files that the parameters name, then the others in `filesRead`, which also has what each URL gave. */

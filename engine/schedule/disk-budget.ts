@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { memoised } from '../../lib/algorithms/collections.js';
 import { formatBytes } from '../../lib/messages/units.js';
 import { type Manifest, objectsOf, shardsIn } from '../store/manifest.js';
@@ -18,11 +18,14 @@ interface Counted {
 }
 
 /**
- * Keeps the objects of a run's stages within a size. Once that is passed, it removes the shards of intermediate stages
- * that nothing has yet to read, from the oldest. One that is needed after all is made again, as an unstored shard is.
+ * Keeps the objects of a run's stages, shuffle files included, within a size. Once that is passed, it removes the
+ * shards of intermediate stages that nothing has yet to read, from the oldest. One that is needed after all is made
+ * again, as an unstored shard is.
  */
 export class DiskBudget {
   readonly #counted = new Map<string, Counted>();
+  /** The size of each shuffle file, by path. Their flows remove them, and the budget never does. */
+  readonly #shuffleFiles = new Map<string, number>();
   /** The paths of the objects that have no holder. */
   readonly #spent = new Set<string>();
   readonly #stored: StoredShards;
@@ -42,11 +45,15 @@ export class DiskBudget {
     this.#stored = new StoredShards(store, (manifest) => !manifest.isFreeable);
   }
 
+  get isPassed(): boolean {
+    return this.#used > this.limit;
+  }
+
   /** Set if the run has had to hold more than the budget. */
   get excess(): string | undefined {
     if (this.#peak <= this.limit) return undefined;
     const cause = this.#isAlone
-      ? 'its results, and the shards that later stages had yet to read, took more'
+      ? 'its results, the files of its exchanges and the shards that were still needed took more'
       : 'nothing is freed while another run uses the store';
     return `the run held ${formatBytes(this.#peak)}, although --disk is ${formatBytes(this.limit)}: ${cause}`;
   }
@@ -58,6 +65,25 @@ export class DiskBudget {
       if (!this.#counted.has(path)) this.#used += item.size;
       memoised(this.#counted, path, () => ({ size: item.size, holders: new Set() })).holders.add(stage);
       this.#spent.delete(path);
+    }
+  }
+
+  /** Several pieces lie in one file, so the size is the file's. */
+  #countShuffleFiles(pieces: readonly Stored[]): void {
+    for (const path of new Set(pieces.map((piece) => this.store.objectPath(piece)))) {
+      const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+      this.#used += size - (this.#shuffleFiles.get(path) ?? 0);
+      this.#shuffleFiles.set(path, size);
+    }
+  }
+
+  /** Stops counting shuffle files that have been removed. */
+  forget(paths: Iterable<string>): void {
+    // They count towards the peak even if the uploads of their tasks are still under way.
+    this.#free();
+    for (const path of paths) {
+      this.#used -= this.#shuffleFiles.get(path) ?? 0;
+      this.#shuffleFiles.delete(path);
     }
   }
 
@@ -73,6 +99,7 @@ export class DiskBudget {
   /** Counts what one worker has made. A shard that is to be published stays until it has been. */
   async addTasks(tasks: readonly [StageRun, MadeTask][], published: Promise<unknown>): Promise<void> {
     for (const [stage, { record }] of tasks) this.#hold(stage, keptOutputsOf(record, true));
+    for (const [, { record }] of tasks) this.#countShuffleFiles(record.sent);
     for (const [stage] of tasks) if (stage.manifest) this.#remade.add(stage);
     await published;
     for (const [stage, { record, fused }] of tasks) {
@@ -110,13 +137,13 @@ export class DiskBudget {
   }
 
   #free(): void {
-    if (this.#used > this.limit && performance.now() - this.#checkedAt > RECHECK_MS) {
+    if (this.isPassed && performance.now() - this.#checkedAt > RECHECK_MS) {
       this.#isAlone = !hasOtherRuns(this.store);
       this.#stored.update();
       this.#checkedAt = performance.now();
     }
     for (const path of this.#isAlone ? this.#spent : []) {
-      if (this.#used <= this.limit) break;
+      if (!this.isPassed) break;
       this.#spent.delete(path);
       if (this.#stored.paths.has(path)) continue;
       const { size } = this.#counted.get(path) as Counted;

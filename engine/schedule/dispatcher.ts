@@ -25,6 +25,8 @@ export interface DispatchServices {
   readonly isLocked?: boolean;
   /** Hears of each task that has run, with those that were fused with it. */
   readonly onMade?: (tasks: MadeTask[]) => void;
+  /** Resolves once a disk budget lets another task start. */
+  readonly untilRoom?: () => Promise<void>;
 }
 
 /** Hands tasks to the executor, and tries again those that may do better. */
@@ -65,7 +67,7 @@ export class Dispatcher {
   }
 
   async #attempt({ group, work, key }: ScheduledTask, placement: Placement): Promise<TaskFailure | undefined> {
-    const { store, executor, failures, emit } = this.services;
+    const { store, executor, failures, emit, untilRoom } = this.services;
     const { owner, call } = group;
     const isWanted = (): boolean => !failures.halted.aborted;
     const environment = call.needsProcess && isWanted() ? await owner.environment() : undefined;
@@ -92,9 +94,15 @@ export class Dispatcher {
         reusesProcess: call.reusesProcess,
         resources: owner.resources,
         downloadLimit:
-          'source' in work.input ? downloadLimitAt(work.input.source.location, owner.resources?.downloads) : undefined,
+          'source' in work.input
+            ? downloadLimitAt(work.input.source.location, owner.resources?.downloads, owner.downloadsAtOnce)
+            : undefined,
       };
-      const { made, failure, fusedFailures = [] } = await (executor as Executor).execute(spec, emit, isWanted);
+      const {
+        made,
+        failure,
+        fusedFailures = [],
+      } = await (executor as Executor).execute(spec, emit, isWanted, untilRoom);
       this.cache.addMade(made);
       this.services.onMade?.([...madeTasks(store, spec, new Set(made))]);
       // A fused stage gets back a lost input when its own turn comes.

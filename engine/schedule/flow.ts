@@ -42,6 +42,8 @@ export interface FlowServices {
   readonly fingerprints: Fingerprints;
   readonly resolver: Resolver;
   readonly trial?: number;
+  /** Hears of the shuffle files that a flow has removed, by path. */
+  readonly onRemoved: (paths: Iterable<string>) => void;
   /**
    * Whether to look up every task, and remember which one made each shard, even for a stage whose manifest is cached.
    * `trace` and `verify` need that.
@@ -91,6 +93,7 @@ export class FlowRun {
     this.owner = {
       name: stage.name,
       resources: stage.resources,
+      downloadsAtOnce: node.stage.downloadsAtOnce,
       isForced,
       isPortable: stage.isPortable,
       get needsShards(): boolean {
@@ -308,6 +311,8 @@ export class FlowRun {
   }
 
   #remove(paths: ReadonlySet<string>): void {
-    if (this.#hasRun) for (const path of paths) rmSync(path, { force: true });
+    if (!this.#hasRun) return;
+    for (const path of paths) rmSync(path, { force: true });
+    this.services.onRemoved(paths);
   }
 }

@@ -16,11 +16,11 @@ async function fusedStageOf(consumer: StageRun): Promise<FusedStage | undefined>
   const phase = stage.flow ? stage.fuses : !stage.process && 'map';
   if (!phase || links.some((link) => link instanceof StageLink)) return undefined;
   if (consumer.services.failures.has(consumer.name) || !(await consumer.definitionIfKnown())) return undefined;
-  if (await consumer.absence()) return undefined;
+  if (await consumer.params.absence()) return undefined;
   if (consumer.stands || (!consumer.manifest && (await earlierResultOf(consumer))?.missingCorrections.length))
     return undefined;
   const isForced = consumer.isForced && !consumer.manifest;
-  return { stage: spec, phase, params: await consumer.params(), isForced, ...(await placementFor(consumer)) };
+  return { stage: spec, phase, params: await consumer.params.values(), isForced, ...(await placementFor(consumer)) };
 }
 
 export async function placementFor({ consumers, isStored }: StageRun): Promise<Placement> {

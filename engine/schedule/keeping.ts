@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { Pending } from '../../lib/algorithms/pending.js';
 import { formatBytes, plural } from '../../lib/messages/units.js';
 import type { StoredManifest } from '../store/manifest.js';
@@ -13,6 +14,8 @@ export class Keeping {
   readonly #publisher?: Publisher;
   readonly #budget?: DiskBudget;
   readonly #counting = new Pending();
+  /** The part of that work after which shards may be freed. */
+  readonly #freeing = new Pending();
 
   constructor(
     private readonly store: Store,
@@ -32,8 +35,12 @@ export class Keeping {
     return this.#publisher?.isBusy ?? false;
   }
 
-  #count(stage: string, counting?: Promise<void>): void {
-    if (counting) void this.#counting.add(counting, (error) => this.failures.add(stage, error));
+  /** `released` are the stages whose shards the work may release. */
+  #count(stage: string, released: readonly StageRun[], counting?: Promise<void>): void {
+    if (!counting) return;
+    const onError = (error: unknown): void => this.failures.add(stage, error);
+    const ended = this.#counting.add(counting, onError);
+    if (released.some(({ isFreeable }) => isFreeable)) void this.#freeing.add(ended, onError);
   }
 
   /** A task that has just run, with those that were fused with it. */
@@ -42,14 +49,28 @@ export class Keeping {
     const publications = tasks.map(
       ([{ name, isPortable, isStored }, { key }]) => isPortable && this.#publisher?.publishTask(name, key, isStored),
     );
-    if (made.length > 0) this.#count(made[0].stage, this.#budget?.addTasks(tasks, Promise.all(publications)));
+    const stages = tasks.map(([stage]) => stage);
+    if (made.length > 0) this.#count(made[0].stage, stages, this.#budget?.addTasks(tasks, Promise.all(publications)));
   }
 
   /** A stage that has finished. It has no `key` if its result is not what today's stage gives. */
   addStage(stage: StageRun, manifest: StoredManifest, key?: string): void {
     const { name, isPortable, report } = stage;
     const published = key && isPortable && this.#publisher?.publishStage(name, key, manifest, report.ran > 0);
-    this.#count(name, this.#budget?.addStage(stage, published || Promise.resolve()));
+    this.#count(name, stage.needs, this.#budget?.addStage(stage, published || Promise.resolve()));
+  }
+
+  /** Shuffle files that have been removed. */
+  forget(paths: Iterable<string>): void {
+    this.#budget?.forget(paths);
+  }
+
+  /** While the budget is passed, waits for the uploads after which shards may be freed. */
+  async untilRoom(): Promise<void> {
+    if (!this.#budget || !this.#publisher) return;
+    // The task that has just left its worker is counted within this turn of the event loop.
+    await setImmediate();
+    while (this.#budget.isPassed && !this.#freeing.isEmpty) await this.#freeing.next();
   }
 
   /** Waits for the last uploads. Returns what the user should hear of it all. */

@@ -49,7 +49,7 @@ async function changesOf(stage: StageRun, last: StoredManifest, run: Run): Promi
   const definition = await stage.definitionIfKnown();
   if (!definition) return ['a file that it names has yet to be downloaded'];
   const inputs = stage.edges.map((edge) => ({ ...edge, digest: stage.need(edge.name).manifest?.digest }));
-  return changesSince(run.store, last, { definition, inputs, sources: await stage.sources() });
+  return changesSince(run.store, last, { definition, inputs, sources: await stage.params.sources() });
 }
 
 async function causesOf(stage: StageRun, staleness: Staleness, run: Run, last?: StoredManifest): Promise<string[]> {

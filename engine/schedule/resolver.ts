@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { allEnded, lazy } from '../../lib/algorithms/collections.js';
 import { DataError } from '../../lib/messages/errors.js';
 import { isListedRemotely, isRemote, isUrl, shownPath } from '../../lib/messages/paths.js';
@@ -111,6 +111,16 @@ export class Resolver {
         : [];
     });
     return source;
+  }
+
+  /** The local files directly in these folders that the replayed run found one by one, as `optional` does. */
+  async replayedIn(folders: readonly string[], asker: Asker): Promise<Source[]> {
+    const { replayed, projectFolder } = this.options;
+    const found = Object.entries(replayed?.files ?? {}).flatMap(([question, [file]]) =>
+      file?.address === question && !isRemote(question) ? file : [],
+    );
+    const inFolders = found.filter(({ address }) => folders.includes(dirname(resolve(projectFolder, address))));
+    return this.#replay(inFolders, [], asker);
   }
 
   /** What a moving name stands for. `find` gives nothing if that cannot be told. */

@@ -16,7 +16,8 @@ export function runInfoOf(stage: StageRun): RunInfo {
     return { name, folder: stage.edges[at].folder, use, kind, params: params as InputStage['params'] };
   });
   return {
-    ...{ ...info, stage: stage.name, from, downloadsAtOnce: stage.resources?.downloads, provenance },
+    ...{ ...info, stage: stage.name, from, provenance },
+    downloadsAtOnce: stage.resources?.downloads ?? stage.node.stage.downloadsAtOnce,
     note: (message) => emit({ type: 'note', stage: stage.name, message }),
     resultOf: ({ name, manifest }) => resultOf(store, readManifest(store, manifest), name),
   };

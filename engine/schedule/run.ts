@@ -87,7 +87,8 @@ export class Run {
     this.failures = new Failures(keepGoing, () => void executor?.saveWork());
     this.#keeping = new Keeping(store, disk, this.failures, (name) => this.stage(name));
     const onMade = store.shared || disk ? (tasks: MadeTask[]): void => this.#keeping.addTasks(tasks) : undefined;
-    this.scheduler = new Scheduler({ store, executor, failures: this.failures, emit, isLocked, onMade });
+    const untilRoom = (): Promise<void> => this.#keeping.untilRoom();
+    this.scheduler = new Scheduler({ store, executor, failures: this.failures, emit, isLocked, onMade, untilRoom });
     this.history = History.of(store, placeOf(store, file));
     const fingerprints = new Fingerprints(store);
     const projectFolder = recipeNameOf(file) ? workingFolder : dirname(file);
@@ -102,6 +103,7 @@ export class Run {
       upgrades: new Upgrades(store, this.history, this.format1),
       projectFolder,
       info: { pipeline: file, store: store.root, overwrites: options.overwrite ?? false, isPlan: !executor },
+      onRemoved: (paths) => this.#keeping.forget(paths),
       hold: (manifests) => this.#recorder?.hold(manifests),
       runOf: (name) => this.stage(name),
     };
@@ -135,9 +137,9 @@ export class Run {
       await checkOverlaps(
         this.pipeline,
         stages.map(({ node }) => node),
-        store.root,
+        store,
       );
-    for (const stage of stages) await stage.check();
+    for (const stage of stages) await stage.params.check();
     if (executor) {
       this.#leave = announce(store);
       this.#recorder = new RunRecorder(this.history, store.runId, placeOf(store, request.file), request);

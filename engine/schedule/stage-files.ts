@@ -1,3 +1,4 @@
+import { lazy } from '../../lib/algorithms/collections.js';
 import { isRemote } from '../../lib/messages/paths.js';
 import { FileLink } from '../pipeline/links.js';
 import type { StageNode } from '../pipeline/pipeline.js';
@@ -15,6 +16,8 @@ export class StageFiles {
   readonly #resolved = new Map<FileLink, FileRef | FileRef[] | Source[]>();
   readonly #links: FileLink[];
   readonly #asker: Asker;
+  /** In a locked run, the files that the stage had found in the local folders that it names. */
+  readonly lockedInFolders: () => Promise<Source[]>;
 
   constructor(
     node: StageNode,
@@ -23,6 +26,7 @@ export class StageFiles {
   ) {
     this.#links = node.links.filter((link) => link instanceof FileLink);
     this.#asker = askerFor(node, note);
+    this.lockedInFolders = lazy(() => services.resolver.replayedIn(node.paths, this.#asker));
   }
 
   async find(): Promise<void> {

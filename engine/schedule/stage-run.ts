@@ -1,10 +1,8 @@
 import { allEnded } from '../../lib/algorithms/collections.js';
-import { DataError, UserError } from '../../lib/messages/errors.js';
+import { DataError } from '../../lib/messages/errors.js';
 import { isCorpus } from '../../schemas/kinds.js';
+import { resultHashOf } from '../lock/describe.js';
 import type { Lock } from '../lock/lock.js';
-import { absenceOf } from '../lock/presence.js';
-import { isLink, replaceAll, StageLink } from '../pipeline/links.js';
-import { refuse } from '../pipeline/located.js';
 import { pickOutput } from '../pipeline/outputs.js';
 import type { StageNode } from '../pipeline/pipeline.js';
 import type { Flow, MapPhase, RunInfo } from '../pipeline/stage.js';
@@ -14,25 +12,24 @@ import {
   findManifest,
   type Manifest,
   resultOf,
-  type SourceFile,
   type StoredManifest,
   shardsIn,
 } from '../store/manifest.js';
-import { addResult, droppedRows, noTotals } from '../store/totals.js';
+import { addResult, droppedRows, noTotals, totalsOf } from '../store/totals.js';
 import type { Placement, Resources } from '../task/spec.js';
 import type { Input, Result, Shard } from '../task/values.js';
-import { definitionOf, type Edge, edgesOf, partFolder, type ResolvedFiles, sourcesOf } from './definition.js';
+import { type Edge, edgesOf } from './definition.js';
 import type { RunEvent, StageReport } from './events.js';
-import { type Failures, Stale, type Staleness, withStageName } from './failures.js';
+import { type Failures, Stale, type Staleness } from './failures.js';
 import { FlowRun, type FlowServices, type Producer } from './flow.js';
 import { placementFor } from './fusion.js';
-import { joinInputs, linkedResult, pickPart } from './inputs.js';
+import { joinInputs, pickPart } from './inputs.js';
 import { isIntermediate, staysFreed } from './intermediate.js';
 import type { Keeping } from './keeping.js';
 import { fetchFlowFiles, storeResult } from './local-files.js';
-import { cachedManifest, newManifest, stageKeyOf, type Upstream, withCurrentInputs } from './manifests.js';
+import { cachedManifest, newManifest, resultKeyOf, stageKeyOf, type Upstream, withCurrentInputs } from './manifests.js';
 import { runInfoOf } from './run-info.js';
-import { StageFiles } from './stage-files.js';
+import { StageParams } from './stage-params.js';
 import { earlierResultOf, interruptedTraining, isCurrent, resumesMessage, standsMessage } from './standing.js';
 import type { ScheduledTask, TaskOwner } from './tasks.js';
 import { isCutInTrial } from './trial.js';
@@ -63,6 +60,7 @@ async function mapEveryShard({ map, input, params }: Flow<unknown>, phase: MapPh
 export class StageRun implements TaskOwner {
   readonly name: string;
   readonly resources?: Resources;
+  readonly params: StageParams;
   readonly edges: readonly Edge[];
   /** The stages of this run that need this one. */
   readonly dependants: StageRun[] = [];
@@ -85,7 +83,6 @@ export class StageRun implements TaskOwner {
   /** The current pass through the stage's flow. It is dropped, to free memory, once no stage below needs it. */
   flow?: FlowRun;
 
-  readonly #files: StageFiles;
   readonly #info: RunInfo;
   #ran = 0;
   #result?: Input;
@@ -102,11 +99,11 @@ export class StageRun implements TaskOwner {
     readonly services: StageServices,
   ) {
     this.name = node.name;
-    this.resources = { downloads: node.stage.downloadsAtOnce, ...node.options.resources };
+    this.resources = node.options.resources;
     this.edges = edgesOf(node);
     this.isPortable = node.destinations.length === 0;
     this.#info = runInfoOf(this);
-    this.#files = new StageFiles(node, services, this.#info.note);
+    this.params = new StageParams(node, services, this.#info, (source) => (this.flow as FlowRun).download(source));
     this.flow = new FlowRun(node, this, services, isForced);
   }
 
@@ -156,7 +153,7 @@ export class StageRun implements TaskOwner {
   }
 
   get report(): StageReport {
-    const totals = this.manifest?.totals ?? this.flow?.totals ?? noTotals();
+    const totals = this.manifest ? totalsOf(this.manifest) : (this.flow?.totals ?? noTotals());
     const done = this.manifest ? totals.tasks : (this.flow?.doneTasks ?? 0);
     const warnings = this.stands ? [...totals.warnings, standsMessage(this)] : totals.warnings;
     return { ...totals, warnings, ran: this.#ran, cached: Math.max(0, done - this.#ran) };
@@ -166,55 +163,13 @@ export class StageRun implements TaskOwner {
     this.#ran++;
   }
 
-  /** Finds its files and lets the stage check them, before anything runs. */
-  async check(): Promise<void> {
-    const { stage, origin } = this.node;
-    await this.#files.find();
-    if (!stage.check && !this.services.lock) return;
-    try {
-      const files = await this.#files.resolve();
-      if (!(await this.absence())) await stage.check?.(this.#withFiles(files), this.#info);
-    } catch (error) {
-      if (error instanceof UserError && error.exitStatus === 2)
-        refuse(origin, `stage "${this.name}": ${error.message}`);
-      throw withStageName(this.name, error);
-    }
-  }
-
-  /** In a locked run, the error for a file of its parameters that is not there. It is thrown only if the file is needed. */
-  async absence(): Promise<DataError | undefined> {
-    const { lock, store } = this.services;
-    return lock && absenceOf([...(await this.#files.resolve()).values()].flat(), store);
-  }
-
-  #withFiles(files: ResolvedFiles, results?: ReadonlyMap<string, Input | undefined>): Record<string, unknown> {
-    return replaceAll(this.node.params, isLink, (link) => {
-      if (!(link instanceof StageLink)) return files.get(link);
-      const result = results?.get(link.name);
-      const folder = partFolder(this.need(link.name).node, link.part);
-      return (
-        result &&
-        linkedResult(result, link.name, { folder, file: link.file, isTrial: this.services.trial !== undefined })
-      );
-    }) as Record<string, unknown>;
-  }
-
-  /** Its parameters, with files and the `results` of other stages in place of the links to them. */
-  async params(results?: ReadonlyMap<string, Input | undefined>): Promise<Record<string, unknown>> {
-    await this.definition();
-    return this.#withFiles(await this.#resolvedFiles(), results);
-  }
-
-  #resolvedFiles(): Promise<ResolvedFiles> {
-    return this.#files.resolve((source) => (this.flow as FlowRun).download(source));
-  }
-
+  /** Once it is known, so is whether the stage is stored or freeable. */
   definition(): Promise<Definition> {
-    const { node, services } = this;
-    this.#definition ??= this.#resolvedFiles().then((files) => {
-      this.isStored = node.options.store ?? node.stage.store?.(this.#withFiles(files)) ?? true;
+    const { node, services, params } = this;
+    this.#definition ??= params.values().then(async (values) => {
+      this.isStored = node.options.store ?? node.stage.store?.(values) ?? true;
       this.isFreeable = services.keeping.hasBudget && isIntermediate(this);
-      const definition = definitionOf(node, files, services.projectFolder, services.trial);
+      const definition = await params.definition();
       if (!services.info.isPlan) services.upgrades.noteImports(definition);
       return definition;
     });
@@ -224,11 +179,6 @@ export class StageRun implements TaskOwner {
   /** The definition, or undefined if one of the stage's files has yet to be downloaded or cannot be read. */
   definitionIfKnown(): Promise<Definition | undefined> {
     return this.definition().catch(() => undefined);
-  }
-
-  async sources(filesRead?: FlowRun['filesRead']): Promise<Iterable<SourceFile>> {
-    await this.definition();
-    return sourcesOf(this.node, await this.#resolvedFiles(), this.services.projectFolder, filesRead);
   }
 
   environment(): Promise<Record<string, string>> {
@@ -256,7 +206,7 @@ export class StageRun implements TaskOwner {
   async #replayFlow(): Promise<FlowRun> {
     if (!this.flow) {
       this.flow = new FlowRun(this.node, this, this.services, false);
-      this.#replay = this.runFlow(this.flow, this.#upstream as Upstream);
+      this.#replay = this.#runOrBlameAbsence(this.flow, this.#upstream as Upstream);
     }
     const { flow } = this;
     await this.#replay;
@@ -308,10 +258,11 @@ export class StageRun implements TaskOwner {
     const drift = this.services.lock?.checkResult(this, manifest);
     if (drift) this.#info.note(drift);
     const currentKey = this.stands || this.held.length > 0 ? undefined : key;
-    if (currentKey) writeIndex(store, currentKey, manifest.id);
+    const sharedKey = currentKey && manifest.isVolatile ? resultKeyOf(currentKey, resultHashOf(manifest)) : currentKey;
+    for (const one of new Set([currentKey, sharedKey])) if (one) writeIndex(store, one, manifest.id);
     this.isUnchanged = this.isForced && manifest.digest === last?.digest;
     this.manifest = manifest;
-    if (!this.#info.isPlan) this.services.keeping.addStage(this, manifest, currentKey);
+    if (!this.#info.isPlan) this.services.keeping.addStage(this, manifest, sharedKey);
     emit({ type: 'finished', stage: this.name, report: this.report });
   }
 
@@ -344,14 +295,18 @@ export class StageRun implements TaskOwner {
       if (!info.isPlan) this.#info.note(resumesMessage(this));
     }
     const flow = this.flow as FlowRun;
-    const result = await this.runFlow(flow, upstream).catch(async (error) => {
-      // A flow may open its files itself.
-      throw error instanceof Stale ? error : ((await this.absence()) ?? error);
-    });
+    const result = await this.#runOrBlameAbsence(flow, upstream);
     await storeResult(this, flow, result, upstream);
     flow.removeShuffleFiles();
     this.#result = result;
     return newManifest(this, flow, result, upstream);
+  }
+
+  /** A flow may open its files itself, so a locked file that is not there is the likely cause of its failure. */
+  #runOrBlameAbsence(flow: FlowRun, upstream: Upstream): Promise<Input> {
+    return this.runFlow(flow, upstream).catch(async (error) => {
+      throw error instanceof Stale ? error : ((await this.params.absence()) ?? error);
+    });
   }
 
   async runFlow(run: FlowRun, upstream: Upstream): Promise<Input> {
@@ -362,7 +317,8 @@ export class StageRun implements TaskOwner {
         return [name, manifest === need.manifest ? need.result : resultOf(this.services.store, manifest, name)];
       }),
     );
-    const params = await this.params(results);
+    await this.definition();
+    const params = await this.params.values(results);
     const inputs = this.#inputsFrom((name) => results.get(name));
     const input = joinInputs(inputs);
     await fetchFlowFiles(this, run, params, inputs);

@@ -18,6 +18,8 @@ export interface TaskOwner {
   /** Whether its results go to a shared cache, and may come from one. */
   readonly isPortable: boolean;
   readonly resources?: Resources;
+  /** The stage's own limit on downloads from one web server, which `resources` overrides. */
+  readonly downloadsAtOnce?: number;
   /** Counts one of its tasks as run by this command. */
   countRan(): void;
   placement(): Promise<Placement>;

@@ -1,6 +1,6 @@
 import PQueue from 'p-queue';
 import { memoised } from '../algorithms/collections.js';
-import { isUrl } from '../messages/paths.js';
+import { isListedRemotely, isOnS3, isUrl } from '../messages/paths.js';
 import { serviceAt } from './services.js';
 
 /** How many requests a host may have from us at once. */
@@ -11,11 +11,18 @@ export interface DownloadLimit {
 
 const queues = new Map<string, PQueue>();
 
-/** The limit that a stage or its user has chosen, or else the service's own. Most locations have none. */
-export function downloadLimitAt(location: string, chosen?: number): DownloadLimit | undefined {
+/**
+ * The limit that the user has chosen, or else the stage's, or else the service's. The last two are what public web
+ * servers ask for, so they do not hold for a bucket or the hub, each of which counts as one host.
+ */
+export function downloadLimitAt(location: string, chosen?: number, ofStage?: number): DownloadLimit | undefined {
+  if (isListedRemotely(location)) {
+    const host = isOnS3(location) ? `s3://${location.split('/')[2]}` : 'hf://';
+    return chosen === undefined ? undefined : { host, most: chosen };
+  }
   if (!isUrl(location) || !URL.canParse(location)) return undefined;
   const url = new URL(location);
-  const most = chosen ?? serviceAt(url)?.downloadsAtOnce;
+  const most = chosen ?? ofStage ?? serviceAt(url)?.downloadsAtOnce;
   return most === undefined ? undefined : { host: url.host, most };
 }
 

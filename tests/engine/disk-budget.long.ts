@@ -8,6 +8,13 @@ import { filesUnder } from '../support/small.js';
 
 const FILE = 'pipeline.yaml';
 
+/** A cache that is a folder gets each file by an asynchronous rename, which the store never uses. */
+const SLOW_UPLOADS = `
+  const files = require('node:fs/promises');
+  const { rename } = files;
+  files.rename = (...paths) => require('node:timers/promises').setTimeout(150).then(() => rename(...paths));
+  require('node:module').syncBuiltinESMExports();`;
+
 function storedBytes(project: Project) {
   const shards = filesUnder(project.at('artifacts/objects')).filter((path) => path.endsWith('.parquet'));
   return shards.reduce((total, path) => total + statSync(path).size, 0);
@@ -45,7 +52,7 @@ test('a chain that was freed whole is made again under the same budget, and can 
   assert.ok(storedBytes(project) < 3000);
 });
 
-test('fused stages stay within the budget while they run', async () => {
+test('fused stages stay within the budget while they run, and wait for a slow shared cache', async () => {
   const watcher = `
     import { appendFileSync, readdirSync } from 'node:fs';
     import { defineFilter } from 'affinage';
@@ -55,10 +62,20 @@ test('fused stages stay within the budget while they run', async () => {
     } });`;
   const stages = { crawl: { use: 'crawl-sample', files: 'crawl/*.wet' }, none: { use: './watch.js', from: 'crawl' } };
   const project = new Project(stages, { ...crawlFiles(30, 40), ...USER_FILES, 'watch.js': watcher });
-  const { crawl } = await project.run('--disk', '50kB', '--workers', '1');
+  project.write('slow.cjs', SLOW_UPLOADS);
+  project.env = { NODE_OPTIONS: `--require ${project.at('slow.cjs')}` };
+  const { crawl } = await project.run('--disk', '50kB', '--workers', '1', '--remote', 'cache');
   assert.ok(crawl.size > 200_000 && crawl.ran === 30);
   assert.ok(storedBytes(project) <= 50_000 && storedBytes(project) > 25_000);
   assert.ok(Math.max(...project.read('seen').trim().split('\n').map(Number)) < 15);
+});
+
+test('the files of an exchange count towards the budget', async () => {
+  const stages = { crawl: CORPUS_STAGES.crawl, unique: { use: 'dedup', from: 'crawl' } };
+  const project = new Project(stages, crawlFiles(3, 60));
+  await project.run();
+  const enough = ['--disk', `${storedBytes(project) + 100}B`, '--artifacts', 'other'];
+  assert.match((await project.affinage('run', FILE, ...enough)).stderr, /freed [\d.]+ kB of intermediate shards/);
 });
 
 test("a budget frees nothing of an earlier run's results, and only what a shared cache has been sent", async () => {

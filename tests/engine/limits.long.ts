@@ -20,6 +20,9 @@ test("a service's host has its limit, which a stage may change", async () => {
     ['https://data.commoncrawl.org/contrib/a.gz', 15, 15],
     ['https://notwikimedia.org/a.bz2', undefined, 20],
     ['crawl/crawl-data/a.gz', 10, 20],
+    ['s3://bucket/a.gz', 4, 4],
+    ['s3://commoncrawl/crawl-data/a.gz', undefined, 20],
+    ['hf://datasets/dairy/set@main/a.gz', 2, 2],
   ];
   for (const [location, chosen, expected] of cases) {
     let [running, most] = [0, 0];
@@ -31,6 +34,7 @@ test("a service's host has its limit, which a stage may change", async () => {
     await Promise.all(Array.from({ length: 20 }, () => withinLimit(downloadLimitAt(location, chosen), work)));
     assert.is(most, expected, location);
   }
+  assert.is(downloadLimitAt('s3://commoncrawl/crawl-data/a.gz', undefined, 10), undefined);
 });
 
 test('two stages share a limit on downloads, which holds when rows are recomputed and enters no key', async () => {

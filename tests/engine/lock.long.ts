@@ -1,8 +1,9 @@
-import { rmSync } from 'node:fs';
+import { cpSync, rmSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { sha256 } from '../../lib/algorithms/hashing.js';
 import { ran } from '../support/corpus.js';
+import { miniatureModel } from '../support/datasets.js';
 import { HubServer } from '../support/hub-server.js';
 import { Project } from '../support/project.js';
 import { jsonLines } from '../support/prose.js';
@@ -46,6 +47,38 @@ test('with a shared cache a colleague needs no raw file, and without one is told
   assert.equal(Object.keys(ran(await second.run('--locked', '--remote', first.at('cache')))), ['out']);
   assert.is(second.read('out.jsonl'), first.read('out.jsonl'));
   assert.match(await second.succeed('trace', FILE, 'doc-21', '--locked', '--remote', first.at('cache')), 'duplicate');
+});
+
+test("a colleague needs no model's folder either, even after the author has changed it", async () => {
+  const file = 'project/pipeline.yaml';
+  const stages = {
+    model: { use: 'pretrained', path: '../model' },
+    out: { use: 'export', from: 'model', to: '../out' },
+  };
+  const first = new Project(undefined, { [file]: JSON.stringify({ stages }) });
+  const remote = ['--remote', first.at('cache')];
+  cpSync(await miniatureModel(), first.at('model'), { recursive: true });
+  await first.succeed('run', file, ...remote);
+  await first.succeed('lock', file);
+  const [lock, config] = [first.read(`project/${LOCK}`), first.read('out/config.json')];
+  assert.not.match(lock, first.folder);
+
+  first.write(
+    'model/config.json',
+    JSON.stringify({ ...JSON.parse(first.read('model/config.json')), layer_norm_eps: 0.5 }),
+  );
+  assert.match(
+    (await first.affinage('run', file, '--locked')).stderr,
+    'model/config.json has changed since it was locked',
+  );
+  await first.succeed('run', file, ...remote);
+  assert.is.not(first.read('out/config.json'), config);
+
+  const second = new Project(undefined, { [file]: first.read(file), [`project/${LOCK}`]: lock });
+  assert.match((await second.affinage('run', file, '--locked')).stderr, /the locked file model\/\S+ is not there/);
+  await second.succeed('run', file, '--locked', ...remote);
+  assert.is(second.read('out/config.json'), config);
+  await second.succeed('verify', file, '--quick', '--locked', ...remote);
 });
 
 test('a result that differs is an error, and nothing below it runs', async () => {

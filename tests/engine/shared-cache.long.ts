@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, utimesSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, symlinkSync, utimesSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { withChecksum } from '../../engine/store/documents.js';
@@ -112,6 +112,22 @@ test('an address that is no cache is refused, and a cache that cannot be written
   assert.match((await project.affinage('plan', FILE, '--remote', 'typo')).stderr, /no shared cache at .*typo yet/);
   const { status, stderr } = await project.affinage('run', FILE, '--remote', 'a-file');
   assert.equal([status, stderr.match(/shared cache/g)?.length], [0, 1]);
+});
+
+test('nothing may be written into the shared cache', async () => {
+  const project = smallProject({ ...SMALL_STAGES, out: { use: 'export', from: 'unique', to: 'out' } });
+  const flags = ['--remote', 'team/cache'];
+  mkdirSync(project.at('team'));
+  symlinkSync('team/cache', project.at('link'));
+  for (const to of ['team', 'team/cache/a.jsonl', 'link/affinage-1/objects'])
+    assert.match(await project.fail(2, ...flags, '--set', `out.to=${to}`), 'overlaps the shared cache in team/cache');
+  assert.match(await project.fail(2, ...flags, '--tensorboard', 'team/cache/curves'), 'overlaps the shared cache');
+  assert.match(
+    (await project.affinage('report', FILE, ...flags, '--out', 'link/a.html')).stderr,
+    'overlaps the shared',
+  );
+  assert.equal(filesUnder(project.at('team')), [project.at('team/cache/affinage-1/README.txt')]);
+  await project.run(...flags, '--set', 'out.to=team/cache-export');
 });
 
 test.run();

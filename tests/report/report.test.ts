@@ -148,4 +148,16 @@ test('text stays text in Markdown, CSV and LaTeX', () => {
   assert.not.match(latex, '\\input');
 });
 
+test('--keep-going writes the report after a failure, and it and --json say that a stage kept nothing', async () => {
+  const stages = {
+    docs: { use: 'read', files: 'a.txt' },
+    none: { use: 'where', from: 'docs', keep: 'false' },
+    broken: { use: 'read', files: 'b.jsonl' },
+  };
+  const project = new Project(stages, { 'a.txt': 'brie\n', 'b.jsonl': '{"text":\n' });
+  assert.match(await project.fail(1, '--keep-going', '--report'), 'stage "broken"');
+  assert.match(project.read('artifacts/reports/pipeline.html'), 'it kept nothing of its 1 row');
+  assert.match((await project.run('none')).none.warnings[0], 'it kept nothing of its 1 row');
+});
+
 test.run();

@@ -91,7 +91,10 @@ test('in a bucket too, export replaces only what it wrote', async () => {
   const foreign = new Project(exportTo('taken.jsonl'), { 'a.jsonl': rows('d') });
   const circular = new Project({ ...exportTo('out'), docs: { use: 'read', files: `${bucket}/**/*.jsonl` } });
   const refusals = await Promise.all([other, foreign, circular].map((one) => one.fail(2)));
-  assert.match(refusals[0], `${bucket}/out holds the export of ${project.at('pipeline.yaml')}, and this one differs`);
+  assert.match(
+    refusals[0],
+    `${bucket}/out holds the export of another pipeline, named pipeline.yaml, and this one differs`,
+  );
   assert.match(refusals[1], `${bucket}/taken.jsonl exists, and export did not write it`);
   assert.match(refusals[2], `stage "docs" would read ${bucket}/out/part-00000-of-00001.jsonl as its input`);
   assertSame(await contentsOf(bucket), before);
@@ -101,6 +104,27 @@ test('in a bucket too, export replaces only what it wrote', async () => {
   assert.match(await project.fail(2), `${bucket}/out/${PART} changed after export wrote it`);
   await project.run('--overwrite');
   assertSame(await contentsOf(bucket), before);
+});
+
+test("a team's copies of a pipeline share its export, whose note holds no path, and none may lie in their cache", async () => {
+  const bucket = await freshBucket();
+  const stages = (name: string) => ({
+    [name]: { use: 'read', files: 'a.txt' },
+    out: { use: 'export', from: name, to: `${bucket}/out` },
+  });
+  const [author, colleague] = ['brie\n', 'bleu\n'].map((text) => new Project(stages('docs'), { 'a.txt': text }));
+  await author.run('--remote', bucket);
+  await colleague.run();
+  for (const [at, editor] of [author, colleague].entries()) {
+    editor.stages(stages(`edited-${at}`));
+    await editor.run();
+    assert.match(String((await dataIn(`${bucket}/out`))['part-00000-of-00001.jsonl']), editor.read('a.txt').trim());
+  }
+  assert.not.match(String((await contentsOf(`${bucket}/out`))['.affinage-export']), 'project-');
+  assert.match(
+    await author.fail(2, '--remote', `${bucket}/out/cache`),
+    `overlaps the shared cache in ${bucket}/out/cache`,
+  );
 });
 
 test(`${KILLS} kills during uploads leave nothing partial under a final name, and never mix two exports`, async () => {

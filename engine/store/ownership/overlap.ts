@@ -1,14 +1,16 @@
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { UsageError } from '../../../lib/messages/errors.js';
 import { isOnS3, isRemote, shownPath } from '../../../lib/messages/paths.js';
 import { FileLink } from '../../pipeline/links.js';
 import { refuse } from '../../pipeline/located.js';
 import type { Pipeline, StageNode } from '../../pipeline/pipeline.js';
 import { isFile } from '../../pipeline/recipes.js';
+import type { Store } from '../store.js';
 import { STORE_ENTRIES } from './in-store.js';
 import { isWithin, realPath } from './locations.js';
 
-/** Refuses a destination that overlaps the store, another destination, or anything that the pipeline reads. */
+/** Refuses a destination that overlaps the store, the shared cache, another destination, or anything that the pipeline reads. */
 
 interface Writer {
   readonly node: StageNode;
@@ -18,6 +20,23 @@ interface Writer {
 
 function overlaps(first: string, second: string): boolean {
   return isWithin(first, second) || isWithin(second, first);
+}
+
+/** A cache that is given a whole bucket claims only its own folder there. */
+function cacheOverlap(real: string, { shared }: Store): string | undefined {
+  if (!shared) return undefined;
+  const { address, folder } = shared.remote;
+  const claimed = /^s3:\/\/[^/]+$/i.test(address) ? folder : address;
+  const spelled = (path: string): string => path.replace(/^s3:/i, 's3:');
+  return overlaps(spelled(real), spelled(realPath(claimed)))
+    ? `overlaps the shared cache in ${shownPath(claimed)}`
+    : undefined;
+}
+
+/** Checks the path that an option of the command writes to. */
+export function checkOutsideCache(path: string, option: string, store: Store): void {
+  const overlap = cacheOverlap(realPath(resolve(path)), store);
+  if (overlap) throw new UsageError(`${option}: ${shownPath(resolve(path))} ${overlap}. Name another path.`);
 }
 
 function writersOf(nodes: readonly StageNode[]): Writer[] {
@@ -78,20 +97,18 @@ async function checkReader(reader: StageNode, writers: readonly Writer[], future
 }
 
 /** Checks the destinations of the stages in `running` against the whole pipeline, by their real paths. */
-export async function checkOverlaps(
-  pipeline: Pipeline,
-  running: readonly StageNode[],
-  storeRoot: string,
-): Promise<void> {
+export async function checkOverlaps(pipeline: Pipeline, running: readonly StageNode[], store: Store): Promise<void> {
   const writers = writersOf(running);
   if (writers.length === 0) return;
   const nodes = [...pipeline.nodes.values()];
-  const areas = STORE_ENTRIES.map((area) => realPath(join(storeRoot, area)));
+  const areas = STORE_ENTRIES.map((area) => realPath(join(store.root, area)));
   const allWriters = writersOf(nodes);
   for (const writer of writers) {
     const { node, path, real } = writer;
     if (areas.some((area) => overlaps(real, area)))
-      refuseWriter(writer, `which overlaps the store in ${shownPath(storeRoot)}`);
+      refuseWriter(writer, `which overlaps the store in ${shownPath(store.root)}`);
+    const inCache = cacheOverlap(real, store);
+    if (inCache) refuseWriter(writer, `which ${inCache}`);
     if (real === realPath(pipeline.request.file)) refuseWriter(writer, 'which is the pipeline itself');
     const other = allWriters.find((one) => (one.node !== node || one.path !== path) && overlaps(one.real, real));
     if (other) refuseWriter(writer, `which overlaps ${shownPath(other.path)}, where stage "${other.node.name}" writes`);
