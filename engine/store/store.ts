@@ -12,12 +12,11 @@ import {
   rmSync,
   statSync,
   utimesSync,
-  writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
 import { allEnded } from '../../lib/algorithms/collections.js';
 import { sha256, sha256OfFile } from '../../lib/algorithms/hashing.js';
-import { publish, syncInBackground, syncToDisk, writeAtomically } from '../../lib/io/atomic.js';
+import { publish, syncInBackground, syncToDisk, writeAtomically, writeParts } from '../../lib/io/atomic.js';
 import { parseIfWhole, readIfPresent } from '../../lib/io/optional-files.js';
 import { DataError, UsageError } from '../../lib/messages/errors.js';
 import { shownPath } from '../../lib/messages/paths.js';
@@ -210,26 +209,28 @@ export class Store {
     writeAtomically(path, text, options, this.temporaryPath());
   }
 
-  #keepIfPresent(item: Stored, bytes: Uint8Array): boolean {
+  #keepIfPresent(item: Stored, parts: readonly Uint8Array[]): boolean {
     const path = this.objectPath(item);
-    const isPresent = this.has(item) && readFileSync(path).equals(bytes);
+    const isPresent = this.has(item) && readFileSync(path).equals(Buffer.concat(parts));
     // A fresh time tells `gc` that a running job wants it.
     if (isPresent) utimesSync(path, new Date(), new Date());
     return isPresent;
   }
 
-  putBytes(item: Stored, bytes: Uint8Array): void {
-    if (this.#keepIfPresent(item, bytes)) return;
-    const path = this.objectPath(item);
+  putBytes(item: Stored, parts: readonly Uint8Array[]): void {
+    if (this.#keepIfPresent(item, parts)) return;
+    const temporary = this.temporaryPath();
+    writeParts(temporary, parts, READ_ONLY);
     // A shuffle's files seldom outlive the run. One that a power cut tears fails its hash, and is made again.
-    writeAtomically(path, bytes, { mode: READ_ONLY, flush: item.format !== 'arrow' }, this.temporaryPath());
+    if (item.format !== 'arrow') syncToDisk(temporary);
+    publish(temporary, this.objectPath(item));
   }
 
   /** Like `putBytes`, but the caller can go on while the bytes reach the disk. */
-  async putInBackground(item: Stored, bytes: Uint8Array): Promise<void> {
-    if (this.#keepIfPresent(item, bytes)) return;
+  async putInBackground(item: Stored, parts: readonly Uint8Array[]): Promise<void> {
+    if (this.#keepIfPresent(item, parts)) return;
     const temporary = this.temporaryPath();
-    writeFileSync(temporary, bytes, { mode: READ_ONLY });
+    writeParts(temporary, parts, READ_ONLY);
     await syncInBackground(temporary);
     publish(temporary, this.objectPath(item));
   }

@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import type { RecordBatch } from 'apache-arrow';
-import { allEnded } from '../../lib/algorithms/collections.js';
-import { sha256 } from '../../lib/algorithms/hashing.js';
+import { allEnded, sum } from '../../lib/algorithms/collections.js';
+import { sha256, sha256OfParts } from '../../lib/algorithms/hashing.js';
 import { sizeInMemory } from '../../lib/arrow/size.js';
 import { concatBatches } from '../../lib/arrow/take.js';
 import { decodeParquet, encodeParquet, encodeShard, fromIpc, toIpc } from '../../lib/formats/parquet.js';
@@ -27,12 +27,13 @@ export function readBatch(store: Store, shard: Shard): RecordBatch {
 }
 
 interface Encoded {
-  readonly bytes: Uint8Array;
+  readonly parts: readonly Uint8Array[];
+  readonly size: number;
   readonly hash: string;
 }
 
-function hashed(bytes: Uint8Array): Encoded {
-  return { bytes, hash: sha256(bytes) };
+function hashed(parts: readonly Uint8Array[]): Encoded {
+  return { parts, size: sum(parts, ({ length }) => length), hash: sha256OfParts(parts) };
 }
 
 export interface TaskServices {
@@ -94,7 +95,7 @@ export class TaskContext implements Task {
       // What came from a changed file must not be remembered under the hash of the file as it was.
       if (journal) this.checkSource();
       journal?.commit(index, shard);
-      if (this.work.storesShards) storing = store.putInBackground(shard, encoded.bytes);
+      if (this.work.storesShards) storing = store.putInBackground(shard, encoded.parts);
     }
     this.#shards.push(shard);
     await allEnded([storing, this.#runFusedUntimed(shard, batch)]);
@@ -124,20 +125,21 @@ export class TaskContext implements Task {
   #encode(batch: RecordBatch, index: number): Encoded {
     const { stage, key } = this.work;
     // A dataset is small, and other bytes for the same sentences would make every stored run on it look out of date.
-    if (stage.isDataset) return hashed(encodeParquet(batch, stage.compression));
-    const encoded = hashed(encodeShard(batch, stage.compression));
+    if (stage.isDataset) return hashed([encodeParquet(batch, stage.compression)]);
+    // A user's stage may have changed a column in place, so that the pages that it was read from no longer hold it.
+    const encoded = hashed(encodeShard(batch, stage.compression, { reusesPages: stage.code === undefined }));
     if (index === 0) this.#recorded = this.services.store.readRecord(key)?.shards;
     const recorded = this.#recorded?.[index]?.sha256;
     if (!recorded || recorded === encoded.hash) return encoded;
-    const general = hashed(encodeParquet(batch, stage.compression));
+    const general = hashed([encodeParquet(batch, stage.compression)]);
     return recorded === general.hash ? general : encoded;
   }
 
-  #shardOf(batch: RecordBatch, { bytes, hash }: Encoded, isReject = false): Shard {
+  #shardOf(batch: RecordBatch, { size, hash }: Encoded, isReject = false): Shard {
     return {
       format: 'parquet',
       sha256: hash,
-      size: bytes.length,
+      size,
       rows: batch.numRows,
       // Stages cut and draw shards by this size, which a user's other columns must not change.
       bytes: sizeInMemory(batch, isReject ? undefined : Object.keys(this.work.stage.columns)),
@@ -201,7 +203,7 @@ export class TaskContext implements Task {
   reject(rejects: RecordBatch): void {
     const encoded = hashed(encodeShard(rejects, this.work.stage.compression));
     const shard = this.#shardOf(rejects, encoded, true);
-    this.services.store.putBytes(shard, encoded.bytes);
+    this.services.store.putBytes(shard, encoded.parts);
     this.#rejects.push(shard);
   }
 
@@ -226,14 +228,13 @@ export class TaskContext implements Task {
   /** All that a task sends goes in one file, so an exchange makes no file for each pair of shard and partition. */
   #storeSent(): TaskRecord['sent'] {
     if (this.#sent.length === 0) return [];
-    const pack = this.#sent.length === 1 ? this.#sent[0].bytes : Buffer.concat(this.#sent.map(({ bytes }) => bytes));
-    const packHash = sha256(pack);
-    this.services.store.putBytes({ format: 'arrow', sha256: packHash, size: pack.length }, pack);
+    const pack = hashed(this.#sent.map(({ bytes }) => bytes));
+    this.services.store.putBytes({ format: 'arrow', sha256: pack.hash, size: pack.size }, pack.parts);
     let end = 0;
     return this.#sent.map(({ channel, rows, bytes }) => {
-      const within = { sha256: packHash, offset: end };
+      const within = { sha256: pack.hash, offset: end };
       end += bytes.length;
-      const hash = bytes.length === pack.length ? packHash : sha256(bytes);
+      const hash = bytes.length === pack.size ? pack.hash : sha256(bytes);
       return { format: 'arrow', channel, rows, sha256: hash, size: bytes.length, bytes: bytes.length, within };
     });
   }

@@ -3,7 +3,7 @@ import { batchFromRows, withColumn } from '../../lib/arrow/batches.js';
 import { NumberBuilder, TextBuilder } from '../../lib/arrow/builders.js';
 import { bodyColumn, stringAt, textColumn, totalLength } from '../../lib/arrow/columns.js';
 import { takeRows } from '../../lib/arrow/take.js';
-import { isBlank, LF, lineEnd } from '../../lib/text/lines.js';
+import { isBlank, LF, lineEndFinder } from '../../lib/text/lines.js';
 import { rejects } from '../../schemas/corpus.js';
 import type { Task } from '../pipeline/stage.js';
 
@@ -68,20 +68,29 @@ export function filterLines(
   const removals = new Removals(batch, task);
   const texts = new TextBuilder(totalLength(column));
   const kept = new NumberBuilder(Int32Array);
+  const lineEnd = lineEndFinder(bytes);
+  let runs = 0;
+  /** Lines that stay are copied a run at a time. `end` is where the line after the run would start. */
+  function addRun(start: number, end: number): void {
+    if (start === end) return;
+    if (runs++ > 0) texts.push(LF);
+    texts.append(bytes.subarray(start, end - 1));
+  }
   for (let row = 0; row < batch.numRows; row++) {
     const textStart = texts.length;
-    let keptLines = 0;
+    let runStart = offsets[row];
+    runs = 0;
     for (let start = offsets[row], line = 1; start <= offsets[row + 1]; line++) {
-      const end = lineEnd(bytes, start, offsets[row + 1]);
+      const end = lineEnd(start, offsets[row + 1]);
       const reason = judge(bytes, start, end, row);
       if (reason !== undefined) {
         removals.line(row, line, reason, bytes, start, end);
-      } else {
-        if (keptLines++ > 0) texts.push(LF);
-        texts.append(bytes.subarray(start, end));
+        addRun(runStart, start);
+        runStart = end + 1;
       }
       start = end + 1;
     }
+    addRun(runStart, offsets[row + 1] + 1);
     if (isBlank(texts.values, textStart, texts.length)) {
       texts.length = textStart;
       removals.document(row, typeof emptiedReason === 'string' ? emptiedReason : emptiedReason());

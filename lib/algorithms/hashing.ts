@@ -8,6 +8,12 @@ export function sha256(content: string | Uint8Array): string {
   return hash('sha256', content as Buffer);
 }
 
+export function sha256OfParts(parts: readonly Uint8Array[]): string {
+  const digest = createHash('sha256');
+  for (const part of parts) digest.update(part);
+  return digest.digest('hex');
+}
+
 /** Hashes a file, pausing after each megabyte so that the caller can stay responsive. */
 export function* sha256InSteps(path: string): Generator<void, string> {
   chunk ??= Buffer.allocUnsafe(CHUNK_BYTES);

@@ -5,7 +5,7 @@ import { batchFromRows } from '../arrow/batches.js';
 import { concatBatches } from '../arrow/take.js';
 import { isPlain } from './shard/layout.js';
 import { readPlainShard } from './shard/reader.js';
-import { writePlainShard } from './shard/writer.js';
+import { type WriterOptions, writePlainShard } from './shard/writer.js';
 
 export type Compression = 'snappy' | 'zstd';
 
@@ -55,9 +55,15 @@ export function encodeParquet(batch: RecordBatch, compression: Compression = 'sn
   return parquet.writeParquet(parquet.Table.fromIPCStream(toIpc(batch)), properties);
 }
 
-/** Parquet for the store, by the quickest way that the columns allow. */
-export function encodeShard(batch: RecordBatch, compression: Compression = 'snappy'): Uint8Array {
-  return compression === 'snappy' && isPlain(batch) ? writePlainShard(batch) : encodeParquet(batch, compression);
+/** The parts of a Parquet file for the store, by the quickest way that the columns allow. */
+export function encodeShard(
+  batch: RecordBatch,
+  compression: Compression = 'snappy',
+  options: WriterOptions = {},
+): Uint8Array[] {
+  return compression === 'snappy' && isPlain(batch)
+    ? writePlainShard(batch, options)
+    : [encodeParquet(batch, compression)];
 }
 
 /** Reads a whole shard. */

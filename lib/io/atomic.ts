@@ -27,6 +27,16 @@ export function syncInBackground(path: string): Promise<void> {
   return promisify(fsync)(file).finally(() => closeSync(file));
 }
 
+/** Writes a new file from parts, which spares the copy that would join them. */
+export function writeParts(path: string, parts: readonly Uint8Array[], mode: number): void {
+  const file = openSync(path, 'w', mode);
+  try {
+    for (const part of parts) writeFileSync(file, part);
+  } finally {
+    closeSync(file);
+  }
+}
+
 /** Gives a finished file its name in one step, so that it is whole or absent. */
 export function publish(temporary: string, path: string): void {
   mkdirSync(dirname(path), { recursive: true });

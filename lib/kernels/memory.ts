@@ -9,6 +9,7 @@ const MOST_PAGES = 2 ** 16;
 const MOST_BYTES = 4_000_000_000;
 /** Blocks start on a cache line, and have one to spare at each end, since kernels read whole vectors. */
 const LINE_BYTES = 64;
+const WORD_BYTES = 8;
 
 type Numbers = Uint8Array | Int32Array | Uint32Array | Float32Array | Float64Array;
 type NumbersType<Values> = new (buffer: ArrayBuffer, address: number, length: number) => Values;
@@ -117,7 +118,8 @@ export class Scratch {
   }
 
   hold(values: Numbers): number {
-    const address = this.reserve(values.byteLength);
+    // V8 copies into shared memory byte by byte, unless both sides lie alike within a word.
+    const address = this.reserve(values.byteLength + WORD_BYTES) + (values.byteOffset % WORD_BYTES);
     this.memory.bytes.set(bytesOf(values), address);
     return address;
   }

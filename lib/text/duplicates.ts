@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { NumberBuilder } from '../arrow/builders.js';
 import type { TextColumn } from '../arrow/columns.js';
 import { dedupForm } from './ccnet.js';
-import { isBlank, lineEnd } from './lines.js';
+import { isBlank, lineEndFinder } from './lines.js';
 
 /**
  * Exact duplicates, told by the first 96 bits of SHA-256. Among ten billion distinct lines, the chance that any
@@ -52,10 +52,11 @@ export function forEachHash(
     // A digest costs half as much as a string as it does as a Buffer.
     return hash('sha256', form, 'binary');
   }
+  const lineEnd = lineEndFinder(values);
   for (let row = 0; row < offsets.length - 1; row++) {
     const last = offsets[row + 1];
     for (let start = offsets[row]; start <= last; ) {
-      const end = unit === 'line' ? lineEnd(values, start, last) : last;
+      const end = unit === 'line' ? lineEnd(start, last) : last;
       const digest = digestOf(start, end);
       visit(wordAt(digest, 0), wordAt(digest, 4), wordAt(digest, 8), row);
       start = end + 1;

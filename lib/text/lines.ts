@@ -10,6 +10,17 @@ export function lineEnd(bytes: Uint8Array, start: number, end: number): number {
   return found < 0 ? end : start + found;
 }
 
+/** `lineEnd` for lines that are asked for in order. It makes no view, and remembers a line feed that lay past `end`. */
+export function lineEndFinder(bytes: Uint8Array): (start: number, end: number) => number {
+  const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  let found = -1;
+  return (start, end) => {
+    if (found < start) found = text.indexOf(LF, start);
+    if (found < 0) found = text.length;
+    return Math.min(found, end);
+  };
+}
+
 const SPACE = 0x20;
 const FILLED = /[^\p{White_Space}\ufeff]/u;
 /** The first bytes of the white space beyond ASCII, such as U+00A0 and U+3000. */

@@ -6,7 +6,7 @@ import type { FileRef } from '../../engine/task/values.js';
 import { Random } from '../../lib/algorithms/random.js';
 import { withColumn } from '../../lib/arrow/batches.js';
 import { ListBuilder } from '../../lib/arrow/builders.js';
-import { listColumn, rowOf, textColumn } from '../../lib/arrow/columns.js';
+import { listColumn, rowOf, textColumn, totalLength } from '../../lib/arrow/columns.js';
 import { UsageError } from '../../lib/messages/errors.js';
 import { drawMasks, type MaskSettings } from '../../lib/text/masking.js';
 import { loadTokenizer } from '../../lib/text/tokenizer/index.js';
@@ -20,6 +20,7 @@ const params = z.strictObject({
 });
 
 const FIRST_EPOCH = 0;
+const SPARE_FACTOR = 1.1;
 
 async function maskShard(batch: RecordBatch, task: Task<MaskSettings & { tokenizer: FileRef }>): Promise<RecordBatch> {
   const { vocabulary, marksWords } = await loadTokenizer(task.params.tokenizer);
@@ -28,7 +29,8 @@ async function maskShard(batch: RecordBatch, task: Task<MaskSettings & { tokeniz
       'its tokenizer does not mark where words begin, so they cannot be masked whole. Set unit: subword',
     );
   const [names, ids] = [textColumn(batch, 'id'), listColumn(batch, 'ids')];
-  const [positions, replacements] = [new ListBuilder(Int32Array), new ListBuilder(Int32Array)];
+  const room = Math.ceil(SPARE_FACTOR * task.params.rate * totalLength(ids));
+  const [positions, replacements] = [new ListBuilder(Int32Array, room), new ListBuilder(Int32Array, room)];
   const random = new Random();
   for (let row = 0; row < batch.numRows; row++) {
     const masks = drawMasks(

@@ -8,7 +8,6 @@ import { Random } from '../../lib/algorithms/random.js';
 import { makeBatch } from '../../lib/arrow/batches.js';
 import { TextBuilder } from '../../lib/arrow/builders.js';
 import { listColumn, rowOf, textColumn, totalLength } from '../../lib/arrow/columns.js';
-import { concatBatches } from '../../lib/arrow/take.js';
 import { type Document, Packer, withoutMarkers } from '../../lib/text/packing.js';
 import { distinctIds, drawForContent } from '../../lib/text/sampling.js';
 import { loadTokenizer } from '../../lib/text/tokenizer/index.js';
@@ -31,15 +30,19 @@ const params = z.strictObject({
 });
 type PackParams = z.infer<typeof params> & { tokenizer: FileRef };
 
-function batchOf(packer: Packer, name: string): RecordBatch {
-  packer.close();
+/** The few sequences of `validation` go after those of `train`, in its memory. */
+function batchOf(train: Packer, validation: Packer): RecordBatch {
+  train.close();
+  validation.close();
   const split = new TextBuilder();
-  for (let row = 0; row < packer.sequences.rows; row++) split.addString(name);
-  return makeBatch(sequences, {
-    id: packer.names.toColumn(),
-    split: split.toColumn(),
-    ids: packer.sequences.toColumn(),
-  });
+  for (let row = 0; row < train.sequences.rows; row++) split.addString('train');
+  const [names, ids] = [validation.names.toColumn(), validation.sequences.toColumn()];
+  for (let row = 0; row < validation.sequences.rows; row++) {
+    train.names.addRow(rowOf(names, row));
+    train.sequences.addRow(rowOf(ids, row));
+    split.addString('validation');
+  }
+  return makeBatch(sequences, { id: train.names.toColumn(), split: split.toColumn(), ids: train.sequences.toColumn() });
 }
 
 async function packShard(batch: RecordBatch, task: Task<PackParams>): Promise<RecordBatch> {
@@ -59,7 +62,7 @@ async function packShard(batch: RecordBatch, task: Task<PackParams>): Promise<Re
     const packer = drawForContent(document.ids, random) < task.params.validation ? validation : train;
     packer.addDocument(distinctNames[row], document.ids, document.lineEnds);
   }
-  const packed = concatBatches([batchOf(train, 'train'), batchOf(validation, 'validation')]);
+  const packed = batchOf(train, validation);
   task.count('tokens', 'in', totalLength(ids));
   task.count('tokens', 'out with special ones', totalLength(listColumn(packed, 'ids')));
   task.summarise(validation.sequences.rows);

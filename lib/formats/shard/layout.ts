@@ -1,4 +1,16 @@
-import { Bool, DataType, Field, Float32, Float64, Int32, Int64, List, type RecordBatch, Utf8 } from 'apache-arrow';
+import {
+  Bool,
+  type Data,
+  DataType,
+  Field,
+  Float32,
+  Float64,
+  Int32,
+  Int64,
+  List,
+  type RecordBatch,
+  Utf8,
+} from 'apache-arrow';
 import type { ColumnMetaData, SchemaElement } from 'hyparquet';
 
 /**
@@ -19,6 +31,16 @@ export const SAME_ROW = 1;
 
 export const LENGTH_BYTES = 4;
 const ITEM = 'item';
+
+/** A column as it lies in a file. */
+export interface Pages {
+  readonly parts: readonly Uint8Array[];
+  readonly levels: number;
+  readonly uncompressedBytes: number;
+}
+
+/** The pages that each column in memory was read from. Encoding it again would give the same bytes. */
+export const pagesRead: WeakMap<Data, Pages> = new WeakMap();
 
 const LEAVES: readonly { type: DataType; element: Omit<SchemaElement, 'name'> }[] = [
   { type: new Utf8(), element: { type: 'BYTE_ARRAY', converted_type: 'UTF8', logical_type: { type: 'STRING' } } },

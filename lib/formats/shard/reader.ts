@@ -2,7 +2,7 @@ import { type Data, DataType, type List, makeData, type RecordBatch } from 'apac
 import type { ColumnMetaData } from 'hyparquet';
 import { batchFromData } from '../../arrow/batches.js';
 import { bitmapOf } from '../../arrow/from-values.js';
-import { CREATED_BY, fieldOf, LENGTH_BYTES, LIST_ITEM, NEW_ROW } from './layout.js';
+import { CREATED_BY, fieldOf, LENGTH_BYTES, LIST_ITEM, NEW_ROW, pagesRead } from './layout.js';
 import { LevelReader } from './levels.js';
 import { uncompress } from './snappy.js';
 import { deserializeTCompactProtocol, parquetMetadata } from './thrift.js';
@@ -72,22 +72,20 @@ function valuesFor(type: DataType, { num_values, total_uncompressed_size }: Colu
   return DataType.isBool(type) ? booleanValues(Number(num_values)) : numberValues(type, Number(num_values));
 }
 
-function* pagesOf(file: Uint8Array, chunk: ColumnMetaData): Generator<{ page: Buffer; levels: number }> {
-  const view = new DataView(file.buffer, file.byteOffset, file.length);
-  const reader = { view, offset: Number(chunk.data_page_offset) };
-  for (const end = reader.offset + Number(chunk.total_compressed_size); reader.offset < end; ) {
+function* pagesOf(chunk: Uint8Array): Generator<{ page: Buffer; levels: number }> {
+  const reader = { view: new DataView(chunk.buffer, chunk.byteOffset, chunk.length), offset: 0 };
+  while (reader.offset < chunk.length) {
     const { field_3: compressedSize, field_5: dataPageHeader } = deserializeTCompactProtocol(reader);
-    const body = file.subarray(reader.offset, reader.offset + compressedSize);
+    const body = chunk.subarray(reader.offset, reader.offset + compressedSize);
     reader.offset += compressedSize;
     yield { page: uncompress(body), levels: dataPageHeader.field_1 };
   }
 }
 
-function readFlat(file: Uint8Array, chunk: ColumnMetaData, type: DataType, length: number): Data {
-  const values = valuesFor(type, chunk);
+function readFlat(chunk: Uint8Array, values: Values, type: DataType, length: number): Data {
   const isNull = new Uint8Array(length);
   let [row, nullCount] = [0, 0];
-  for (const { page, levels } of pagesOf(file, chunk)) {
+  for (const { page, levels } of pagesOf(chunk)) {
     const definitions = new LevelReader(page, 0);
     values.begin(page, definitions.end);
     for (const end = row + levels; row < end; ) {
@@ -105,11 +103,10 @@ function readFlat(file: Uint8Array, chunk: ColumnMetaData, type: DataType, lengt
   return makeData({ type, length, nullCount, nullBitmap, ...values.buffers(length) } as never);
 }
 
-function readLists(file: Uint8Array, chunk: ColumnMetaData, type: List, length: number): Data {
-  const values = valuesFor(type.valueType, chunk);
+function readLists(chunk: Uint8Array, values: Values, type: List, length: number): Data {
   const valueOffsets = new Int32Array(length + 1);
   let [rows, items] = [0, 0];
-  for (const { page, levels } of pagesOf(file, chunk)) {
+  for (const { page, levels } of pagesOf(chunk)) {
     const repetitions = new LevelReader(page, 0);
     const definitions = new LevelReader(page, repetitions.end);
     const firstItem = items;
@@ -132,6 +129,19 @@ function readLists(file: Uint8Array, chunk: ColumnMetaData, type: List, length: 
   return makeData({ type, length, nullCount: 0, valueOffsets, child });
 }
 
+function readColumn(file: Uint8Array, chunk: ColumnMetaData, type: DataType, length: number): Data {
+  const start = Number(chunk.data_page_offset);
+  const bytes = file.subarray(start, start + Number(chunk.total_compressed_size));
+  const values = valuesFor(DataType.isList(type) ? type.valueType : type, chunk);
+  const column = DataType.isList(type) ? readLists(bytes, values, type, length) : readFlat(bytes, values, type, length);
+  pagesRead.set(column, {
+    parts: [bytes],
+    levels: Number(chunk.num_values),
+    uncompressedBytes: Number(chunk.total_uncompressed_size),
+  });
+  return column;
+}
+
 /** Gives nothing for a file of another layout. */
 export function readPlainShard(file: Uint8Array): RecordBatch | undefined {
   const bytes = Buffer.from(file.buffer, file.byteOffset, file.length);
@@ -141,10 +151,6 @@ export function readPlainShard(file: Uint8Array): RecordBatch | undefined {
   if (created_by !== CREATED_BY) return undefined;
   const chunks = row_groups[0].columns.map(({ meta_data }) => meta_data as ColumnMetaData);
   const fields = chunks.map(fieldOf);
-  const columns = fields.map(({ type }, at) =>
-    DataType.isList(type)
-      ? readLists(file, chunks[at], type, Number(num_rows))
-      : readFlat(file, chunks[at], type, Number(num_rows)),
-  );
+  const columns = fields.map(({ type }, at) => readColumn(file, chunks[at], type, Number(num_rows)));
   return batchFromData(fields, columns);
 }

@@ -1,9 +1,20 @@
 import { type Data, DataType, type Field, type RecordBatch } from 'apache-arrow';
-import type { ColumnChunk, FileMetaData } from 'hyparquet';
+import type { ColumnChunk } from 'hyparquet';
+import { sum } from '../../algorithms/collections.js';
 import { NumberBuilder } from '../../arrow/builders.js';
 import { bitmapOf } from '../../arrow/from-values.js';
 import { sizeOfRows } from '../../arrow/size.js';
-import { CREATED_BY, EMPTY_LIST, elementsOf, LENGTH_BYTES, LIST_ITEM, NEW_ROW, SAME_ROW } from './layout.js';
+import {
+  CREATED_BY,
+  EMPTY_LIST,
+  elementsOf,
+  LENGTH_BYTES,
+  LIST_ITEM,
+  NEW_ROW,
+  type Pages,
+  pagesRead,
+  SAME_ROW,
+} from './layout.js';
 import { LevelWriter } from './levels.js';
 import { compress } from './snappy.js';
 import { ByteWriter, writeMetadata, writePageHeader } from './thrift.js';
@@ -88,75 +99,84 @@ function fillLists(page: Page, column: Data, start: number, end: number): number
   return levels;
 }
 
-class ShardWriter {
-  readonly #parts: Uint8Array[] = [MAGIC];
-  readonly #page: Page = new NumberBuilder(Uint8Array, PAGE_BYTES);
-  #size = MAGIC.length;
-
-  addColumn(field: Field, column: Data): ColumnChunk {
-    const fill = DataType.isList(field.type) ? fillLists : fillFlat;
-    const offset = this.#size;
-    let [levels, uncompressed] = [0, 0];
-    for (let start = 0, end = 0; start < column.length; start = end) {
-      end = pageEnd(column, start);
-      this.#page.length = 0;
-      const pageLevels = fill(this.#page, column, start, end);
-      levels += pageLevels;
-      uncompressed += this.#addPage(pageLevels);
-    }
-    const elements = elementsOf(field);
-    return {
-      file_offset: BigInt(offset),
-      meta_data: {
-        type: elements[elements.length - 1].type ?? 'BYTE_ARRAY',
-        encodings: ['PLAIN', 'RLE'],
-        path_in_schema: elements.map(({ name }) => name),
-        codec: 'SNAPPY',
-        num_values: BigInt(levels),
-        total_uncompressed_size: BigInt(uncompressed),
-        total_compressed_size: BigInt(this.#size - offset),
-        data_page_offset: BigInt(offset),
-      },
-    };
-  }
-
-  /** Gives the size that the page and its header would have uncompressed. */
-  #addPage(levels: number): number {
-    const body = compress(this.#page.toArray());
-    const header = new ByteWriter(64);
-    writePageHeader(header, {
-      type: 'DATA_PAGE',
-      uncompressed_page_size: this.#page.length,
-      compressed_page_size: body.length,
-      data_page_header: {
-        num_values: levels,
-        encoding: 'PLAIN',
-        definition_level_encoding: 'RLE',
-        repetition_level_encoding: 'RLE',
-      },
-    });
-    this.#parts.push(header.getBytes(), body);
-    this.#size += header.offset + body.length;
-    return header.offset + this.#page.length;
-  }
-
-  finish(metadata: Omit<FileMetaData, 'metadata_length'>): Uint8Array {
-    const footer = new ByteWriter();
-    writeMetadata(footer, metadata as Parameters<typeof writeMetadata>[1]);
-    return Buffer.concat([...this.#parts, footer.getBytes(), MAGIC]);
-  }
+/** Adds a page's header and body to `parts`, and gives the size that they would have uncompressed. */
+function addPage(parts: Uint8Array[], page: Page, levels: number): number {
+  const body = compress(page.toArray());
+  const header = new ByteWriter(64);
+  writePageHeader(header, {
+    type: 'DATA_PAGE',
+    uncompressed_page_size: page.length,
+    compressed_page_size: body.length,
+    data_page_header: {
+      num_values: levels,
+      encoding: 'PLAIN',
+      definition_level_encoding: 'RLE',
+      repetition_level_encoding: 'RLE',
+    },
+  });
+  parts.push(header.getBytes(), body);
+  return header.offset + page.length;
 }
 
-/** The batch must pass `isPlain`. */
-export function writePlainShard({ schema: { fields }, data, numRows }: RecordBatch): Uint8Array {
-  const writer = new ShardWriter();
-  const columns = fields.map((field, at) => writer.addColumn(field, data.children[at]));
-  const bytes = columns.reduce((total, { meta_data }) => total + (meta_data?.total_uncompressed_size ?? 0n), 0n);
-  return writer.finish({
+function encodeColumn(column: Data, page: Page): Pages {
+  const fill = DataType.isList(column.type) ? fillLists : fillFlat;
+  const parts: Uint8Array[] = [];
+  let [levels, uncompressedBytes] = [0, 0];
+  for (let start = 0, end = 0; start < column.length; start = end) {
+    end = pageEnd(column, start);
+    page.length = 0;
+    const pageLevels = fill(page, column, start, end);
+    levels += pageLevels;
+    uncompressedBytes += addPage(parts, page, pageLevels);
+  }
+  return { parts, levels, uncompressedBytes };
+}
+
+function describeChunk(field: Field, pages: Pages, offset: number, size: number): ColumnChunk {
+  const elements = elementsOf(field);
+  return {
+    file_offset: BigInt(offset),
+    meta_data: {
+      type: elements[elements.length - 1].type ?? 'BYTE_ARRAY',
+      encodings: ['PLAIN', 'RLE'],
+      path_in_schema: elements.map(({ name }) => name),
+      codec: 'SNAPPY',
+      num_values: BigInt(pages.levels),
+      total_uncompressed_size: BigInt(pages.uncompressedBytes),
+      total_compressed_size: BigInt(size),
+      data_page_offset: BigInt(offset),
+    },
+  };
+}
+
+export interface WriterOptions {
+  /** Whether a column that was read from a plain shard is known to be unchanged, so that its pages can be copied. */
+  readonly reusesPages?: boolean;
+}
+
+/** Gives the file in parts. The batch must pass `isPlain`. */
+export function writePlainShard(
+  { schema: { fields }, data, numRows }: RecordBatch,
+  options: WriterOptions,
+): Uint8Array[] {
+  const page: Page = new NumberBuilder(Uint8Array, PAGE_BYTES);
+  const encoded = data.children.map(
+    (column) => (options.reusesPages && pagesRead.get(column)) || encodeColumn(column, page),
+  );
+  let end = MAGIC.length;
+  const columns = encoded.map((pages, at) => {
+    const start = end;
+    end += sum(pages.parts, ({ length }) => length);
+    return describeChunk(fields[at], pages, start, end - start);
+  });
+  const bytes = BigInt(sum(encoded, (pages) => pages.uncompressedBytes));
+  const footer = new ByteWriter();
+  writeMetadata(footer, {
     version: 1,
     schema: [{ name: 'schema', num_children: fields.length }, ...fields.flatMap(elementsOf)],
     num_rows: BigInt(numRows),
     row_groups: [{ columns, total_byte_size: bytes, num_rows: BigInt(numRows) }],
     created_by: CREATED_BY,
-  });
+  } as Parameters<typeof writeMetadata>[1]);
+  return [MAGIC, ...encoded.flatMap(({ parts }) => parts), footer.getBytes(), MAGIC];
 }

@@ -2,7 +2,7 @@ import { Bool, Float32, Float64, Int32, Int64, Uint8, Utf8 } from 'apache-arrow'
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { batchFromRows } from '../../../lib/arrow/batches.js';
+import { batchFromRows, withColumn, withoutColumns } from '../../../lib/arrow/batches.js';
 import { rowsOf } from '../../../lib/arrow/cells.js';
 import { decodeParquet, encodeShard, fromIpc, parquetWasm } from '../../../lib/formats/parquet.js';
 import { secondOpinion } from '../../../lib/formats/second-reader.js';
@@ -37,6 +37,8 @@ const row = fc.record(
   { noNullPrototype: true },
 );
 
+const fileOf = (batch, options) => Buffer.concat(encodeShard(batch, 'snappy', options));
+
 const byArrowRs = (bytes) =>
   fromIpc(
     parquetWasm()
@@ -46,12 +48,14 @@ const byArrowRs = (bytes) =>
 
 test('a plain shard reads back the same, here and in two other libraries', async () => {
   const agrees = async (rows, skipped) => {
-    const bytes = encodeShard(batchFromRows(schema, rows).slice(Math.min(skipped, rows.length)));
+    const bytes = fileOf(batchFromRows(schema, rows).slice(Math.min(skipped, rows.length)));
     const batch = readPlainShard(bytes);
     assert.equal([rowsOf(batch), rowsOf(byArrowRs(bytes))], [rows.slice(skipped), rows.slice(skipped)]);
     assert.equal(batch.schema.fields.map(String), schema.fields.map(String));
     assert.equal(await secondOpinion(Buffer.from(bytes)), { isRead: true, difference: undefined });
-    assert.equal(encodeShard(batch), bytes);
+    assert.equal(fileOf(batch), bytes);
+    const changed = withColumn(withoutColumns(batch, 'text'), 'count', new Int32(), new Int32Array(batch.numRows));
+    assert.equal(fileOf(changed, { reusesPages: true }), fileOf(changed));
   };
   await fc.assert(fc.asyncProperty(fc.array(row, { maxLength: 30 }), fc.nat(3), agrees), {
     seed: 1,
@@ -67,9 +71,7 @@ test('so does one of many pages, with rows that are larger than a page', () => {
     flag: at % 7 ? at % 3 === 0 : null,
     ids: Array.from({ length: lengthAt(at) }, (_, item) => at + item),
   }));
-  const bytes = encodeShard(
-    batchFromRows(schemaOf({ text: columns.text, flag: columns.flag, ids: columns.ids }), rows),
-  );
+  const bytes = fileOf(batchFromRows(schemaOf({ text: columns.text, flag: columns.flag, ids: columns.ids }), rows));
   for (const batch of [readPlainShard(bytes), byArrowRs(bytes)])
     assert.ok(JSON.stringify(rowsOf(batch)) === JSON.stringify(rows));
 });
@@ -80,7 +82,7 @@ test('other types, and lists with nulls, go to the general writer', () => {
     [columns.ids, null],
     [columns.ids, [1, null]],
   ]) {
-    const bytes = encodeShard(batchFromRows(schemaOf({ value: type }), [{ value }]));
+    const bytes = fileOf(batchFromRows(schemaOf({ value: type }), [{ value }]));
     assert.equal([readPlainShard(bytes), rowsOf(decodeParquet(bytes))], [undefined, [{ value }]]);
   }
 });

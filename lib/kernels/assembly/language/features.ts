@@ -22,50 +22,72 @@ const WORD_NGRAM_MULTIPLIER: u64 = 116049371;
 const OPENING: u8 = 0x3c;
 const CLOSING: u8 = 0x3e;
 
-/** Rows are listed before they are added, so that their reads from memory overlap. */
-const MOST_LISTED = 256;
+/**
+ * Hashes are listed, then turned into rows, then added, each in a loop of its own. The reads from memory of a loop
+ * overlap, which a branch that cannot be predicted would prevent.
+ */
+const LIST_BYTES: usize = 4 * 512;
 export let listed: usize = 0;
 
 function isContinuation(at: usize): bool {
   return (load<u8>(at) & 0xc0) === 0x80;
 }
 
-function addRow(row: u32, sum: usize): void {
-  const values = input + usize(row) * rowBytes;
+/** Adds the rows that start at the listed addresses. */
+function addRows(listEnd: usize, sum: usize): void {
   for (let at: usize = 0; at < sumBytes; at += 64) {
-    v128.store(sum + at, f32x4.add(v128.load(sum + at), v128.load(values + at)));
-    v128.store(sum + at, f32x4.add(v128.load(sum + at, 16), v128.load(values + at, 16)), 16);
-    v128.store(sum + at, f32x4.add(v128.load(sum + at, 32), v128.load(values + at, 32)), 32);
-    v128.store(sum + at, f32x4.add(v128.load(sum + at, 48), v128.load(values + at, 48)), 48);
+    let first = v128.load(sum + at);
+    let second = v128.load(sum + at, 16);
+    let third = v128.load(sum + at, 32);
+    let fourth = v128.load(sum + at, 48);
+    for (let item = listed; item < listEnd; item += 4) {
+      const values = load<usize>(item) + at;
+      first = f32x4.add(first, v128.load(values));
+      second = f32x4.add(second, v128.load(values, 16));
+      third = f32x4.add(third, v128.load(values, 32));
+      fourth = f32x4.add(fourth, v128.load(values, 48));
+    }
+    v128.store(sum + at, first);
+    v128.store(sum + at, second, 16);
+    v128.store(sum + at, third, 32);
+    v128.store(sum + at, fourth, 48);
   }
 }
 
-/** Lists a bucket if it has a row, with no branch on that, and gives the list's new length. */
-function list(bucket: u32, count: i32): i32 {
-  if (keptBits === 0) {
-    store<u32>(listed + 4 * count, bucket);
-    return count + 1;
+/** Leaves in the list the buckets of its hashes, if they have a row, and gives its new end. */
+function toBuckets(listEnd: usize): usize {
+  const count = buckets;
+  const groups = keptBits;
+  let kept = listed;
+  for (let item = kept; item < listEnd; item += 4) {
+    const bucket = load<u32>(item) % count;
+    store<u32>(kept, bucket);
+    kept += groups === 0 ? 4 : 4 * ((load<u32>(groups + 8 * (bucket >> 5)) >> bucket) & 1);
   }
+  return kept;
+}
+
+function rowOf(bucket: u32): u32 {
+  if (keptBits === 0) return wordCount + bucket;
   const group = keptBits + 8 * (bucket >> 5);
-  const bits = load<u32>(group);
-  const bit = u32(1) << (bucket & 31);
-  store<u32>(listed + 4 * count, load<u32>(group, 4) + popcnt(bits & (bit - 1)));
-  return count + i32((bits & bit) !== 0);
+  const rank = load<u32>(group, 4) + popcnt(load<u32>(group) & ((u32(1) << bucket) - 1));
+  return wordCount + load<u32>(keptRows + 4 * rank);
 }
 
-function addListed(count: i32, sum: usize): i32 {
-  for (let index = 0; index < count; index++) {
-    const item = load<u32>(listed + 4 * index);
-    addRow(wordCount + (keptBits === 0 ? item : load<u32>(keptRows + 4 * item)), sum);
-  }
-  return count;
+function addHashes(listEnd: usize, sum: usize): i32 {
+  const end = toBuckets(listEnd);
+  for (let item = listed; item < end; item += 4) store<usize>(item, input + usize(rowOf(load<u32>(item))) * rowBytes);
+  addRows(end, sum);
+  return i32(end - listed) >> 2;
 }
 
 /** The functions below add to `sum`, and give how many rows they added. This one adds a word's own, if it has one. */
 export function addOwnRow(start: usize, end: usize, sum: usize): i32 {
   const row = indexOfWord(start, end);
-  if (row >= 0) addRow(row, sum);
-  return i32(row >= 0);
+  if (row < 0) return 0;
+  store<usize>(listed, input + usize(row) * rowBytes);
+  addRows(listed + 4, sum);
+  return 1;
 }
 
 /** The bytes on either side of the word are borrowed, to put it between < and >. */
@@ -78,24 +100,28 @@ export function addCharacterNgrams(wordStart: usize, wordEnd: usize, sum: usize)
   store<u8>(start, OPENING);
   store<u8>(wordEnd, CLOSING);
 
+  const shortest = shortestNgram;
+  const longest = longestNgram;
+  const full = listed + LIST_BYTES;
   let rows = 0;
-  let count = 0;
+  let next = listed;
   for (let first = start; first < end; first++) {
     if (isContinuation(first)) continue;
     let hash = FNV_START;
-    for (let at = first, characters = 1; at < end && characters <= longestNgram; characters++) {
+    for (let at = first, characters = 1; at < end && characters <= longest; characters++) {
       do hash = hashByte(hash, at++);
       while (at < end && isContinuation(at));
-      if (characters < shortestNgram || (characters === 1 && (first === start || at === end))) continue;
-      count = list(hash % buckets, count);
-      if (count < MOST_LISTED) continue;
-      rows += addListed(count, sum);
-      count = 0;
+      if (characters < shortest || (characters === 1 && (first === start || at === end))) continue;
+      store<u32>(next, hash);
+      next += 4;
+      if (next < full) continue;
+      rows += addHashes(next, sum);
+      next = listed;
     }
   }
   store<u8>(start, before);
   store<u8>(wordEnd, after);
-  return rows + addListed(count, sum);
+  return rows + addHashes(next, sum);
 }
 
 /** The runs of two or more words, from the words' hashes. */
@@ -105,7 +131,8 @@ export function addWordNgrams(hashes: usize, words: i32, sum: usize): i32 {
     let hash = u64(i64(load<i32>(hashes + 4 * first)));
     for (let next = first + 1; next < words && next - first < wordNgrams; next++) {
       hash = hash * WORD_NGRAM_MULTIPLIER + u64(i64(load<i32>(hashes + 4 * next)));
-      rows += addListed(list(u32(hash % u64(buckets)), 0), sum);
+      store<u32>(listed, u32(hash % u64(buckets)));
+      rows += addHashes(listed + 4, sum);
     }
   }
   return rows;
