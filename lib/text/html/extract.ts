@@ -1,6 +1,7 @@
-import type { Favor } from './favors.js';
-import { publishedOf, titleOf } from './headline.js';
+import { type Favor, LEANINGS } from './favors.js';
+import { headingOf, publishedOf, titleOf } from './headline.js';
 import { findMainText } from './main-text.js';
+import { type Page, withBlock } from './page.js';
 import { MOST_NODES, parsePage } from './parse.js';
 import { render } from './render.js';
 import { warmUp } from './warm-up.js';
@@ -52,15 +53,31 @@ function composed(text: string): string {
   return text.normalize();
 }
 
+/** The headline is in the text of every page or of none, wherever it stands. It is left out only if the title has it. */
+function placeHeadline(
+  page: Page,
+  kept: number[],
+  headline: number,
+  title: string | undefined,
+  favor: Favor,
+): number[] {
+  if (kept.length === 0 || title !== headingOf(page, headline)) return kept;
+  if (LEANINGS[favor].keepsMargins) return withBlock(kept, headline);
+  const { isInHeading, cell, item } = page.blocks[headline].element;
+  const isEntry = !isInHeading && (cell ?? item) !== undefined;
+  return isEntry || kept.length === 1 ? kept : kept.filter((index) => index !== headline);
+}
+
 function extractPage(html: Uint8Array, favor: Favor): Extracted | ExtractionReason {
   if (isBinary(html)) return 'binary';
   const page = parsePage(Buffer.from(html.buffer, html.byteOffset, html.length));
   if (!page) return 'too-many-elements';
   if (page.blocks.length === 0) return 'no-text';
   const { kept, headline } = findMainText(page, favor);
-  const text = composed(render(page, kept));
+  const title = titleOf(page, headline);
+  const text = composed(render(page, placeHeadline(page, kept, headline, title, favor)));
   if (text.trim() === '') return 'no-main-text';
-  return { text, title: titleOf(page, headline), published: publishedOf(page, headline < 0 ? kept[0] : headline) };
+  return { text, title, published: publishedOf(page, headline < 0 ? kept[0] : headline) };
 }
 
 let isWarm = false;

@@ -16,7 +16,7 @@ export interface Leaning {
   readonly lightestLine: number;
   /** A page is a listing if that gives this many times more text. */
   readonly listingGain: number;
-  /** Whether notes such as captions are kept, and a headline that stands outside the container. */
+  /** Whether the text has the headline, and notes such as captions. */
   readonly keepsMargins: boolean;
 }
 
@@ -27,7 +27,7 @@ export const LEANINGS: Readonly<Record<Favor, Leaning>> = {
     mostLinked: 0.6,
     leadParagraphs: 2,
     lightestLine: 60,
-    listingGain: 3,
+    listingGain: 2,
     keepsMargins: false,
   },
   precision: {
@@ -45,7 +45,7 @@ export const LEANINGS: Readonly<Record<Favor, Leaning>> = {
     mostLinked: 0.9,
     leadParagraphs: 5,
     lightestLine: 0,
-    listingGain: 2,
+    listingGain: 1.5,
     keepsMargins: true,
   },
 };

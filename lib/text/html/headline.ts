@@ -75,10 +75,14 @@ function isSiteName(page: Page, declared: string, headline: number): boolean {
     .some((block) => block.linked > 0 && repeatsName(block));
 }
 
+export function headingOf(page: Page, headline: number): string {
+  return headline < 0 ? '' : textOf(page, page.blocks[headline]).replace(/\s+/g, ' ').trim();
+}
+
 /** The headline if the declared title repeats it, else that title without the name of the site. */
 export function titleOf(page: Page, headline: number): string | undefined {
   const { title, sharedTitle, siteName } = page.metadata;
-  const heading = headline < 0 ? '' : textOf(page, page.blocks[headline]).replace(/\s+/g, ' ').trim();
+  const heading = headingOf(page, headline);
   const declared = sharedTitle || title;
   const letters = lettersOf(heading);
   const repeats = (whole: string): boolean =>

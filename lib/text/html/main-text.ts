@@ -3,9 +3,12 @@ import { FEWEST_PARAGRAPHS, findContainer } from './container.js';
 import { withCounterparts } from './counterparts.js';
 import { type Favor, LEANINGS, type Leaning } from './favors.js';
 import { findHeadline } from './headline.js';
-import { BODY, NOTE, TEASER, UNWANTED, VAGUE } from './marks.js';
+import { hasOneText } from './kinds.js';
+import { isListInText, withoutLinks } from './link-lists.js';
+import { BODY, HIDDEN, NOTE, TEASER, UNWANTED, VAGUE } from './marks.js';
 import { descendantsOf, inheritedMarks, listedOf, proseOf } from './measures.js';
-import { type Element, isSimpleCell, type Page, textOf } from './page.js';
+import { type Block, type Element, type Page, textOf, withBlock } from './page.js';
+import { hasPrice } from './phrases.js';
 import { isSurelyFurniture, removeMarks, reviewContainer, reviewMarks } from './review.js';
 import { tidy } from './tidy.js';
 
@@ -19,21 +22,22 @@ const LARGE_BOX_SHARE = 0.2;
 /** A vaguely named box stays if it has this much prose, and at most this share of links. */
 const LEAST_BOX_PROSE = 60;
 const MOST_BOX_LINKS = 0.1;
-/** A block with this much text outside links is a sentence, however long its links are. */
-const SENTENCE_WEIGHT = 60;
 const LIGHTEST_LEAD = 80;
 const MOST_LEAD_LINKS = 0.3;
 /** A page with more prose than this is never read as a listing. */
-const MOST_LISTING_PROSE = 2500;
-/** Even in a listing, a box of nothing but short links is a menu. */
+const MOST_LISTING_PROSE = 5000;
+/** Even in a listing, a list of nothing but short links is a menu. */
 const FEWEST_MENU_LINES = 3;
 const MENU_LINE_WEIGHT = 13;
 const FEWEST_POSTS = 2;
 const POSTS_SHARE = 0.7;
-const ADDRESS = /^(?:https?:\/\/|www\.)\S+$/;
+const LISTS = new Set(['ul', 'ol', 'dl']);
+/** A product's price is a short line, within this many blocks after the headline. */
+const [PRICE_BLOCKS, LONGEST_PRICE] = [15, 60];
 
 /** Whether an element is marked, or is a box of links. */
-function isUnwanted({ totals }: Page, element: Element, container: Element, mostLinked: number): boolean {
+function isUnwanted(page: Page, element: Element, container: Element, mostLinked: number): boolean {
+  const { totals } = page;
   const marks = element.marks & UNWANTED;
   const lines = element.endBlock - element.firstBlock;
   const prose = totals.prose.of(element);
@@ -41,9 +45,12 @@ function isUnwanted({ totals }: Page, element: Element, container: Element, most
   const linked = totals.linked.of(element) - totals.tabulated.of(element);
   if (marks === VAGUE) return prose < LEAST_BOX_PROSE || linked > MOST_BOX_LINKS * weight;
   if (marks !== 0) return true;
-  if (lines < 2 || element.cell || element.name === 'tr') return false;
-  const isMenu = lines >= FEWEST_MENU_LINES && linked === weight && weight < MENU_LINE_WEIGHT * lines;
-  return isMenu || (linked > mostLinked * weight && prose < LARGE_BOX_SHARE * totals.prose.of(container));
+  if (lines < 2 || element.cell || element.name === 'tr' || isListInText(page, element, container)) return false;
+  const isShort = lines >= FEWEST_MENU_LINES && linked === weight && weight < MENU_LINE_WEIGHT * lines;
+  return (
+    (isShort && LISTS.has(element.name)) ||
+    (linked > mostLinked * weight && prose < LARGE_BOX_SHARE * totals.prose.of(container))
+  );
 }
 
 /** The blocks of `parts`, which are the container and its counterparts, that lie in no unwanted element. */
@@ -62,21 +69,6 @@ function unmarkedBlocks(page: Page, container: Element, parts: Element[], mostLi
       if (!isLeftOut[page.blocks[index].element.index]) kept.push(index);
   }
   return kept;
-}
-
-/** A link on a line of its own stays if it is an address, a cell, a numbered item, or the heading of a paragraph. */
-function withoutLinks(page: Page, kept: number[], mostLinked: number): number[] {
-  const plainWeight = (index: number): number => page.blocks[index].weight - page.blocks[index].linked;
-  return kept.filter((index, at) => {
-    const block = page.blocks[index];
-    const { isInHeading, cell, item } = block.element;
-    if (block.linked <= mostLinked * block.weight || plainWeight(index) > SENTENCE_WEIGHT) return true;
-    if (isInHeading) return kept[at + 1] === index + 1 && plainWeight(index + 1) > SENTENCE_WEIGHT;
-    if (isSimpleCell(cell) && (cell.parent as Element).ordinal > 1) return true;
-    if (item?.parent?.list && item.firstBlock === index && item.parent.endBlock - item.parent.firstBlock > 1)
-      return true;
-    return ADDRESS.test(textOf(page, block));
-  });
 }
 
 /** In a thread whose posts have named bodies, what lies between those is names, dates and counts. */
@@ -106,8 +98,7 @@ function leadOf(page: Page, headline: number, container: Element, leaning: Leani
   const long = between.filter((index) => page.blocks[index].weight >= LIGHTEST_LEAD);
   const isOpening = long.filter((index) => elementOf(index).box.name === 'p').length >= FEWEST_PARAGRAPHS;
   const summary = long.slice(0, leaning.leadParagraphs);
-  const lead = between.filter((index) => isOpening || summary.includes(index) || elementOf(index).isPreformatted);
-  return leaning.keepsMargins ? [headline, ...lead] : lead;
+  return between.filter((index) => isOpening || summary.includes(index) || elementOf(index).isPreformatted);
 }
 
 function readAsListing(page: Page, headline: number, leaning: Leaning): number[] {
@@ -117,9 +108,18 @@ function readAsListing(page: Page, headline: number, leaning: Leaning): number[]
   return [...leadOf(page, headline, container, leaning), ...unmarkedBlocks(page, container, [container], 1)];
 }
 
+/** A product's price often stands in a form, or in a column beside the description. */
+function withPrice(page: Page, kept: number[], headline: number, marks: Int32Array): number[] {
+  if (headline < 0 || page.metadata.kind !== 'product') return kept;
+  const isPrice = (block: Block): boolean =>
+    block.weight < LONGEST_PRICE && !(marks[block.element.index] & HIDDEN) && hasPrice(textOf(page, block));
+  const after = page.blocks.slice(headline + 1, headline + PRICE_BLOCKS).findIndex(isPrice);
+  return after < 0 ? kept : withBlock(kept, headline + 1 + after);
+}
+
 /** The indices of the main text's blocks, in order, and that of the headline, or -1. It changes the page's marks. */
 export function findMainText(page: Page, favor: Favor): { kept: number[]; headline: number } {
-  const { blocks, metadata } = page;
+  const { blocks } = page;
   const leaning = LEANINGS[favor];
   const marks = inheritedMarks(page, page.elements[0]);
   const headline = findHeadline(page, (block) => (marks[block.element.index] & UNWANTED) !== 0);
@@ -128,15 +128,19 @@ export function findMainText(page: Page, favor: Favor): { kept: number[]; headli
   const container = findContainer(page, headline, proseOf, leaning);
   reviewContainer(page, container, proseOf);
   const parts = withCounterparts(page, container, headline);
-  const inside = withoutLinks(page, unmarkedBlocks(page, container, parts, leaning.mostLinked), leaning.mostLinked);
+  const inside = withoutLinks(
+    page,
+    container,
+    unmarkedBlocks(page, container, parts, leaning.mostLinked),
+    leaning.mostLinked,
+  );
   const posts = parts.length > 1 ? inside : onlyPosts(page, container, inside);
   let kept = [...leadOf(page, headline, parts[0], leaning), ...posts];
 
   const prose = sum(kept, (index) => proseOf(blocks[index]));
-  const isArticle = container.marks & BODY || metadata.isDiscussion || (metadata.isArticle && metadata.published);
-  if (prose < MOST_LISTING_PROSE && !isArticle) {
+  if (prose < MOST_LISTING_PROSE && !hasOneText(page, container)) {
     const listed = readAsListing(page, headline, leaning);
     if (sum(listed, (index) => blocks[index].weight) > leaning.listingGain * prose) kept = listed;
   }
-  return { kept: tidy(page, kept, headline, leaning), headline };
+  return { kept: tidy(page, withPrice(page, kept, headline, marks), headline, leaning), headline };
 }

@@ -8,10 +8,22 @@ const TITLE_NAME = /^(?:og|twitter):title$/i;
 const PUBLICATION_NAME = /publi(?:sh|cation)(?:ed)?[-_.]?(?:time|date|at)|date[-_.]?published|pub[-_]?date|issued$/i;
 const DATE_NAME = /(?:^|[.:])(?:date|created|date[-_.]?created)$/i;
 const LINKED_DATE = /"datePublished"\s*:\s*"([^"]{8,40})"/;
-const DISCUSSION_TYPE = /DiscussionForumPosting|QAPage/;
+const LINKED_TYPE = /"@type"\s*:\s*\[?\s*"(\w{1,30})"/g;
 const LONGEST_TITLE = 1000;
 /** Any element may declare something with these. */
 export const MICRODATA = setOf(Attribute.itemtype, Attribute.itemprop);
+
+/** What a page says that it is. One that says several things is the first of these. */
+const KINDS = ['discussion', 'article', 'product', 'collection', 'page'] as const;
+export type Kind = (typeof KINDS)[number];
+
+/** By the types of schema.org. */
+function kindOf(type: string): Kind | undefined {
+  if (type === 'DiscussionForumPosting' || type === 'QAPage') return 'discussion';
+  if (type.endsWith('Article') || type === 'BlogPosting' || type === 'Recipe') return 'article';
+  if (type === 'Product' || type === 'ProductGroup') return 'product';
+  return type === 'CollectionPage' ? 'collection' : type === 'WebPage' ? 'page' : undefined;
+}
 
 function tidy(text: string): string {
   return decodeHTML(text)
@@ -29,10 +41,7 @@ export class Metadata {
   /** The title for social networks. */
   sharedTitle = '';
   siteName = '';
-  /** Whether it says that it is a forum's thread, or a question with its answers. */
-  isDiscussion = false;
-  /** Whether it says that it is an article. */
-  isArticle = false;
+  readonly #kinds = new Set<Kind | undefined>();
   /** A date that is declared to be that of publication. */
   published: string | undefined;
   /** A date that is declared with no word of what happened then. */
@@ -42,8 +51,18 @@ export class Metadata {
 
   constructor(private readonly html: Buffer) {}
 
+  /** A page that declares only a date of publication is taken for an article. */
+  get kind(): Kind {
+    return KINDS.find((kind) => this.#kinds.has(kind)) ?? (this.published ? 'article' : 'page');
+  }
+
+  get isDiscussion(): boolean {
+    return this.#kinds.has('discussion');
+  }
+
   readTag(tag: string, attributes: Attributes, block: number): void {
-    if (DISCUSSION_TYPE.test(attributes.get(Attribute.itemtype) ?? '')) this.isDiscussion = true;
+    const type = attributes.get(Attribute.itemtype)?.trim();
+    if (type) this.#kinds.add(kindOf(type.slice(type.lastIndexOf('/') + 1)));
     if (attributes.equals(Attribute.itemprop, 'datepublished'))
       this.published ??= dateIn(attributes.get(Attribute.content) ?? attributes.get(Attribute.datetime) ?? '');
     const content = tag === 'meta' && attributes.get(Attribute.content);
@@ -58,12 +77,13 @@ export class Metadata {
     // Pages often hold JSON that is not valid, so it is searched and not parsed.
     const json = this.html.toString('latin1', start, end);
     this.published ??= dateIn(LINKED_DATE.exec(json)?.[1] ?? '');
-    this.isDiscussion ||= DISCUSSION_TYPE.test(json);
+    for (const match of json.matchAll(LINKED_TYPE)) this.#kinds.add(kindOf(match[1]));
   }
 
   #readMeta(name: string, content: string): void {
     if (TITLE_NAME.test(name)) this.sharedTitle ||= decodeValue(content);
-    else if (name === 'og:type') this.isArticle ||= content === 'article';
+    // Publishing systems call all their pages articles here, so that says nothing.
+    else if (name === 'og:type' && content.includes('product')) this.#kinds.add('product');
     else if (name === 'og:site_name') this.siteName ||= decodeValue(content);
     else if (PUBLICATION_NAME.test(name)) this.published ??= dateIn(decodeValue(content));
     else if (DATE_NAME.test(name)) this.date ??= dateIn(decodeValue(content));

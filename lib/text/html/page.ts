@@ -81,6 +81,11 @@ export function holds(element: Element, block: number): boolean {
   return element.firstBlock <= block && block < element.endBlock;
 }
 
+/** `kept` is in order, and so is the result. */
+export function withBlock(kept: number[], block: number): number[] {
+  return kept.includes(block) ? kept : [...kept, block].sort((first, second) => first - second);
+}
+
 /** A cell of one block, as in a table of data. A table that lays out the page has several in a cell. */
 export function isSimpleCell(cell: Element | undefined): cell is Element {
   return cell !== undefined && cell.endBlock - cell.firstBlock === 1;

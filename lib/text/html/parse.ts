@@ -2,7 +2,7 @@ import { Attribute, type Attributes } from './attributes.js';
 import { type ClassNames, RecentClassNames } from './class-names.js';
 import { HIDING, type Hint, hintWithinCode, NO_HINT, withAttributes } from './hints.js';
 import { isPermalinkSign, leadsAway } from './links.js';
-import { HIDDEN } from './marks.js';
+import { BODY, HIDDEN, UNWANTED } from './marks.js';
 import { proseIn, totalsOf } from './measures.js';
 import { Metadata, MICRODATA } from './metadata.js';
 import { assignNumber } from './numbering.js';
@@ -119,7 +119,12 @@ class PageBuilder implements TokenHandler {
     // A stray end tag ends neither the cell that it is in nor, if it is of an inline element, the paragraph.
     const { cell, box } = this.#current;
     if (cell && cell.index > element.index && !TABLE_PARTS.has(name)) return;
-    if (box.index > element.index && !(element.tag.traits & (BLOCK | SILENT)) && tag !== this.#a && !element.marks)
+    if (
+      box.index > element.index &&
+      !(element.tag.traits & (BLOCK | SILENT)) &&
+      tag !== this.#a &&
+      !(element.marks & (UNWANTED | BODY))
+    )
       return;
     this.#end(element);
   }

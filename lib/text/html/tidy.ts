@@ -1,6 +1,7 @@
 import { sum } from '../../algorithms/collections.js';
 import type { Leaning } from './favors.js';
 import { type Block, type Element, type Page, textOf } from './page.js';
+import { hasPrice, isCopyright, isPointer } from './phrases.js';
 
 /** The last pass over the chosen blocks, which removes those that make sense only beside the page's other parts. */
 
@@ -14,6 +15,7 @@ const LONGEST_INTRODUCTION = 40;
 const NEARBY = 3;
 const LONGEST_ORNAMENT = 5;
 const LONGEST_VALUE = 100;
+const LONGEST_NOTICE = 160;
 
 function isStructured({ element }: Block): boolean {
   return element.isInHeading || element.isPreformatted || TEXT_ELEMENTS.has(element.box.name);
@@ -36,7 +38,18 @@ function isLineNumbers(page: Page, index: number): boolean {
   return numbers.every((number, at) => number === numbers[0] + at);
 }
 
-/** In a text that is made of paragraphs, a few words in a bare box are a date, a credit or a button. */
+/** A notice of copyright, or a pointer to another article. */
+function isNotice(page: Page, block: Block): boolean {
+  const { weight, linked, element } = block;
+  if (weight > LONGEST_NOTICE || element.isPreformatted || element.cell) return false;
+  const text = textOf(page, block);
+  return isCopyright(text) || (linked > 0 && isPointer(text));
+}
+
+/**
+ * In a text that is made of paragraphs, a few words in a bare box are a credit or a button. A price stays, and so does
+ * a date whose mark was removed.
+ */
 function withoutStrayLines(page: Page, kept: number[], lightest: number): number[] {
   const blocks = kept.map((index) => page.blocks[index]);
   const inParagraphs = sum(blocks, ({ element, weight }) => (element.box.name === 'p' ? weight : 0));
@@ -44,7 +57,8 @@ function withoutStrayLines(page: Page, kept: number[], lightest: number): number
   return kept.filter((_, at) => {
     const block = blocks[at];
     if (block.weight >= lightest || isStructured(block) || block.element.item || block.element.cell) return true;
-    return SENTENCE_END.test(textOf(page, block));
+    const text = textOf(page, block);
+    return SENTENCE_END.test(text) || hasPrice(text) || block.element.cause === 'date';
   });
 }
 
@@ -73,6 +87,7 @@ function withoutRepeats(page: Page, kept: number[]): number[] {
     // A writer may say one thing twice, but does not repeat a run of paragraphs.
     const isEcho = !isStructured(block) || isCopy(at - 1) || isCopy(at + 1) || firstOf(at) >= at - NEARBY;
     if (block.weight >= LONGEST_LABEL) return !(isCopy(at) && isEcho);
+    if (hasPrice(texts[at])) return texts[at] !== texts[at - 1];
     return isStructured(block) || block.element.box.name === 'li' || (copies.get(texts[at])?.count ?? 0) < LABEL_COPIES;
   });
 }
@@ -101,7 +116,8 @@ function withoutEmptyHeadings(page: Page, kept: number[], headline: number): num
 }
 
 export function tidy(page: Page, kept: number[], headline: number, leaning: Leaning): number[] {
-  const lines = withoutRepeats(page, withoutStrayLines(page, kept, leaning.lightestLine));
+  const others = kept.filter((index) => !isNotice(page, page.blocks[index]));
+  const lines = withoutRepeats(page, withoutStrayLines(page, others, leaning.lightestLine));
   return withoutEmptyHeadings(page, lines, headline).filter(
     (index) => !isOrnament(page, page.blocks[index]) && !isLineNumbers(page, index),
   );

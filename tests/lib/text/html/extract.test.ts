@@ -101,6 +101,43 @@ test('the date is the declared one, or else one beside the headline, and is neve
     assert.is(dateOf(`<div>${date}</div>`), undefined, date);
 });
 
+test('the headline is in the title and not in the text, wherever it stands', () => {
+  for (const page of [`<h1>Rinds</h1>${paragraphs()}`, `<h1>Rinds</h1><div class="post-body">${paragraphs()}</div>`]) {
+    assert.equal([read(site(page)).title, textOf(site(page))], ['Rinds', BODY]);
+    assert.is(textOf(site(page), 'recall'), `Rinds\n${BODY}`);
+  }
+  assert.is(textOf(site(`<h1>Rinds</h1>${paragraphs()}`, '<title>Our dairy</title>')), `Rinds\n${BODY}`);
+});
+
+test('a product keeps its price and its folded answers, and loses its reviews', () => {
+  const page = `<h1>Comté</h1><form><div>24,50 €</div><button>Buy</button></form>
+    <div>${paragraphs()}<div>From $3 a slice</div><div class="faq"><div hidden>Yes, it travels well.</div></div>
+    <div class="productReviews"><p>${REMARK}</p></div></div>`;
+  const head = '<meta property="og:type" content="product">';
+  assert.is(textOf(site(page, head)), `24,50 €\n${BODY}\nFrom $3 a slice\nYes, it travels well.`);
+});
+
+test('the dates of entries stay, and the date of an article goes', () => {
+  const head = '<meta property="article:published_time" content="2021-03-04">';
+  const entries = PARAGRAPHS.map((text, at) => `<div class="date">${at + 1} May</div><p>${text}</p>`);
+  const dated = PARAGRAPHS.map((text, at) => `${at + 1} May\n${text}`).join('\n');
+  assert.is(textOf(site(entries.join(''), head)), dated);
+  assert.is(textOf(site(entries[0] + paragraphs(PARAGRAPHS.slice(1)), head)), BODY);
+  assert.is(textOf(site(entries[0] + paragraphs(PARAGRAPHS.slice(1)))), `1 May\n${BODY}`);
+});
+
+test('items that are only links stay if the text needs them, and pointers and notices of copyright go', () => {
+  const links = '<ul><li><a href="/a">Brie</a><li><a href="/b">Comté</a><li><a href="/c">Cantal</a></ul>';
+  const items = '- Brie\n- Comté\n- Cantal';
+  const announced = 'These are the cheeses that the cellar holds this year:';
+  assert.is(textOf(site(`${paragraphs()}<p>${announced}</p>${links}`)), `${BODY}\n${announced}\n${items}`);
+  assert.is(textOf(site(`${paragraphs()}${links}<p>${REMARK}</p>`)), `${BODY}\n${items}\n${REMARK}`);
+  const notices = '<p>À lire aussi : <a href="/d">Le lait</a></p><p>Copyright © 2021 The Dairy.</p><p>Related:</p>';
+  assert.is(textOf(site(paragraphs() + notices + links)), BODY);
+  const sentences = ['Copyright lasts for decades.', 'Read more slowly, says <a href="/e">Ana</a>.'];
+  assert.match(textOf(site(paragraphs([...PARAGRAPHS, ...sentences]))), 'decades.\nRead more slowly');
+});
+
 test('a page with nothing to read gives its reason', () => {
   assert.is(textOf('<div id="app"></div><script>draw()</script>'), 'no-text');
   assert.is(textOf('<nav><a href="/">Home</a></nav><footer>All rights reserved.</footer>'), 'no-main-text');

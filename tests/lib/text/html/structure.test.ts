@@ -45,7 +45,7 @@ test('a long post does not displace the others, wherever it stands', () => {
 test('the next article and the next row of a grid are not posts', () => {
   const [long, other] = [lines('Long', 30), paragraphs(lines('Other', 1))];
   const articles = `<article><h1>Rinds</h1>${paragraphs(long)}</article><article><h2>Next</h2>${other}</article>`;
-  assert.is(textOf(site(articles)), ['Rinds', ...long].join('\n'));
+  assert.is(textOf(site(articles)), long.join('\n'));
   assert.is(textOf(site(`<div class="row">${paragraphs(long)}</div><div class="row">${other}</div>`)), long.join('\n'));
 });
 
