@@ -125,6 +125,7 @@ export default defineStage<z.infer<typeof params>>({
   input: 'documents',
   output: 'documents',
   keepsRows: true,
+  declares: ({ annotate }) => ({ [annotate ? 'with cluster sizes' : 'without cluster sizes']: true }),
   columns: ({ annotate }, input) => withFields(input, annotate ? [CLUSTER_SIZE] : []),
   phases: { map, link, merge, address, drop, ...sizePhases },
   fuses: 'map',

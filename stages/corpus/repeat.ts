@@ -1,6 +1,6 @@
 import { DataType, type Field, Precision, type RecordBatch } from 'apache-arrow';
 import { z } from 'zod';
-import { defineStage, type Task } from '../../engine/pipeline/stage.js';
+import { type Declaration, defineStage, type Task } from '../../engine/pipeline/stage.js';
 import { filterDocuments } from '../../engine/task/filter.js';
 import { cellReader } from '../../lib/arrow/cells.js';
 import { textColumn } from '../../lib/arrow/columns.js';
@@ -13,12 +13,13 @@ import { fieldsOfAll, requireColumn } from './shard-fields.js';
 
 /** FineWeb-2's rehydration: pages with some copies are the best, and those with a thousand are mostly boilerplate. */
 const REHYDRATION = { 1: 1, 2: 2, 3: 3, 5: 5, 100: 8, 1000: 1 };
+const CLUSTER_SIZE = 'cluster_size';
 const MOST_COPIES = 1000;
 /** A document weighs at least this, which bounds the rows of a shard of very short texts. */
 const LEAST_WEIGHT = 100;
 
 const params = z.strictObject({
-  by: z.string().min(1).default('cluster_size').describe('The column of numbers that decides.'),
+  by: z.string().min(1).optional().describe('The column of numbers that decides. By default `cluster_size`.'),
   copies: z
     .record(z.string(), z.int().min(0).max(MOST_COPIES))
     .refine((table) => Object.keys(table).every((bound) => /^-?\d+(\.\d+)?$/.test(bound)), {
@@ -33,8 +34,18 @@ const params = z.strictObject({
 });
 type Params = z.infer<typeof params>;
 
-function checkColumn(fields: readonly Field[], by: string): void {
-  if (by === 'cluster_size' && !fields.some(({ name }) => name === by))
+/** The columns below `read` are not known in advance, but it is known whether `near-dedup` will add this one. */
+function infer({ by }: Params, nearest: (fact: string) => Declaration[]): undefined {
+  const [without] = nearest('without cluster sizes');
+  if (by === undefined && without && nearest('with cluster sizes').length === 0)
+    throw new UsageError(
+      `needs the column "${CLUSTER_SIZE}", which "${without.stage}" does not add. Set annotate: true on near-dedup, ` +
+        'or name a column of your files in "by"',
+    );
+}
+
+function checkColumn(fields: readonly Field[], by = CLUSTER_SIZE): void {
+  if (by === CLUSTER_SIZE && !fields.some(({ name }) => name === by))
     throw new UsageError(
       'its input has no column "cluster_size". Set annotate: true on near-dedup, or name another in "by"',
     );
@@ -42,7 +53,7 @@ function checkColumn(fields: readonly Field[], by: string): void {
 }
 
 /** Gives each row's number of copies, or nothing if the row has no number. */
-function copiesReader(batch: RecordBatch, { by, copies }: Params): (row: number) => number | undefined {
+function copiesReader(batch: RecordBatch, { by = CLUSTER_SIZE, copies }: Params): (row: number) => number | undefined {
   const column = dataAt(batch, by);
   if (!column || DataType.isNull(column.data.type)) return () => undefined;
   const { type } = column.data;
@@ -110,6 +121,7 @@ export default defineStage<Params>({
   fuses: 'map',
   readsOnce: true,
   reasons: { 'no-copies': 'the table "copies" gives 0 for its number' },
+  infer,
   columns({ by }, input) {
     if (input) checkColumn(input, by);
     return input;

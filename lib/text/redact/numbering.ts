@@ -23,11 +23,15 @@ const AFTER_PACKAGE = /(^|[\s(])[A-Z][A-Za-z]+\/$|[a-z][-_]$|[a-z][=<>~]=$|(?<!%
 const BEFORE_SUFFIX = /^(-?(alpha|beta|rc|dev|snapshot)|[a-z]\d*\b|-\d{1,2}(?![\d.])|\.(tar|zip|jar|exe|tgz)\b)/i;
 const AFTER_NETWORK_WORD =
   /\b(ip(s|v4|4)?|dns|add?ress(es?)?|addr|host|(name)?serv(er|eur)s?|ping|gateway|proxy|client)[\s_/-]?$|\/\/$/i;
+/** A word that starts with a capital, other than those that often stand before an address. */
+const AFTER_NAME =
+  /(?<![\p{L}\d])(?!(?:From|To|At|By|Via|Von|De|Desde|От|Serv\p{L}*|Сервер\p{L}*|Ad+res\p{L}*|Адрес\p{L}*|Router|User|\p{L}*IP) )\p{Lu}[\p{L}\d+]* $/u;
 const AFTER_REFERENCE = /\b(see|cf\.?|voir|siehe|véase)\s$/i;
 const AT_LINE_START = /^[\s#*]*$/;
 /** A log has a method such as GET here, which is all in capitals. */
 const BEFORE_TITLE = /^(\.[^\S\n]+\p{L}|[^\S\n]\p{Lu}\p{Ll})/u;
 const BEFORE_PORT = /^:\d/;
+const BEFORE_PREFIX_LENGTH = /^\/\d/;
 const MOST_VERSION_NUMBER = 31;
 const MOST_SECTION_NUMBER = 20;
 
@@ -42,5 +46,7 @@ export function isNumbering(dotted: string, before: string, after: string): bool
   if (AFTER_PACKAGE.test(before) || BEFORE_SUFFIX.test(after)) return true;
   if (AFTER_PROGRAM.test(before)) return small === numbers.length || numbers[1] === 0;
   if (numbers.some((number) => number > MOST_SECTION_NUMBER)) return false;
+  // Most versions have a zero, while fewer than one address in 100,000 has one among four numbers this small.
+  if (numbers.includes(0) && AFTER_NAME.test(before) && !BEFORE_PREFIX_LENGTH.test(after)) return true;
   return AFTER_REFERENCE.test(before) || (AT_LINE_START.test(before) && BEFORE_TITLE.test(after));
 }

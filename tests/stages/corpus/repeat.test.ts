@@ -60,6 +60,9 @@ test('a column that is absent or holds no numbers is named', async () => {
     again: { use: 'repeat', from: 'distinct' },
   });
   assert.match(await project.fail(2), 'annotate: true on near-dedup');
+  project.write('a.jsonl', 'not even read');
+  project.stages({ texts, distinct: { use: 'near-dedup', from: 'texts' }, again: { use: 'repeat', from: 'distinct' } });
+  assert.match(await project.fail(2), '"distinct" does not add. Set annotate: true');
 });
 
 test.run();
