@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import type { RecordBatch } from 'apache-arrow';
 import { allEnded, sum } from '../../lib/algorithms/collections.js';
-import { sha256, sha256OfParts } from '../../lib/algorithms/hashing.js';
+import { sha256OfParts } from '../../lib/algorithms/hashing.js';
 import { sizeInMemory } from '../../lib/arrow/size.js';
 import { concatBatches } from '../../lib/arrow/take.js';
 import { decodeParquet, encodeParquet, encodeShard, fromIpc, toIpc } from '../../lib/formats/parquet.js';
@@ -15,6 +15,7 @@ import { addCount, type Counts, type StoredFile, type TaskRecord } from '../stor
 import type { Store } from '../store/store.js';
 import { Journal } from './journal.js';
 import { checkpointKeyOf, describe } from './key.js';
+import { type Piece, storePieces } from './pieces.js';
 import type { TaskEvent, Work } from './spec.js';
 import type { Json, Shard } from './values.js';
 import { versionOfCheckpoints } from './work-folder.js';
@@ -51,7 +52,7 @@ export class TaskContext implements Task {
   inbox?: RecordBatch;
 
   readonly #shards: Shard[] = [];
-  readonly #sent: { channel: string; rows: number; bytes: Uint8Array }[] = [];
+  readonly #sent: Piece[] = [];
   readonly #rejects: Shard[] = [];
   readonly #files = new Map<string, string>();
   readonly #dropped: Counts = {};
@@ -225,26 +226,12 @@ export class TaskContext implements Task {
     this.services.report({ type: 'metrics', stage: this.work.stage.label, ...metrics });
   }
 
-  /** All that a task sends goes in one file, so an exchange makes no file for each pair of shard and partition. */
-  #storeSent(): TaskRecord['sent'] {
-    if (this.#sent.length === 0) return [];
-    const pack = hashed(this.#sent.map(({ bytes }) => bytes));
-    this.services.store.putBytes({ format: 'arrow', sha256: pack.hash, size: pack.size }, pack.parts);
-    let end = 0;
-    return this.#sent.map(({ channel, rows, bytes }) => {
-      const within = { sha256: pack.hash, offset: end };
-      end += bytes.length;
-      const hash = bytes.length === pack.size ? pack.hash : sha256(bytes);
-      return { format: 'arrow', channel, rows, sha256: hash, size: bytes.length, bytes: bytes.length, within };
-    });
-  }
-
   commit(trains?: boolean): void {
     const { store, run } = this.services;
     const record: TaskRecord = {
       description: describe(this.work),
       shards: this.#shards,
-      sent: this.#storeSent(),
+      sent: storePieces(store, this.#sent),
       rejects: this.#rejects,
       files: Object.fromEntries([...this.#files].map(([name, path]) => [name, store.putFile(path)])),
       summary: this.#summary,

@@ -1,6 +1,5 @@
 import { type RecordBatch, Uint32 } from 'apache-arrow';
 import { withColumn } from '../../lib/arrow/batches.js';
-import { concatBatches } from '../../lib/arrow/take.js';
 import { Crash, DataError, messageOf, UsageError } from '../../lib/messages/errors.js';
 import { systemMessage } from '../../lib/messages/system-errors.js';
 import { checkUnchanged } from '../store/fingerprints.js';
@@ -38,10 +37,15 @@ function inputOf({ input }: Work, task: TaskContext): unknown {
   }
   const { joined, firstSource, inbox } = input;
   if (inbox?.length) task.inbox = task.readJoined(inbox);
-  if (firstSource === undefined) return task.readJoined(joined);
-  const tag = (shard: Shard, index: number): RecordBatch =>
-    withColumn(task.read(shard), 'source', new Uint32(), new Uint32Array(shard.rows).fill(firstSource + index));
-  return concatBatches(joined.map(tag));
+  const batch = task.readJoined(joined);
+  if (firstSource === undefined) return batch;
+  const sources = new Uint32Array(batch.numRows);
+  let start = 0;
+  for (const [index, { rows }] of joined.entries()) {
+    sources.fill(firstSource + index, start, start + rows);
+    start += rows;
+  }
+  return withColumn(batch, 'source', new Uint32(), sources);
 }
 
 class TaskRunner {

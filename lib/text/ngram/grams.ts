@@ -6,6 +6,9 @@ export type Grams = readonly Uint32Array[];
 /** In place of a word before the start of a sentence, and of the group of a row that has such a word. */
 export const NONE = 0xffffffff;
 
+/** Sizes a table so that it seldom has to grow. */
+const ROWS_PER_OTHER_WORD = 4;
+
 export interface Groups {
   /** For each row, its group. Groups are numbered in order of first appearance. */
   readonly groupOf: Uint32Array;
@@ -27,7 +30,7 @@ export function sumsBy(groupOf: Uint32Array, count: number, amounts?: Uint32Arra
 export function refine(groups: Uint32Array, count: number, words: Uint32Array): Groups {
   // For each group: its first word, and the new group of that word plus 1.
   const firsts = new Int32Array(2 * count);
-  const others = new PairTable();
+  const others = new PairTable(groups.length / ROWS_PER_OTHER_WORD);
   const groupOf = new Uint32Array(groups.length);
   const firstRows = new Uint32Array(groups.length);
   let found = 0;

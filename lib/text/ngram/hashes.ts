@@ -27,3 +27,13 @@ export function keysOf(grams: readonly Uint32Array[]): Keys {
   }
   return { hashes, checks };
 }
+
+/** The keys of n-grams, from those of their contexts and their last words. */
+export function extendKeys(contexts: Keys, contextOf: Uint32Array, words: Uint32Array): Keys {
+  const [hashes, checks] = [new Uint32Array(words.length), new Uint32Array(words.length)];
+  for (let row = 0; row < words.length; row++) {
+    hashes[row] = extendHash(contexts.hashes[contextOf[row]], words[row]);
+    checks[row] = extendCheck(contexts.checks[contextOf[row]], words[row]);
+  }
+  return { hashes, checks };
+}

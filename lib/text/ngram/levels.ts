@@ -44,6 +44,6 @@ export function mergeBigrams({ words, suffixes, counts, occurrences }: Level, id
 }
 
 /** A level's n-grams written out, from those of the level below. */
-export function spelt({ words, suffixes }: Level, below?: Grams): Grams {
+export function spelt({ words, suffixes }: Pick<Level, 'words' | 'suffixes'>, below?: Grams): Grams {
   return [words, ...(below ? below.map((column) => take(column, suffixes)) : [suffixes])];
 }

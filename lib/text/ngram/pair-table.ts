@@ -10,7 +10,7 @@ export class PairTable {
   #mask: number;
   #size = 0;
 
-  constructor(expected = 1000) {
+  constructor(expected: number) {
     this.#mask = 2 ** (33 - Math.clz32(expected)) - 1;
     this.#slots = new Int32Array(SLOT_NUMBERS * (this.#mask + 1));
   }

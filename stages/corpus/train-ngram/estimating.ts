@@ -6,6 +6,7 @@ import { numberColumn } from '../../../lib/arrow/columns.js';
 import { take } from '../../../lib/arrow/take.js';
 import { entriesOf } from '../../../lib/text/ngram/entries.js';
 import { type Grams, refine } from '../../../lib/text/ngram/grams.js';
+import { extendKeys, type Keys, keysOf } from '../../../lib/text/ngram/hashes.js';
 import * as kneserNey from '../../../lib/text/ngram/kneser-ney.js';
 import { type Level, spelt } from '../../../lib/text/ngram/levels.js';
 import { PairTable } from '../../../lib/text/ngram/pair-table.js';
@@ -29,13 +30,14 @@ function smoothingFor(order: number, tallies: readonly number[], task: Task<Shap
 }
 
 function sendEntries(
-  grams: Grams,
+  order: number,
+  keys: Keys,
   values: Float32Array,
   kind: 'probability' | 'backoff',
   task: Task<Estimating>,
 ): void {
-  const { hashes: key, checks, logarithms } = entriesOf(grams, values, kind);
-  sendByKey(batchOf({ key, checks, logarithms }), task.params.parts[grams.length - 1], task, channelOf(grams.length));
+  const { hashes: key, checks, logarithms } = entriesOf(keys, values, kind);
+  sendByKey(batchOf({ key, checks, logarithms }), task.params.parts[order - 1], task, channelOf(order));
 }
 
 export function everyWord(ids: number): Grams {
@@ -50,7 +52,7 @@ export function estimateUnigrams(batches: Iterable<RecordBatch>, task: Task<Esti
       for (const [id, amount] of numberColumn<Uint32Array>(batch, name).entries()) sum[id] += amount;
   const smoothing = smoothingFor(1, kneserNey.countsOfCounts(sums.counts), task);
   const probabilities = kneserNey.unigramProbabilities(sums.counts, sums.occurrences, smoothing);
-  sendEntries(everyWord(ids), probabilities, 'probability', task);
+  sendEntries(1, keysOf(everyWord(ids)), probabilities, 'probability', task);
   task.send(batchOf({ probabilities }), 'probabilities');
 }
 
@@ -60,8 +62,8 @@ export function estimateBigrams(batch: RecordBatch, task: Task<Estimating & { un
   const lower = numberColumn<Float32Array>(task.read(unigrams), 'probabilities');
   const smoothing = smoothingFor(2, tallies[1], task);
   const { probabilities, weights } = kneserNey.interpolate(level, level.words, ids, lower, smoothing);
-  sendEntries(spelt(level), probabilities, 'probability', task);
-  sendEntries(everyWord(ids), weights, 'backoff', task);
+  sendEntries(2, keysOf(spelt(level)), probabilities, 'probability', task);
+  sendEntries(1, keysOf(everyWord(ids)), weights, 'backoff', task);
   task.send(batchOf({ words: level.words, suffixes: level.suffixes, probabilities }), 'probabilities');
 }
 
@@ -86,15 +88,18 @@ export function estimateLonger(batch: RecordBatch, task: Task<Estimating>): void
   const { ids, tallies } = task.params;
   const [bigrams, ...levels] = levelsIn(batch);
   let below = {
-    grams: spelt(bigrams),
+    lastWords: bigrams.suffixes,
     probabilities: probabilitiesAmong(bigrams, task.inbox as RecordBatch, ids),
     contextOf: bigrams.words,
-    contexts: ids,
+    contexts: everyWord(ids),
   };
   for (const level of levels) {
-    const grams = spelt(level, below.grams);
-    const { groupOf, firstRows } = refine(take(below.contextOf, level.suffixes), below.contexts, level.words);
-    const smoothing = smoothingFor(grams.length, tallies[grams.length - 1], task);
+    const order = below.contexts.length + 2;
+    // An n-gram's context is its first word, then the context of its suffix.
+    const shorter = take(below.contextOf, level.suffixes);
+    const { groupOf, firstRows } = refine(shorter, below.contexts[0].length, level.words);
+    const contexts = spelt({ words: take(level.words, firstRows), suffixes: take(shorter, firstRows) }, below.contexts);
+    const smoothing = smoothingFor(order, tallies[order - 1], task);
     const { probabilities, weights } = kneserNey.interpolate(
       level,
       groupOf,
@@ -102,9 +107,10 @@ export function estimateLonger(batch: RecordBatch, task: Task<Estimating>): void
       below.probabilities,
       smoothing,
     );
-    const contexts = grams.slice(0, -1).map((words) => take(words, firstRows));
-    sendEntries(grams, probabilities, 'probability', task);
-    sendEntries(contexts, weights, 'backoff', task);
-    below = { grams, probabilities, contextOf: groupOf, contexts: firstRows.length };
+    const lastWords = take(below.lastWords, level.suffixes);
+    const contextKeys = keysOf(contexts);
+    sendEntries(order, extendKeys(contextKeys, groupOf, lastWords), probabilities, 'probability', task);
+    sendEntries(order - 1, contextKeys, weights, 'backoff', task);
+    below = { lastWords, probabilities, contextOf: groupOf, contexts };
   }
 }
