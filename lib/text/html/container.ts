@@ -1,5 +1,5 @@
 import type { Leaning } from './favors.js';
-import { BODY, MAIN, UNWANTED } from './marks.js';
+import { BODY, UNWANTED } from './marks.js';
 import { discountOf, type Measure } from './measures.js';
 import { type Element, holds, type Page } from './page.js';
 
@@ -8,7 +8,7 @@ import { type Element, holds, type Page } from './page.js';
  * discounted at each unwanted mark. The search then goes down from the root for as long as one child has most of it.
  */
 
-/** What is left of text that stands before the headline, and of text outside the headline's `<article>` or else `<main>`. */
+/** What is left of text that stands before the headline, and of text outside the headline's `<article>`. */
 const BEFORE_SHARE = 0.4;
 const OUTSIDE_SHARE = 0.2;
 const SHORTEST_ARTICLE = 400;
@@ -33,18 +33,17 @@ function countParts({ elements, blocks, totals }: Page): { paragraphs: Int32Arra
   return { paragraphs, sections };
 }
 
-/** The `<article>` around the headline, or else the page's main part, if it has text enough to be the page's subject. */
-function subjectOf(page: Page, headline: number): Element | undefined {
-  let article = headline < 0 || page.metadata.isDiscussion ? undefined : page.blocks[headline].element;
+/** The `<article>` around the headline, if it has text enough to be the page's subject. */
+function articleAround(page: Page, headline: number): Element | undefined {
+  if (headline < 0 || page.metadata.isDiscussion) return undefined;
+  let article: Element | undefined = page.blocks[headline].element;
   while (article && article.name !== 'article') article = article.parent;
-  if (article && page.totals.prose.of(article) >= SHORTEST_ARTICLE) return article;
-  const main = page.elements.find(({ index, marks }) => index > 0 && (marks & (MAIN | UNWANTED)) === MAIN);
-  return main && page.totals.weight.of(main) >= SHORTEST_ARTICLE ? main : undefined;
+  return article && page.totals.prose.of(article) >= SHORTEST_ARTICLE ? article : undefined;
 }
 
 export function findContainer(page: Page, headline: number, measure: Measure, leaning: Leaning): Element {
   const { elements, blocks } = page;
-  const subject = subjectOf(page, headline);
+  const article = articleAround(page, headline);
   /** By each element's index: its measure, the largest measure of a body within it, and its heaviest child. */
   const mass = new Float64Array(elements.length);
   const bodyMass = new Float64Array(elements.length);
@@ -52,7 +51,7 @@ export function findContainer(page: Page, headline: number, measure: Measure, le
   const discounted = (at: number): number => mass[at] * discountOf(elements[at].marks);
 
   blocks.forEach((block, index) => {
-    const share = subject && !holds(subject, index) ? OUTSIDE_SHARE : index < headline ? BEFORE_SHARE : 1;
+    const share = article && !holds(article, index) ? OUTSIDE_SHARE : index < headline ? BEFORE_SHARE : 1;
     mass[block.element.index] += share * measure(block);
   });
   for (let at = elements.length - 1; at > 0; at--) {

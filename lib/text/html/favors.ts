@@ -27,7 +27,7 @@ export const LEANINGS: Readonly<Record<Favor, Leaning>> = {
     mostLinked: 0.6,
     leadParagraphs: 2,
     lightestLine: 60,
-    listingGain: 2,
+    listingGain: 3,
     keepsMargins: false,
   },
   precision: {
@@ -45,7 +45,7 @@ export const LEANINGS: Readonly<Record<Favor, Leaning>> = {
     mostLinked: 0.9,
     leadParagraphs: 5,
     lightestLine: 0,
-    listingGain: 1.5,
+    listingGain: 2,
     keepsMargins: true,
   },
 };

@@ -1,18 +1,5 @@
 import { Attribute, type Attributes, setOf } from './attributes.js';
-import {
-  ASIDE,
-  BODY,
-  COMMENTS,
-  FOLDED,
-  FURNITURE,
-  HIDDEN,
-  MAIN,
-  NOTE,
-  PITCH,
-  REVIEWS,
-  UNWANTED,
-  VAGUE,
-} from './marks.js';
+import { ASIDE, BODY, COMMENTS, FOLDED, FURNITURE, HIDDEN, NOTE, UNWANTED, VAGUE } from './marks.js';
 import { WordFinder } from './word-finder.js';
 
 /** Reads an element's marks from its tag and attributes. The words are those of web design, and of no one site. */
@@ -36,13 +23,11 @@ const TAGS = hintsOf([
   [ASIDE, 'aside form'],
   [NOTE, 'figcaption time'],
   [HIDDEN, 'noscript template'],
-  [MAIN, 'main'],
 ]);
 
 const ROLES = hintsOf([
   [FURNITURE, 'navigation banner contentinfo search menu menubar dialog alertdialog toolbar button tooltip'],
   [ASIDE, 'complementary'],
-  [MAIN, 'main'],
   [FOLDED, 'tabpanel'],
 ]);
 
@@ -52,15 +37,12 @@ const WORDS = hintsOf([
   [0, 'shared'],
   [FURNITURE, 'follow foot gdpr cmp overlay dropdown offcanvas topbar tooltip likes vote votes signature'],
   [COMMENTS, 'respond replies'],
-  [ASIDE, 'aside rail popular trending recent similar prev previous bio form contact toc rating feedback'],
+  [ASIDE, 'aside rail promo cta popular trending recent similar prev previous bio form contact toc rating feedback'],
   [NOTE, 'meta metadata author tags credit credits source categories date time timestamp posted published'],
   [NOTE, 'photo picture gallery byline dateline avatar tagline'],
-  [VAGUE, 'widget widgets side more next teaser teasers'],
+  [VAGUE, 'widget widgets side banner more next teaser teasers'],
   [HIDDEN, 'hide invisible sr reader'],
-  [ASIDE | PITCH, 'promo cta'],
-  [VAGUE | PITCH, 'banner'],
   [FOLDED, 'tab pane faq answer'],
-  [REVIEWS, 'review reviews'],
 ]);
 
 /** Parts of a word, which mean the same wherever they stand. A longer one with no mark is an exception. */

@@ -3,7 +3,7 @@ import { FEWEST_PARAGRAPHS, findContainer } from './container.js';
 import { withCounterparts } from './counterparts.js';
 import { type Favor, LEANINGS, type Leaning } from './favors.js';
 import { findHeadline } from './headline.js';
-import { hasOneText } from './kinds.js';
+import { mayBeListing } from './kinds.js';
 import { isListInText, withoutLinks } from './link-lists.js';
 import { BODY, HIDDEN, NOTE, TEASER, UNWANTED, VAGUE } from './marks.js';
 import { descendantsOf, inheritedMarks, listedOf, proseOf } from './measures.js';
@@ -25,7 +25,7 @@ const MOST_BOX_LINKS = 0.1;
 const LIGHTEST_LEAD = 80;
 const MOST_LEAD_LINKS = 0.3;
 /** A page with more prose than this is never read as a listing. */
-const MOST_LISTING_PROSE = 5000;
+const MOST_LISTING_PROSE = 2500;
 /** Even in a listing, a list of nothing but short links is a menu. */
 const FEWEST_MENU_LINES = 3;
 const MENU_LINE_WEIGHT = 13;
@@ -138,7 +138,7 @@ export function findMainText(page: Page, favor: Favor): { kept: number[]; headli
   let kept = [...leadOf(page, headline, parts[0], leaning), ...posts];
 
   const prose = sum(kept, (index) => proseOf(blocks[index]));
-  if (prose < MOST_LISTING_PROSE && !hasOneText(page, container)) {
+  if (prose < MOST_LISTING_PROSE && mayBeListing(page, container)) {
     const listed = readAsListing(page, headline, leaning);
     if (sum(listed, (index) => blocks[index].weight) > leaning.listingGain * prose) kept = listed;
   }

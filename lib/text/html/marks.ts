@@ -15,13 +15,7 @@ export const TEASER = 32;
 export const VAGUE = 64;
 /** The body of an article or a post. */
 export const BODY = 128;
-/** The part that the page itself calls its main one. */
-export const MAIN = 256;
 /** A tab, an answer or another part that a reader unfolds. */
-export const FOLDED = 512;
-/** Reviews, which are comments on a product's page and may be the subject of any other. */
-export const REVIEWS = 1024;
-/** An appeal to the reader, which stands beside an article but is the very text of a firm's page. */
-export const PITCH = 2048;
+export const FOLDED = 256;
 
 export const UNWANTED = FURNITURE | COMMENTS | ASIDE | NOTE | HIDDEN | TEASER | VAGUE;

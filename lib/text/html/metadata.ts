@@ -13,8 +13,8 @@ const LONGEST_TITLE = 1000;
 /** Any element may declare something with these. */
 export const MICRODATA = setOf(Attribute.itemtype, Attribute.itemprop);
 
-/** What a page says that it is. One that says several things is the first of these. */
-const KINDS = ['discussion', 'article', 'product', 'collection', 'page'] as const;
+/** What a page says that it is. One that says several things is the first of these, as a collection has articles. */
+const KINDS = ['discussion', 'collection', 'article', 'product', 'page'] as const;
 export type Kind = (typeof KINDS)[number];
 
 /** By the types of schema.org. */
@@ -41,6 +41,8 @@ export class Metadata {
   /** The title for social networks. */
   sharedTitle = '';
   siteName = '';
+  /** Whether it tells social networks that it is an article. Some sites say so of all their pages. */
+  isSharedAsArticle = false;
   readonly #kinds = new Set<Kind | undefined>();
   /** A date that is declared to be that of publication. */
   published: string | undefined;
@@ -82,7 +84,7 @@ export class Metadata {
 
   #readMeta(name: string, content: string): void {
     if (TITLE_NAME.test(name)) this.sharedTitle ||= decodeValue(content);
-    // Publishing systems call all their pages articles here, so that says nothing.
+    else if (name === 'og:type' && content === 'article') this.isSharedAsArticle = true;
     else if (name === 'og:type' && content.includes('product')) this.#kinds.add('product');
     else if (name === 'og:site_name') this.siteName ||= decodeValue(content);
     else if (PUBLICATION_NAME.test(name)) this.published ??= dateIn(decodeValue(content));

@@ -1,4 +1,4 @@
-import { pardonByKind, settleMarks } from './kinds.js';
+import { pardonDates, settleMarks } from './kinds.js';
 import { BODY, COMMENTS, FURNITURE, HIDDEN, NOTE, TEASER, UNWANTED } from './marks.js';
 import { descendantsOf, discountOf, inheritedMarks, type Measure, proseOf, Total } from './measures.js';
 import { type Block, type Element, holds, isSimpleCell, type Page } from './page.js';
@@ -109,7 +109,7 @@ function pardonCodeAndCells({ elements, blocks, totals: { weight } }: Page): voi
 
 export function reviewMarks(page: Page, headline: number): void {
   const [root] = page.elements;
-  settleMarks(page, headline);
+  settleMarks(page);
   const marks = inheritedMarks(page, root);
   // Comments may be many times longer than what they comment on.
   const prose = new Total(page.blocks, (block) => (marks[block.element.index] & COMMENTS ? 0 : proseOf(block)));
@@ -124,7 +124,7 @@ export function reviewMarks(page: Page, headline: number): void {
 export function reviewContainer(page: Page, container: Element, measure: Measure): void {
   const total = new Total(page.blocks, measure);
   const { prose } = page.totals;
-  pardonByKind(page, container, total);
+  pardonDates(page, container);
   for (let round = 0; round < MOST_PARDONS; round++) {
     const marks = inheritedMarks(page, container);
     const unmarked = new Total(page.blocks, (block) => (marks[block.element.index] & UNWANTED ? 0 : measure(block)));

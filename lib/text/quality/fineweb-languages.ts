@@ -1,7 +1,7 @@
 /**
  * The languages for which FineWeb-2 has a file, as ISO 639-3 codes under their scripts. They are those to which
- * datatrove 0.10.1 assigns a word splitter, less English and the codes that stand for a group of listed languages.
- * That gives eight names more than FineWeb-2 has files, so the download of a few fails.
+ * datatrove 0.10.1 assigns a word splitter, less English, the codes that stand for a group of listed languages, and
+ * cnr_Latn and nan_Hani. That still gives six names more than FineWeb-2 has files, and their download fails.
  */
 
 const BY_SCRIPT: Readonly<Record<string, string>> = {
@@ -16,7 +16,7 @@ const BY_SCRIPT: Readonly<Record<string, string>> = {
     bos bov box bpr bps bqc bqj bqp bre bru brx bsc bsn bsp bsq bss btd bth bts btt btx bud bug buk bum bus bvc bvd
     bvr bvz bwd bwi bwq bwu bxh byr byv byx bzd bzh bzj caa cab cac caf cag cak cao cap caq car cas cat cav cax cbc
     cbi cbk cbr cbs cbt cbu cbv cce cco ccp cdf ceb ceg cek ces cfm cgc cgg cha chd chf chj chk cho chq chr chw chz
-    cjk cjo cjp cjv ckm cko cle clu cly cme cmo cmr cnh cni cnk cnl cnr cnt cnw coe cof cok con cor cos cot cou cpa
+    cjk cjo cjp cjv ckm cko cle clu cly cme cmo cmr cnh cni cnk cnl cnt cnw coe cof cok con cor cos cot cou cpa
     cpb cpc cpu cpy crh cri crk crn crs crt crx csb csk cso csw csy cta ctd cto ctp ctu cub cuc cui cuk cul cut cux
     cwe cwt cya cym czt daa dad daf dag dah dak dan dbq ddg ddn ded des deu dga dgc dgi dgr dgz dhg dhm dhv did dig
     dik dip diq dis diu dje djk djr dks dln dnj dnw dob dop dos dow drg dru dsb dsh dtb dtp dts dua due dug duo dur
@@ -81,7 +81,7 @@ const BY_SCRIPT: Readonly<Record<string, string>> = {
   Cans: 'crj crk crl crm cwd ike ojb',
   Thai: 'bzi kxm lcp nod pww tha urk',
   Beng: 'asm ben bpy grt mni syl',
-  Hani: 'cmn hak lzh nan wuu yue',
+  Hani: 'cmn hak lzh wuu yue',
   Mymr: 'blk ksw kyu mnw mya shn',
   Grek: 'ell grc pnt rmn',
   Hebr: 'hbo heb lad ydd',
