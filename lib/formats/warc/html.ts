@@ -8,6 +8,11 @@ import { withoutByteOrderMark } from '../text-lines.js';
 /** A browser that meets a `<meta charset>` after its first 1,024 bytes starts again, so the search goes well past them. */
 const DECLARATION_BYTES = 2 ** 15;
 const HEAD_BYTES = 1024;
+/** Enough for a byte order mark, or for the start of an XML declaration in UTF-16. */
+const MARK_BYTES = 6;
+/** Every declaration has one of these words, and its tag ends within so many bytes of the last. */
+const DECLARING_WORD = /charset|encoding|content-type/gi;
+const LONGEST_DECLARATION = 256;
 /** The openings by which the WHATWG's MIME Sniffing knows HTML, after any XML declaration. */
 const HTML_START =
   /^(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!--|(!doctype\s+html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p)[\s>])/i;
@@ -36,16 +41,24 @@ export function isBinary(bytes: Buffer): boolean {
   return head.startsWith('%PDF-') || (head.match(BINARY_BYTES)?.length ?? 0) > MOST_BINARY_SHARE * head.length;
 }
 
-/** The library reads all that it is given, so it is given no more once it has an answer. */
+/** The library reads all that it is given, and slowly, so it is given the page only as far as a declaration may go. */
 function encodingOf(bytes: Buffer, charset: string | undefined): string {
   const sniffer = new Sniffer({
     transportLayerEncodingLabel: charset,
     defaultEncoding: 'UTF-8',
     maxBytes: DECLARATION_BYTES,
   });
-  for (let at = 0; at < DECLARATION_BYTES; at += HEAD_BYTES) {
-    sniffer.write(bytes.subarray(at, at + HEAD_BYTES));
-    if (sniffer.resultType !== ResultType.DEFAULT) break;
+  sniffer.write(bytes.subarray(0, MARK_BYTES));
+  // A tag outranks only an XML declaration and the default.
+  const isSettled = (): boolean => sniffer.resultType <= ResultType.META_TAG;
+  if (isSettled()) return sniffer.encoding;
+  const head = bytes.toString('latin1', 0, DECLARATION_BYTES);
+  let at = MARK_BYTES;
+  for (const { index } of head.matchAll(DECLARING_WORD)) {
+    const end = Math.max(at, Math.min(index + LONGEST_DECLARATION, head.length));
+    sniffer.write(bytes.subarray(at, end));
+    at = end;
+    if (isSettled()) break;
   }
   return sniffer.encoding;
 }
@@ -53,6 +66,7 @@ function encodingOf(bytes: Buffer, charset: string | undefined): string {
 function unlessGarbled(decoded: string): Html | 'undecodable' {
   // A page may be cut in the middle of its last character.
   const html = decoded.endsWith('\ufffd') ? decoded.slice(0, -1) : decoded;
+  if (!html.includes('\ufffd')) return { html, hasBadBytes: false };
   let bad = 0;
   let beyondAscii = 0;
   for (let at = 0; at < html.length; at++) {
@@ -61,7 +75,7 @@ function unlessGarbled(decoded: string): Html | 'undecodable' {
     if (code === REPLACEMENT) bad++;
   }
   const isGarbled = bad > MOST_BAD_SHARE_BEYOND_ASCII * beyondAscii && bad > MOST_BAD_SHARE * html.length;
-  return isGarbled ? 'undecodable' : { html, hasBadBytes: bad > 0 };
+  return isGarbled ? 'undecodable' : { html, hasBadBytes: true };
 }
 
 /** The page's text, or the reason why it has none. `charset` is that of the HTTP header. Nothing is guessed. */

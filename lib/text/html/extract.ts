@@ -32,7 +32,7 @@ const PILE_STEP = 32;
 const [TAB, CR, ESCAPE, SPACE] = [0x09, 0x0d, 0x1b, 0x20];
 
 /** One byte in ten of compressed data is a control character. A sound page has none, or a stray one. */
-function isBinary(html: Uint8Array): boolean {
+function isBinary(html: Buffer): boolean {
   const length = Math.min(html.length, SNIFFED_BYTES);
   let controls = 0;
   for (let at = 0; at < length; at++) {
@@ -68,9 +68,10 @@ function placeHeadline(
   return isEntry || kept.length === 1 ? kept : kept.filter((index) => index !== headline);
 }
 
-function extractPage(html: Uint8Array, favor: Favor): Extracted | ExtractionReason {
+function extractPage(bytes: Uint8Array, favor: Favor): Extracted | ExtractionReason {
+  const html = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   if (isBinary(html)) return 'binary';
-  const page = parsePage(Buffer.from(html.buffer, html.byteOffset, html.length));
+  const page = parsePage(html);
   if (!page) return 'too-many-elements';
   if (page.blocks.length === 0) return 'no-text';
   const { kept, headline } = findMainText(page, favor);

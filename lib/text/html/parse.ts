@@ -25,6 +25,7 @@ import {
 } from './tags.js';
 import { TextBuffer } from './text-buffer.js';
 import { type TokenHandler, tokenize } from './tokens.js';
+import { retain } from './warm-up.js';
 
 /**
  * Builds a page's tree, with those of a browser's repairs that move text. No tag searches the stack of open elements,
@@ -237,7 +238,7 @@ export function parsePage(html: Buffer): Page | undefined {
   const builder = new PageBuilder(html);
   try {
     tokenize(html, builder.tags, builder);
-    return builder.finish();
+    return retain(builder.finish());
   } catch (error) {
     if (error instanceof TooManyNodes) return undefined;
     throw error;

@@ -28,7 +28,7 @@ function isWide(bytes: Buffer, at: number): boolean {
 export class TextBuffer {
   #bytes = Buffer.allocUnsafe(1 << 10);
   /** The last piece that had character references, decoded. */
-  #decoded = Buffer.allocUnsafe(1 << 11);
+  #decoded = Buffer.allocUnsafe(1 << 8);
   length = 0;
   /** Where the block that is being written starts. */
   blockStart = 0;

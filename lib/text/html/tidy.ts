@@ -87,7 +87,7 @@ function withoutRepeats(page: Page, kept: number[]): number[] {
     // A writer may say one thing twice, but does not repeat a run of paragraphs.
     const isEcho = !isStructured(block) || isCopy(at - 1) || isCopy(at + 1) || firstOf(at) >= at - NEARBY;
     if (block.weight >= LONGEST_LABEL) return !(isCopy(at) && isEcho);
-    if (hasPrice(texts[at])) return texts[at] !== texts[at - 1];
+    if (hasPrice(texts[at])) return at === 0 || texts[at] !== texts[at - 1];
     return isStructured(block) || block.element.box.name === 'li' || (copies.get(texts[at])?.count ?? 0) < LABEL_COPIES;
   });
 }

@@ -2,6 +2,7 @@ import { Tokenizer, type TokenizerCallbacks } from 'htmlparser2';
 import { Attributes, attributeAt } from './attributes.js';
 import { RawText } from './raw-text.js';
 import { DRAWING, RAW, type Tag, type Tags } from './tags.js';
+import { retain } from './warm-up.js';
 
 /**
  * A page's tags and text, from htmlparser2's tokenizer. Its parser is not used, since that takes quadratic time on deep
@@ -164,5 +165,5 @@ class Tokens implements TokenizerCallbacks {
 
 /** A tag that the end of the page cuts short is left out. */
 export function tokenize(html: Buffer, tags: Tags, handler: TokenHandler): void {
-  new Tokens(html, tags, handler).run();
+  retain(new Tokens(html, tags, handler)).run();
 }

@@ -10,6 +10,10 @@ const TEASER = '<div><h3><a href="/">A linked title</a></h3><p>A summary.</p></d
 
 const SENTENCE =
   '<p>A sentence that is long enough to count as a paragraph of the main text, with <a href=b>a link</a>.';
+const LINKS = '<li><a href=a>a</a>'.repeat(3);
+const PARTS = `<ul>${LINKS}<ul>${LINKS}<ul><li>a</ul></ul></ul><table><tr><td><a href=a>a</a><td>b<tr>
+<td><pre>1\n2</pre><td class=source><pre>a</pre></table><div><p><a href=a>a</a><p><a href=a>b</a></div>`;
+const LONG = '<'.repeat(300);
 const POST = `<div class="post odd"><div class=text>${SENTENCE}<div class="widget">${SENTENCE}</div></div></div>`;
 
 const PAGE = `<!DOCTYPE html><?xml version?><html><head><title>The title of the page</title>
@@ -21,20 +25,47 @@ const PAGE = `<!DOCTYPE html><?xml version?><html><head><title>The title of the 
 <ul><li><a href="#a">a<a href=b>b</a><li>c</ul></nav>
 <h1><a href="#a">¶</a><a href="#a">&lt;</a><button>The title</button> of the page&nbsp;&shy;&amp;&#65;&hellip;&thetasym;& \u00a0< é</h2>
 <time itemprop=datePublished itemtype=Thing datetime="2020-01-01">then</time>
-<ol start=2><li><ul><li>a</ul>a<sup>2</sup>
+<ol start=2><li><ul><li>a<ul><li>b</ul></ul>a<sup>2</sup>
 字
 字
 ，
 é</ol><script><!--<script></script>--></script><pre>a\t\r<b class=ln>b</b>\n<br></pre>
-<table><tbody><tr><td rowspan=2 colspan=2><b>a</div></b><td><span><p>b</span><tr><th>c</table></p></br></div>
+<table><tbody><tr><td rowspan=2 colspan=2><b>a</div></b><td><span><p>b</span><tr><th>c</table><td>d</p></br></div>
 <div class="widget comments">${TEASER.repeat(3)}</div>
-<p><b>a</b><br><br>b<span hidden>c</span><p>d<select><option>e<input>`;
+<p><b>a</b><br><br>b<span hidden>c</span><p>d<select><option>e<input>f`;
 
 /** Its first post is the container, and the tokenizer's pieces end within a comment, an attribute and a text. */
-const THREAD = `<html itemtype=QAPage><div class=sidebar><h1>A thread</h1>${POST.replace(SENTENCE, SENTENCE.repeat(9))}${POST}
-<div class=other>a</div></div><!--${'<'.repeat(2000)}--><!a><style></style><i id="${'<'.repeat(300)}">${'&amp; '.repeat(400)}`;
+const THREAD = `<html itemtype=QAPage><div class=sidebar><h1>A thread</h1>${POST.replace(SENTENCE, SENTENCE.repeat(9) + PARTS)}${POST}
+${POST.replace('odd', 'nav')}<meta property=og:type content=product><i class=nav-text></i>&DoubleRightArrow;&#x1F9C0;
+<div class="other is-hidden">a</div></div><style></style><!--${LONG}--><!a><style></style><i id="${LONG}">${'&amp;'.repeat(30)}`;
+
+/**
+ * V8 discards all compiled code that reads a typed array when a buffer is first detached, as one is whenever the memory
+ * of a WebAssembly kernel grows. That costs nothing if it happens before any is compiled.
+ */
+function detachOnce(): void {
+  const buffer = new ArrayBuffer(0);
+  structuredClone(buffer, { transfer: [buffer] });
+}
+
+const retained: object[] = [];
+let isRetaining = false;
+
+/**
+ * V8 also discards the code that was compiled for a class if it collects the last instance, as it may between two
+ * shards. So what the last reading of the warm-up passes through here is kept for good.
+ */
+export function retain<Value extends object>(value: Value): Value {
+  if (isRetaining) retained.push(value);
+  return value;
+}
 
 export function warmUp(read: (html: Uint8Array) => unknown): void {
+  detachOnce();
   const pages = [PAGE, THREAD].map((page) => Buffer.from(page));
-  for (let reading = 0; reading < READINGS; reading++) for (const page of pages) read(page);
+  for (let reading = 1; reading <= READINGS; reading++) {
+    isRetaining = reading === READINGS;
+    for (const page of pages) read(page);
+  }
+  isRetaining = false;
 }
