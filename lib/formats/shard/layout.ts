@@ -39,8 +39,8 @@ export interface Pages {
   readonly uncompressedBytes: number;
 }
 
-/** The pages that each column in memory was read from. Encoding it again would give the same bytes. */
-export const pagesRead: WeakMap<Data, Pages> = new WeakMap();
+/** The pages that each column in memory was last read from or written as. Encoding it again would give the same bytes. */
+export const knownPages: WeakMap<Data, Pages> = new WeakMap();
 
 const LEAVES: readonly { type: DataType; element: Omit<SchemaElement, 'name'> }[] = [
   { type: new Utf8(), element: { type: 'BYTE_ARRAY', converted_type: 'UTF8', logical_type: { type: 'STRING' } } },

@@ -2,7 +2,7 @@ import { type Data, DataType, type List, makeData, type RecordBatch } from 'apac
 import type { ColumnMetaData } from 'hyparquet';
 import { batchFromData } from '../../arrow/batches.js';
 import { bitmapOf } from '../../arrow/from-values.js';
-import { CREATED_BY, fieldOf, LENGTH_BYTES, LIST_ITEM, NEW_ROW, pagesRead } from './layout.js';
+import { CREATED_BY, fieldOf, knownPages, LENGTH_BYTES, LIST_ITEM, NEW_ROW } from './layout.js';
 import { LevelReader } from './levels.js';
 import { uncompress } from './snappy.js';
 import { deserializeTCompactProtocol, parquetMetadata } from './thrift.js';
@@ -134,7 +134,7 @@ function readColumn(file: Uint8Array, chunk: ColumnMetaData, type: DataType, len
   const bytes = file.subarray(start, start + Number(chunk.total_compressed_size));
   const values = valuesFor(DataType.isList(type) ? type.valueType : type, chunk);
   const column = DataType.isList(type) ? readLists(bytes, values, type, length) : readFlat(bytes, values, type, length);
-  pagesRead.set(column, {
+  knownPages.set(column, {
     parts: [bytes],
     levels: Number(chunk.num_values),
     uncompressedBytes: Number(chunk.total_uncompressed_size),

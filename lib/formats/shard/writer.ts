@@ -8,11 +8,11 @@ import {
   CREATED_BY,
   EMPTY_LIST,
   elementsOf,
+  knownPages,
   LENGTH_BYTES,
   LIST_ITEM,
   NEW_ROW,
   type Pages,
-  pagesRead,
   SAME_ROW,
 } from './layout.js';
 import { LevelWriter } from './levels.js';
@@ -129,7 +129,9 @@ function encodeColumn(column: Data, page: Page): Pages {
     levels += pageLevels;
     uncompressedBytes += addPage(parts, page, pageLevels);
   }
-  return { parts, levels, uncompressedBytes };
+  const pages = { parts, levels, uncompressedBytes };
+  knownPages.set(column, pages);
+  return pages;
 }
 
 function describeChunk(field: Field, pages: Pages, offset: number, size: number): ColumnChunk {
@@ -150,7 +152,7 @@ function describeChunk(field: Field, pages: Pages, offset: number, size: number)
 }
 
 export interface WriterOptions {
-  /** Whether a column that was read from a plain shard is known to be unchanged, so that its pages can be copied. */
+  /** Whether no column has changed in memory since it was read or written, so that its pages can be copied. */
   readonly reusesPages?: boolean;
 }
 
@@ -161,7 +163,7 @@ export function writePlainShard(
 ): Uint8Array[] {
   const page: Page = new NumberBuilder(Uint8Array, PAGE_BYTES);
   const encoded = data.children.map(
-    (column) => (options.reusesPages && pagesRead.get(column)) || encodeColumn(column, page),
+    (column) => (options.reusesPages && knownPages.get(column)) || encodeColumn(column, page),
   );
   let end = MAGIC.length;
   const columns = encoded.map((pages, at) => {

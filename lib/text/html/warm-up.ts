@@ -39,20 +39,11 @@ const THREAD = `<html itemtype=QAPage><div class=sidebar><h1>A thread</h1>${POST
 ${POST.replace('odd', 'nav')}<meta property=og:type content=product><i class=nav-text></i>&DoubleRightArrow;&#x1F9C0;
 <div class="other is-hidden">a</div></div><style></style><!--${LONG}--><!a><style></style><i id="${LONG}">${'&amp;'.repeat(30)}`;
 
-/**
- * V8 discards all compiled code that reads a typed array when a buffer is first detached, as one is whenever the memory
- * of a WebAssembly kernel grows. That costs nothing if it happens before any is compiled.
- */
-function detachOnce(): void {
-  const buffer = new ArrayBuffer(0);
-  structuredClone(buffer, { transfer: [buffer] });
-}
-
 const retained: object[] = [];
 let isRetaining = false;
 
 /**
- * V8 also discards the code that was compiled for a class if it collects the last instance, as it may between two
+ * V8 discards the code that was compiled for a class if it collects the last instance, as it may between two
  * shards. So what the last reading of the warm-up passes through here is kept for good.
  */
 export function retain<Value extends object>(value: Value): Value {
@@ -61,7 +52,6 @@ export function retain<Value extends object>(value: Value): Value {
 }
 
 export function warmUp(read: (html: Uint8Array) => unknown): void {
-  detachOnce();
   const pages = [PAGE, THREAD].map((page) => Buffer.from(page));
   for (let reading = 1; reading <= READINGS; reading++) {
     isRetaining = reading === READINGS;

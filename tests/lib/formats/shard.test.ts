@@ -76,6 +76,13 @@ test('so does one of many pages, with rows that are larger than a page', () => {
     assert.ok(JSON.stringify(rowsOf(batch)) === JSON.stringify(rows));
 });
 
+test('a column that was changed in place and written is not given its earlier pages afterwards', () => {
+  const batch = readPlainShard(fileOf(batchFromRows(schemaOf({ count: columns.count }), [{ count: 1 }])));
+  batch.data.children[0].values[0] = 2;
+  fileOf(batch);
+  assert.equal(rowsOf(byArrowRs(fileOf(batch, { reusesPages: true }))), [{ count: 2 }]);
+});
+
 test('other types, and lists with nulls, go to the general writer', () => {
   for (const [type, value] of [
     [new Uint8(), 200],
