@@ -10,8 +10,8 @@ install_python_peers() {
   cmp -s "$bench/requirements.txt" "$peers/requirements.txt" && return
   echo "Installing the Python peers in $peers" >&2
   [ -x "$peers/bin/python" ] || python3 -m venv "$peers"
-  "$peers/bin/pip" install --quiet uv
-  "$peers/bin/uv" pip install --quiet --native-tls --python "$peers/bin/python" -r "$bench/requirements.txt"
+  "$peers/bin/pip" install --quiet uv==0.14.0
+  "$peers/bin/uv" pip install --quiet --system-certs --python "$peers/bin/python" -r "$bench/requirements.txt"
   cp "$bench/requirements.txt" "$peers/requirements.txt"
 }
 
@@ -19,7 +19,7 @@ install_python_peers() {
 build_lmplz() {
   local work="$peers/kenlm" boost="$peers/boost"
   mkdir -p "$work" &&
-    "$peers/bin/uv" pip install --quiet --native-tls --python "$peers/bin/python" cmake setuptools wheel &&
+    "$peers/bin/uv" pip install --quiet --system-certs --python "$peers/bin/python" cmake setuptools wheel &&
     "$peers/bin/pip" download --no-deps --no-build-isolation --no-binary kenlm --dest "$work" \
       "$(grep '^kenlm==' "$bench/requirements.txt")" &&
     tar -xzf "$work"/kenlm-*.tar.gz -C "$work" --strip-components 1 &&
@@ -36,7 +36,7 @@ build_lmplz() {
 build_fasttext() {
   local work="$peers/fasttext" compile="c++ -std=c++17 -pthread -O3 -funroll-loops -march=native -DNDEBUG"
   mkdir -p "$work" &&
-    "$peers/bin/uv" pip install --quiet --native-tls --python "$peers/bin/python" pybind11 setuptools wheel &&
+    "$peers/bin/uv" pip install --quiet --system-certs --python "$peers/bin/python" pybind11 setuptools wheel &&
     "$peers/bin/pip" download --no-deps --no-build-isolation --no-binary fasttext --dest "$work" fasttext==0.9.3 &&
     tar -xzf "$work"/fasttext-*.tar.gz -C "$work" --strip-components 1 &&
     (cd "$work" && $compile -include cstdint -c src/*.cc && mv main.o main.object &&

@@ -46,7 +46,7 @@ export default async function* check(): AsyncIterable<Row> {
   project.env = { KEPT_GRAPHS: folder, NODE_OPTIONS: `--import=${new URL('../keep-graphs.js', import.meta.url)}` };
   await project.run();
   // In an environment of its own, since it pins other versions than the rest of the peers.
-  const isolated = ['run', '--quiet', '--native-tls', '--no-project', '--with', TENSORFLOW, 'python', '-I'];
+  const isolated = ['run', '--quiet', '--system-certs', '--no-project', '--with', TENSORFLOW, 'python', '-I'];
   const script = join(ROOT, 'bench/conformance/peers/gpu_kernels.py');
   const output = execFileSync(peerProgram('uv'), [...isolated, script, folder], { encoding: 'utf8', stdio: 'pipe' });
   const { kinds, missing }: { kinds: number; missing: string[] } = JSON.parse(output);
