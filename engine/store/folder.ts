@@ -7,8 +7,10 @@ import { batchFromRows } from '../../lib/arrow/batches.js';
 import { encodeParquet } from '../../lib/formats/parquet.js';
 import { parseIfWhole, readIfPresent } from '../../lib/io/optional-files.js';
 import { errorCode } from '../../lib/messages/system-errors.js';
+import { isCorpus, type Kind } from '../../schemas/kinds.js';
 import { digestOf } from '../task/key.js';
 import type { Result } from '../task/values.js';
+import { jointColumns } from './joint-columns.js';
 import { pathsMatching, removeIfEmpty } from './ownership/in-store.js';
 import type { StoredFile } from './record.js';
 import type { Store } from './store.js';
@@ -19,6 +21,11 @@ import type { Store } from './store.js';
 const LISTING = '_manifest.json';
 const LISTING_FORMAT = 1;
 const LEAST_DIGITS = 5;
+/** pandas reads only the columns of the first file by name, and this one sorts before every shard. */
+const COLUMNS = 'columns.parquet';
+
+/** A stage's rejected rows have no kind. */
+type Laid = Result & { readonly kind?: Kind };
 
 type Entry = StoredFile & { readonly name: string };
 
@@ -27,6 +34,8 @@ interface Listing {
   readonly files: readonly Entry[];
   /** The file that gives an empty result its columns. */
   readonly empty?: Entry;
+  /** Files of no rows that have all the columns, if the shards differ in theirs. */
+  readonly columns?: readonly Entry[];
 }
 
 function shardName(folder: string, index: number, count: number): string {
@@ -45,9 +54,10 @@ function holds(path: string, entry: Entry, object: string): boolean {
 /** What affinage laid out in the folder: each path, with the object that it stands for. */
 export function laidOutIn(store: Store, folder: string): { path: string; entry: Entry; object: string }[] {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
-  const { shards = [], files = [], empty } = parseIfWhole<Listing>(readIfPresent(join(folder, LISTING))) ?? {};
+  const listing = parseIfWhole<Listing>(readIfPresent(join(folder, LISTING)));
+  const { shards = [], files = [], empty, columns = [] } = listing ?? {};
   return [
-    ...[...shards, ...(empty ? [empty] : [])].map((entry) => ({ entry, format: 'parquet' as const })),
+    ...[...shards, ...columns, ...(empty ? [empty] : [])].map((entry) => ({ entry, format: 'parquet' as const })),
     ...files.map((entry) => ({ entry, format: undefined })),
   ].map(({ entry, format }) => ({
     path: join(folder, entry.name),
@@ -80,8 +90,15 @@ function isExact(store: Store, folder: string): boolean {
   );
 }
 
-function writeDraft(store: Store, result: Result, schema: Schema): string {
-  const shards = [...groupBy(result.shards, (shard) => shard.folder ?? '')].flatMap(([folder, group]) =>
+function writeEmpty(draft: string, name: string, schema: Schema): Entry {
+  const bytes = encodeParquet(batchFromRows(schema, []));
+  writeFileSync(join(draft, name), bytes);
+  return { name, size: bytes.length, sha256: sha256(bytes) };
+}
+
+function writeDraft(store: Store, result: Laid, schema: Schema): string {
+  const byFolder = [...groupBy(result.shards, (shard) => shard.folder ?? '')];
+  const shards = byFolder.flatMap(([folder, group]) =>
     group.map((shard, index) => ({ ...shard, name: shardName(folder, index, group.length) })),
   );
   const files = Object.entries(result.files).map(([name, file]) => ({ ...file, name }));
@@ -91,17 +108,13 @@ function writeDraft(store: Store, result: Result, schema: Schema): string {
     mkdirSync(dirname(join(draft, entry.name)), { recursive: true });
     linkSync(store.objectPath(entry), join(draft, entry.name));
   }
-  let empty: Entry | undefined;
-  if (shards.length === 0) {
-    const bytes = encodeParquet(batchFromRows(schema, []));
-    empty = { name: shardName('', 0, 1), size: bytes.length, sha256: sha256(bytes) };
-    writeFileSync(join(draft, empty.name), bytes);
-  }
+  const joint = (isCorpus(result.kind) || result.kind === 'tokens') && jointColumns(store, result.shards);
   const listing = {
     format: LISTING_FORMAT,
     shards: shards.map(({ name, rows, size, sha256 }) => ({ name, rows, size, sha256 })),
     files: files.map(({ name, size, sha256 }) => ({ name, size, sha256 })),
-    empty,
+    empty: shards.length === 0 ? writeEmpty(draft, shardName('', 0, 1), schema) : undefined,
+    columns: joint ? byFolder.map(([folder]) => writeEmpty(draft, join(folder, COLUMNS), joint)) : undefined,
     meta: result.meta,
   };
   writeFileSync(join(draft, LISTING), `${JSON.stringify(listing, null, 2)}\n`);
@@ -109,7 +122,7 @@ function writeDraft(store: Store, result: Result, schema: Schema): string {
 }
 
 /** Returns the folder. One that holds a file of the user's is left as it is, and the next name is taken. */
-export function layOut(store: Store, result: Result, schema: Schema): string {
+export function layOut(store: Store, result: Laid, schema: Schema): string {
   const { shards, files, meta } = result;
   for (let attempt = 0; ; attempt++) {
     const name = digestOf({ shards, files, meta, attempt: attempt || undefined }).slice(0, 16);

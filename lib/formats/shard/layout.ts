@@ -30,6 +30,8 @@ export const NEW_ROW = 0;
 export const SAME_ROW = 1;
 
 export const LENGTH_BYTES = 4;
+/** The footer's length, then the magic number. */
+export const TRAILER_BYTES = 8;
 const ITEM = 'item';
 
 /** A column as it lies in a file. */

@@ -2,13 +2,10 @@ import { type Data, DataType, type List, makeData, type RecordBatch } from 'apac
 import type { ColumnMetaData } from 'hyparquet';
 import { batchFromData } from '../../arrow/batches.js';
 import { bitmapOf } from '../../arrow/from-values.js';
-import { CREATED_BY, fieldOf, knownPages, LENGTH_BYTES, LIST_ITEM, NEW_ROW } from './layout.js';
+import { CREATED_BY, fieldOf, knownPages, LENGTH_BYTES, LIST_ITEM, NEW_ROW, TRAILER_BYTES } from './layout.js';
 import { LevelReader } from './levels.js';
 import { uncompress } from './snappy.js';
 import { deserializeTCompactProtocol, parquetMetadata } from './thrift.js';
-
-/** The footer's length, then the magic number. */
-const TRAILER_BYTES = 8;
 
 /** Takes the values of a column's pages into Arrow's buffers. Rows that it is not given are null. */
 interface Values {

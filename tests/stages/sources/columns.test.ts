@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import * as arrow from 'apache-arrow';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -116,6 +116,24 @@ test('a shard that a filter has emptied still serves the stages below, and a tab
   assert.equal([high.dropped, unique.rows], [{ condition: 1, null: 1 }, 1]);
   const [{ min, max, nulls }] = await project.cat('spread');
   assert.equal([min, max, nulls], [1.5, 10, 1]);
+});
+
+test('the folder of shards that differ in columns begins with a file that has them all, and gc removes it', async () => {
+  const project = new Project(
+    { docs: { use: 'read', files: '*.jsonl' }, same: { use: 'read', files: 'b.jsonl' } },
+    { 'a.jsonl': '{"text":"un","n":1}', 'b.jsonl': '{"text":"deux","n":0.5,"tags":["x"]}' },
+  );
+  await project.run();
+  const folder = await project.path('docs');
+  assert.equal(readdirSync(folder), ['_manifest.json', 'columns.parquet', 'part-00000.parquet', 'part-00001.parquet']);
+  const { numRows, schema } = decodeParquet(readFileSync(`${folder}/columns.parquet`));
+  assert.equal([numRows, schema.fields.slice(3).map(String)], [0, ['n: Float64', 'tags: List<Utf8>']]);
+  assert.is(await project.path('docs'), folder);
+  assert.equal(readdirSync(await project.path('same')), ['_manifest.json', 'part-00000.parquet']);
+  project.stages({ same: { use: 'read', files: 'b.jsonl' } });
+  await project.run();
+  await project.succeed('gc', 'pipeline.yaml', '--all', '--yes');
+  assert.not(existsSync(folder));
 });
 
 test.run();
