@@ -12,6 +12,7 @@ import { engineStage } from '../task/engine-phases.js';
 import { keyOf } from '../task/key.js';
 import type { Work } from '../task/spec.js';
 import type { FileRef, Input, Shard, Source } from '../task/values.js';
+import { shownWarning } from '../task/warnings.js';
 import { fileOf, localFile, remoteSource } from './files.js';
 import type { Resolver } from './resolver.js';
 import type { Scheduler } from './scheduler.js';
@@ -178,7 +179,7 @@ export class FlowRun {
 
   #tally(record: TaskRecord, work: Work): void {
     const { shards, rejects } = record;
-    addTask(this.totals, record);
+    addTask(this.totals, { ...record, warnings: record.warnings.map((warning) => shownWarning(warning, work)) });
     this.releases.add(record.release ?? FORMAT_1_RELEASE);
     for (const shard of rejects) this.rejects.push(shard);
     if (this.services.keepsTasks && shards.length + rejects.length > 0) this.producers.push({ work, shards, rejects });

@@ -18,6 +18,7 @@ import { checkpointKeyOf, describe } from './key.js';
 import { type Piece, storePieces } from './pieces.js';
 import type { TaskEvent, Work } from './spec.js';
 import type { Json, Shard } from './values.js';
+import { recordedWarning } from './warnings.js';
 import { versionOfCheckpoints } from './work-folder.js';
 
 const PROGRESS_INTERVAL_MS = 200;
@@ -209,7 +210,7 @@ export class TaskContext implements Task {
   }
 
   warn(message: string): void {
-    this.#warnings.add(withoutSecrets(message));
+    this.#warnings.add(withoutSecrets(recordedWarning(message, this.work)));
   }
 
   note(message: string): void {

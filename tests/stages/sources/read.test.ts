@@ -81,4 +81,15 @@ test('a file that gives no document fails with the cause, in every reader', asyn
     assert.match(message, cause);
 });
 
+test('a warning names the file of this run, though another of the same content was read', async () => {
+  const content = '{"text":"un"}\n{broken\n';
+  const reading = (files) => ({ docs: { use: 'read', files, 'on-error': 'skip' } });
+  const project = new Project(reading('first.jsonl'), { 'first.jsonl': content, 'second.jsonl': content });
+  assert.match((await project.run()).docs.warnings[0], 'first.jsonl: skipped line 2');
+  project.stages(reading('second.jsonl'));
+  const { ran, warnings } = (await project.run()).docs;
+  assert.is(ran, 0);
+  assert.match(warnings[0], 'second.jsonl: skipped line 2');
+});
+
 test.run();
