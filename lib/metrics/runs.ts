@@ -29,6 +29,8 @@ export interface Origin {
   readonly lineage: readonly string[];
   /** For a loss: what stands for its vocabulary. */
   readonly vocabulary?: string;
+  /** The name of its stage, for messages. */
+  readonly stage?: string;
 }
 
 export type Tallied = Tallies & Questions;
@@ -72,10 +74,10 @@ function tallyLosses(batch: RecordBatch): LossTallies & Questions {
 }
 
 /** A shard of predictions or of losses, for each of its splits and metrics. */
-export function runsIn(batch: RecordBatch, { id, lineage, vocabulary }: Origin): Run[] {
+export function runsIn(batch: RecordBatch, { id, lineage, vocabulary, stage }: Origin): Run[] {
   if (batch.numRows === 0) throw new DataError('the evaluation set is empty, so there is nothing to score');
   const cells = hasColumn(batch, 'masks') ? [tallyLosses(batch)] : tallyRun(predictionsFromBatch(batch));
-  return cells.map((cell) => ({ ...cell, id, lineage, vocabulary }));
+  return cells.map((cell) => ({ ...cell, id, lineage, vocabulary, stage }));
 }
 
 /**

@@ -9,7 +9,7 @@ import { corpusTable } from '../../lib/metrics/corpus-table.js';
 import { DECIDING_METRIC, type TaskName } from '../../lib/metrics/metrics.js';
 import { type Run, runsIn, type ScoresBySplit } from '../../lib/metrics/runs.js';
 import { comparisons } from '../../schemas/evaluation.js';
-import { type StoredRun, storedRuns } from './origins.js';
+import { type StoredRun, storedRuns, unnamed } from './origins.js';
 
 const name = z.union([z.string().min(1), z.number().transform(String)], { error: 'expected a name' });
 const place = z.strictObject({ corpus: z.string(), set: z.string() });
@@ -114,7 +114,13 @@ export default defineStage({
       corpora.map((corpus) => {
         const inputs = flow.inputs.filter((_, at) => places[at].set === set && places[at].corpus === corpus);
         const baselines = inputs[0].meta.baseline as ScoresBySplit | undefined;
-        return { corpus, set, baselines, metric: metricOf(inputs[0]), runs: storedRuns(inputs, flow.run, corpus) };
+        return {
+          corpus,
+          set,
+          baselines,
+          metric: metricOf(inputs[0]),
+          runs: unnamed(storedRuns(inputs, flow.run, corpus)),
+        };
       }),
     );
     const passes = flow.inputs.flatMap(({ meta }, at) => (meta.passes ? [[places[at].corpus, meta.passes]] : []));

@@ -43,6 +43,17 @@ export function storedRuns(inputs: readonly Input[], run: RunInfo, side: string)
     const { model, vocabulary } = input.meta as { model?: unknown; vocabulary?: string };
     const found = stage ? lineageOf(stage, stages, run) : [];
     const lineage = found.length > 0 ? found : [typeof model === 'string' ? model : side];
-    return input.shards.map((shard) => ({ shard, id: `${lineage.at(-1)} ${shard.sha256}`, lineage, vocabulary }));
+    return input.shards.map((shard) => ({
+      shard,
+      id: `${lineage.at(-1)} ${shard.sha256}`,
+      lineage,
+      vocabulary,
+      stage: stage?.name,
+    }));
   });
+}
+
+/** For a task's key, which must not change when a stage is renamed. */
+export function unnamed(runs: readonly StoredRun[]): StoredRun[] {
+  return runs.map((run) => ({ ...run, stage: undefined }));
 }

@@ -6,7 +6,7 @@ import { FIXED } from '../../lib/metrics/design.js';
 import { METRICS } from '../../lib/metrics/metrics.js';
 import { type Run, runsIn, type ScoresBySplit } from '../../lib/metrics/runs.js';
 import { type Scoring, scoreTable } from '../../lib/metrics/score-table.js';
-import { type StoredRun, storedRuns } from './origins.js';
+import { type StoredRun, storedRuns, unnamed } from './origins.js';
 
 const other = stage('predictions');
 
@@ -67,12 +67,14 @@ export default defineStage({
     const { against = [], ...scoring } = flow.params;
     // The runs on one dataset all have its baseline.
     const baselines = new Map(flow.inputs.map(({ meta }) => [JSON.stringify(meta.baseline), meta.baseline ?? {}]));
-    const { shards } = await flow.gather(score, flow.input.shards, {
+    const given = {
       ...scoring,
       from: storedRuns(flow.inputs, flow.run, 'from'),
       against: storedRuns(against, flow.run, 'against'),
       baselines: [...baselines.values()] as ScoresBySplit[],
-    });
+    };
+    const keyParams = { ...given, from: unnamed(given.from), against: unnamed(given.against) };
+    const { shards } = await flow.gather(score, flow.input.shards, given, { keyParams });
     return { shards, meta: flow.input.meta };
   },
 });

@@ -76,7 +76,7 @@ test('the steps of one training run are one model, and so are the models that we
 });
 
 test('losses that are not comparable are refused, each for its own cause', () => {
-  assert.match(stderr, /refused\/vocabulary.*under different vocabularies/);
+  assert.match(stderr, /refused\/vocabulary.*under different vocabularies, as in "late\/1" and "vocabulary"/);
   assert.match(stderr, /refused\/masks.*under different masks/);
   assert.match(stderr, /refused\/documents.*on different documents/);
   assert.match(stderr, /refused\/empty.*the evaluation set is empty/);
