@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { type RecordBatch, RecordBatchStreamWriter, tableFromIPC } from 'apache-arrow';
+import { type Message, type RecordBatch, RecordBatchStreamWriter, tableFromIPC } from 'apache-arrow';
 import type * as ParquetWasm from 'parquet-wasm';
 import { batchFromRows } from '../arrow/batches.js';
 import { concatBatches } from '../arrow/take.js';
@@ -27,6 +27,13 @@ class ChunkWriter extends RecordBatchStreamWriter {
   protected override _write(chunk: ArrayBufferView): this {
     this.chunks.push(new Uint8Array(chunk.buffer, chunk.byteOffset, chunk.byteLength));
     return this;
+  }
+
+  /** Arrow forgets how many nulls a slice of the type Null has, and arrow-rs refuses a count that is unknown. */
+  protected override _writeMessage(message: Message, alignment?: number): this {
+    if (message.isRecordBatch())
+      for (const node of message.header().nodes) if (node.nullCount < 0) node.nullCount = node.length;
+    return super._writeMessage(message, alignment);
   }
 }
 

@@ -118,6 +118,21 @@ test('a shard that a filter has emptied still serves the stages below, and a tab
   assert.equal([min, max, nulls], [1.5, 10, 1]);
 });
 
+test('lists and their objects may hold nothing but nulls', async () => {
+  const rows = [
+    { id: 'a', url: '', text: 'un', bare: [null], deep: [[null]], links: [{ href: 'x', title: null }] },
+    { id: 'b', url: '', text: 'un', bare: [], deep: null, links: null },
+    { id: 'c', url: '', text: 'deux', bare: [null, null], deep: [[]], links: [{ href: 'y', title: null }] },
+  ];
+  const project = new Project(through('a.json', 'out', 'parquet'), {
+    'a.json': rows.map((row) => JSON.stringify(row)).join('\n'),
+  });
+  await project.run();
+  project.stages({ again: { use: 'read', files: 'out/*.parquet' } });
+  await project.run();
+  assert.equal(await project.cat('again'), [rows[0], rows[2]]);
+});
+
 test('the folder of shards that differ in columns begins with a file that has them all, and gc removes it', async () => {
   const project = new Project(
     { docs: { use: 'read', files: '*.jsonl' }, same: { use: 'read', files: 'b.jsonl' } },
