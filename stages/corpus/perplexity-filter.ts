@@ -161,8 +161,8 @@ async function cuts(sample: RecordBatch, task: Task<Params>, counts: Record<stri
 
 export default defineStage({
   name: 'perplexity-filter',
-  version: 2,
-  corrections: { 2: 'it could score white space as text' },
+  version: 3,
+  corrections: { 2: 'it could score white space as text', 3: 'blank lines were scored as sentences' },
   summary: 'Scores documents with an n-gram model, and sorts them into head, middle and tail.',
   params,
   input: 'documents',

@@ -58,10 +58,13 @@ export class Scorer {
       rows = [];
     };
     for (let row = 0; row < scores.length; row++) {
-      for (let start = offsets[row]; start <= offsets[row + 1]; ) {
-        const end = lineEnd(values, start, offsets[row + 1]);
+      for (let start = offsets[row], end = start; start <= offsets[row + 1]; start = end + 1) {
+        end = lineEnd(values, start, offsets[row + 1]);
+        const hasWords = !isBlank(values, start, end);
+        // A blank line is no sentence, unless it is all that the text has.
+        if (!hasWords && (tokens[row] > 0 || end < offsets[row + 1])) continue;
         sentences.push(this.model.lexicon.start);
-        const wordsEnd = isBlank(values, start, end) ? start : end;
+        const wordsEnd = hasWords ? end : start;
         if (this.tokenizer) this.#appendPieces(this.tokenizer, values, start, wordsEnd, sentences);
         else this.#appendWords(values, start, wordsEnd, sentences);
         tokens[row] += sentences.rowLength;
@@ -69,7 +72,6 @@ export class Scorer {
         sentences.endRow();
         rows.push(row);
         if (sentences.length >= BATCH_TOKENS) scoreBatch();
-        start = end + 1;
       }
     }
     scoreBatch();

@@ -157,6 +157,20 @@ test('so does its model.ngrams, which knows the form of its text', async () => {
   assert.equal(await project.cat('all', ...settings), expected);
 });
 
+test('blank lines and a last line feed leave a perplexity as it is', async () => {
+  const [line] = fluent;
+  const texts = [line, `${line}\n`, `\n${line}\n \n\n${line}\n`];
+  const model = join(await project.path('model'), 'model.ngrams');
+  const stages = {
+    docs: { use: 'read', files: 'docs.jsonl' },
+    all: { use: 'perplexity-filter', from: 'docs', model, tokenizer: project.at('sp.model'), normalize: 'none' },
+  };
+  const other = new Project(stages, { 'docs.jsonl': jsonLines(texts) });
+  await other.run();
+  const [first, ...rest] = (await other.cat('all')).map(({ perplexity }) => perplexity);
+  assert.equal(rest, [first, first]);
+});
+
 test('cut-offs out of order are refused before anything runs', async () => {
   const docs = { use: 'read', files: 'a.jsonl' };
   const all = { use: 'perplexity-filter', from: 'docs', model: 'a.arpa', cutoffs: [330, 180] };
