@@ -34,6 +34,7 @@ const POSTS_SHARE = 0.7;
 const LISTS = new Set(['ul', 'ol', 'dl']);
 /** A product's price is a short line, within this many blocks after the headline. */
 const [PRICE_BLOCKS, LONGEST_PRICE] = [15, 60];
+const STRIKING = ['del', 's', 'strike'];
 
 /** Whether an element is marked, or is a box of links. */
 function isUnwanted(page: Page, element: Element, container: Element, mostLinked: number): boolean {
@@ -108,11 +109,20 @@ function readAsListing(page: Page, headline: number, leaning: Leaning): number[]
   return [...leadOf(page, headline, container, leaning), ...unmarkedBlocks(page, container, [container], 1)];
 }
 
+function isStruckOut({ element }: Block): boolean {
+  for (let around: Element | undefined = element; around; around = around.parent)
+    if (STRIKING.includes(around.name)) return true;
+  return false;
+}
+
 /** A product's price often stands in a form, or in a column beside the description. */
 function withPrice(page: Page, kept: number[], headline: number, marks: Int32Array): number[] {
   if (headline < 0 || page.metadata.kind !== 'product') return kept;
   const isPrice = (block: Block): boolean =>
-    block.weight < LONGEST_PRICE && !(marks[block.element.index] & HIDDEN) && hasPrice(textOf(page, block));
+    block.weight < LONGEST_PRICE &&
+    !(marks[block.element.index] & HIDDEN) &&
+    hasPrice(textOf(page, block)) &&
+    !isStruckOut(block);
   const after = page.blocks.slice(headline + 1, headline + PRICE_BLOCKS).findIndex(isPrice);
   return after < 0 ? kept : withBlock(kept, headline + 1 + after);
 }

@@ -87,6 +87,7 @@ class PageBuilder implements TokenHandler {
     this.#endImplied(tag);
     if (traits & BLOCK) this.#endBlock();
     if (tag === this.#br) this.#breakLine();
+    if (tag === this.#button && !this.#current.isInHeading && !this.#current.isPreformatted) this.#text.space();
     if (traits & VOID || (isSelfClosing && !(traits & BLOCK))) return;
 
     const parent = this.#current;

@@ -51,13 +51,17 @@ export class TextBuffer {
     while (at < end && html[at] <= SPACE) at++;
     if (at === end && !isPreformatted) {
       // A line break with a tag on each side parts two labels, in any script.
-      if (this.#gap !== LF) this.#gap = SPACE;
+      this.space();
       return 0;
     }
     while (at < end && html[at] !== AMPERSAND) at++;
     if (at === end) return this.#add(html, start, end, isPreformatted);
     if (this.#decoded.length < 2 * (end - start)) this.#decoded = Buffer.allocUnsafe(4 * (end - start));
     return this.#add(this.#decoded, 0, decodeReferences(html, start, end, this.#decoded), isPreformatted);
+  }
+
+  space(): void {
+    if (this.#gap !== LF) this.#gap = SPACE;
   }
 
   breakLine(isPreformatted: boolean): void {

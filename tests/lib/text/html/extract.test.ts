@@ -116,6 +116,11 @@ test('a product keeps its price and its folded answers', () => {
   assert.is(textOf(site(page, head)), `24,50 €\n${BODY}\nFrom $3 a slice\nYes, it travels well.`);
 });
 
+test('a price that is struck out is not taken for the price, and a button is not joined to it', () => {
+  const page = `<h1>Comté</h1><form><div><del>30 €</del></div><div>24 €<button>Buy</button></div></form><div>${paragraphs()}</div>`;
+  assert.is(textOf(site(page, '<meta property="og:type" content="product">')), `24 € Buy\n${BODY}`);
+});
+
 test('the dates of entries stay, and the date of an article goes', () => {
   const head = '<meta property="article:published_time" content="2021-03-04">';
   const entries = PARAGRAPHS.map((text, at) => `<div class="date">${at + 1} May</div><p>${text}</p>`);
