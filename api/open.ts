@@ -104,6 +104,6 @@ export function selection(
 export async function findCached(pipeline: Pipeline, options: Omit<RunOptions, 'executor'>): Promise<Run> {
   const run = new Run(pipeline, options);
   const [failure] = await run.finish();
-  if (failure) throw failure;
+  if (failure && !options.keepGoing) throw failure;
   return run;
 }

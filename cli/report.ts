@@ -15,6 +15,12 @@ import { print, tell } from './terminal.js';
 
 const MOST_SUFFIX_CHARACTERS = 60;
 
+interface Options extends PipelineOptions {
+  readonly out?: string;
+  /** Whether a stage whose settings are refused is shown as failed, and does not stop the report. */
+  readonly keepGoing?: boolean;
+}
+
 interface Shown {
   readonly status: PipelineStatus;
   /** All the stages, of which `status` may show only some. */
@@ -46,10 +52,14 @@ async function earlierRun(
   return { status, nodes: whole.stages.map(({ node }) => node) };
 }
 
-async function today(store: Store, file: string, names: string[], options: PipelineOptions): Promise<Shown> {
+async function today(store: Store, file: string, names: string[], options: Options): Promise<Shown> {
   try {
     const pipeline = await openPipeline(file, options);
-    const status = await statusOfPipeline(pipeline, { store, targets: pipeline.select(names) });
+    const status = await statusOfPipeline(pipeline, {
+      store,
+      targets: pipeline.select(names),
+      keepGoing: options.keepGoing,
+    });
     return { status, nodes: [...pipeline.nodes.values()] };
   } catch (error) {
     const advice = 'Add --at last for a report on the stages as they last finished.';
@@ -67,11 +77,7 @@ function suffixFor(stages: readonly string[]): string {
   return plain === joined ? `only-${plain}` : `only-${plain}-${sha256(joined).slice(0, 6)}`;
 }
 
-export async function report(
-  file: string,
-  names: string[],
-  options: PipelineOptions & { out?: string },
-): Promise<void> {
+export async function report(file: string, names: string[], options: Options): Promise<void> {
   const { at, trial, out } = options;
   const store = await openStore(options, file);
   const name = [basename(file, extname(file)), trial && 'trial', at, suffixFor(names)].filter(Boolean).join('-');

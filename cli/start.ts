@@ -10,7 +10,11 @@ const WRONG_COMMAND = 2;
 /** Shows an error, and returns the exit status that it calls for. */
 function show(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : WRONG_COMMAND;
-  if (error instanceof AggregateError) return Math.max(...error.errors.map(show));
+  if (error instanceof AggregateError) {
+    // The tasks of a stage often all fail for one cause.
+    const distinct = new Map(error.errors.map((one) => [String(one), one]));
+    return Math.max(...[...distinct.values()].map(show));
+  }
   const message = error instanceof UserError ? error.message : systemMessage(error);
   tell(`error: ${message ?? (error as Error)?.stack ?? error}`);
   return error instanceof UserError ? error.exitStatus : FAILED;

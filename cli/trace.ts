@@ -132,6 +132,8 @@ export async function trace(
   const targets = pipeline.upTo(pipeline.select(names)).filter(isTraced);
   const run = await findCached(pipeline, { store, targets, keepsTasks: true });
   const stages = [...run.stages.values()].filter(({ node }) => targets.includes(node));
+  // A run does not ask a shared cache for the shards that a disk budget may free.
+  for (const { result } of stages) await store.lookUp(result?.shards ?? []);
   const tracing: Tracing = { shards: new ShardReader(run, store, tell) };
   try {
     const documents = await show(name, stages, tracing, options.json);

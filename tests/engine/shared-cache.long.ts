@@ -105,6 +105,14 @@ test('the commands that read results take them from the cache', async () => {
   assert.match(readFileSync(page, 'utf8'), 'deux fois');
 });
 
+test('trace takes from the cache the shards that a disk budget freed', async () => {
+  const stages = { ...SMALL_STAGES, full: { use: 'compact', from: 'unique' } };
+  const [cache, second] = [await cacheAt(await freshFolder()), smallProject(stages)];
+  await smallProject(stages).run('--disk', '1kB', ...cache.flags);
+  await second.run(...cache.flags);
+  assert.match(await second.succeed('trace', FILE, 'doc-21', ...cache.flags), 'dropped: duplicate');
+});
+
 test('an address that is no cache is refused, and a cache that cannot be written is done without', async () => {
   const project = smallProject(SMALL_STAGES, { 'a-file': '' });
   assert.match(await project.fail(2, '--remote', 'gs://bucket/cache'), 's3://bucket/prefix, or a folder');

@@ -160,4 +160,14 @@ test('--keep-going writes the report after a failure, and it and --json say that
   assert.match((await project.run('none')).none.warnings[0], 'it kept nothing of its 1 row');
 });
 
+test('and after a setting that only the rows show to be wrong, which is said once', async () => {
+  const stages = {
+    docs: { use: 'read', files: 'a.txt' },
+    some: { use: 'where', from: 'docs', keep: 'ripeness > 1' },
+  };
+  const project = new Project(stages, { 'a.txt': 'brie\n' });
+  assert.is((await project.fail(2, '--keep-going', '--report')).match(/^error: /gm).length, 1);
+  assert.match(project.read('artifacts/reports/pipeline.html'), /ripeness.*is no column/);
+});
+
 test.run();
