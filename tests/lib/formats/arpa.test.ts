@@ -82,11 +82,9 @@ test('a stored model scores as its ARPA file does, and is refused if it is cut o
 test('each line of a document is a sentence, however many are scored together', async () => {
   const scorer = await readScorer(fileOf('model.arpa', ARPA));
   const { scores, tokens } = scorer.score(columnOf(['chat', 'le chat\n'.repeat(100_000), 'le']));
-  const [chat, leChat, empty, le] = [['chat'], ['le', 'chat'], [], ['le']].map((words) =>
-    scoreSentence(entriesOf(ARPA), words),
-  );
-  assert.equal([...tokens], [2, 300_001, 2]);
-  for (const [row, expected] of [chat, 100_000 * leChat + empty, le].entries()) {
+  const [chat, leChat, le] = [['chat'], ['le', 'chat'], ['le']].map((words) => scoreSentence(entriesOf(ARPA), words));
+  assert.equal([...tokens], [2, 300_000, 2]);
+  for (const [row, expected] of [chat, 100_000 * leChat, le].entries()) {
     assert.ok(Math.abs(scores[row] / expected - 1) < 1e-6, String(row));
   }
 });
