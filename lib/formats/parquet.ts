@@ -3,9 +3,9 @@ import { type Message, type RecordBatch, RecordBatchStreamWriter, tableFromIPC }
 import type * as ParquetWasm from 'parquet-wasm';
 import { batchFromRows } from '../arrow/batches.js';
 import { concatBatches } from '../arrow/take.js';
-import { isPlain } from './shard/layout.js';
+import { isPlain, knownPages } from './shard/layout.js';
 import { readPlainShard } from './shard/reader.js';
-import { type WriterOptions, writePlainShard } from './shard/writer.js';
+import { writePlainShard } from './shard/writer.js';
 
 export type Compression = 'snappy' | 'zstd';
 
@@ -62,15 +62,19 @@ export function encodeParquet(batch: RecordBatch, compression: Compression = 'sn
   return parquet.writeParquet(parquet.Table.fromIPCStream(toIpc(batch)), properties);
 }
 
+interface ShardOptions {
+  /** Whether no column has changed in memory since it was read or written, so that its pages can be copied. */
+  readonly reusesPages?: boolean;
+}
+
 /** The parts of a Parquet file for the store, by the quickest way that the columns allow. */
 export function encodeShard(
   batch: RecordBatch,
   compression: Compression = 'snappy',
-  options: WriterOptions = {},
+  { reusesPages }: ShardOptions = {},
 ): Uint8Array[] {
-  return compression === 'snappy' && isPlain(batch)
-    ? writePlainShard(batch, options)
-    : [encodeParquet(batch, compression)];
+  if (!reusesPages) for (const column of batch.data.children) knownPages.delete(column);
+  return compression === 'snappy' && isPlain(batch) ? writePlainShard(batch) : [encodeParquet(batch, compression)];
 }
 
 /** Reads a whole shard. */

@@ -151,20 +151,10 @@ function describeChunk(field: Field, pages: Pages, offset: number, size: number)
   };
 }
 
-export interface WriterOptions {
-  /** Whether no column has changed in memory since it was read or written, so that its pages can be copied. */
-  readonly reusesPages?: boolean;
-}
-
 /** Gives the file in parts. The batch must pass `isPlain`. */
-export function writePlainShard(
-  { schema: { fields }, data, numRows }: RecordBatch,
-  options: WriterOptions,
-): Uint8Array[] {
+export function writePlainShard({ schema: { fields }, data, numRows }: RecordBatch): Uint8Array[] {
   const page: Page = new NumberBuilder(Uint8Array, PAGE_BYTES);
-  const encoded = data.children.map(
-    (column) => (options.reusesPages && knownPages.get(column)) || encodeColumn(column, page),
-  );
+  const encoded = data.children.map((column) => knownPages.get(column) ?? encodeColumn(column, page));
   let end = MAGIC.length;
   const columns = encoded.map((pages, at) => {
     const start = end;

@@ -77,10 +77,12 @@ test('so does one of many pages, with rows that are larger than a page', () => {
 });
 
 test('a column that was changed in place and written is not given its earlier pages afterwards', () => {
-  const batch = readPlainShard(fileOf(batchFromRows(schemaOf({ count: columns.count }), [{ count: 1 }])));
-  batch.data.children[0].values[0] = 2;
-  fileOf(batch);
-  assert.equal(rowsOf(byArrowRs(fileOf(batch, { reusesPages: true }))), [{ count: 2 }]);
+  for (const compression of ['snappy', 'zstd']) {
+    const batch = readPlainShard(fileOf(batchFromRows(schemaOf({ count: columns.count }), [{ count: 1 }])));
+    batch.data.children[0].values[0] = 2;
+    encodeShard(batch, compression);
+    assert.equal(rowsOf(byArrowRs(fileOf(batch, { reusesPages: true }))), [{ count: 2 }], compression);
+  }
 });
 
 test('other types, and lists with nulls, go to the general writer', () => {
